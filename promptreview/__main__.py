@@ -1,0 +1,5 @@
+import sys
+
+from promptreview.cli import main
+
+sys.exit(main())

@@ -1,0 +1,13 @@
+import os
+from importlib.util import find_spec
+
+from promptreview.errors import PromptReviewError
+
+
+def run(arguments: list[str]) -> int:
+    if find_spec("django") is None or find_spec("allauth") is None:
+        raise PromptReviewError("the dashboard is not installed. Install promptreview[server]")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "promptreview.site.settings"
+    from promptreview.site.manage import execute
+
+    return execute(arguments)

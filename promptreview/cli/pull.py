@@ -1,0 +1,37 @@
+import argparse
+import os
+from pathlib import Path
+
+from promptreview.cli.terminal import say
+from promptreview.client import ci
+from promptreview.client.api import Server
+from promptreview.client.git import Git
+from promptreview.client.pull import Puller
+from promptreview.config import Workspace
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", type=Path, help="only these files or folders"
+    )
+    parser.epilog = "A personal read-only token is enough. Nothing is staged or committed."
+
+
+def run(options: argparse.Namespace) -> int:
+    workspace = Workspace.find()
+    context = ci.detect(Git(workspace.root), os.environ)
+    only = [name for path in options.paths if (name := workspace.name(path)) != "."]
+    outcomes = set()
+    for outcome, path, note in Puller(Server.from_environment(os.environ), workspace).pull(
+        context, only
+    ):
+        outcomes.add(outcome)
+        say(
+            f"{outcome}: {path}" + (f" ({note})" if note else ""),
+            "urgent" if outcome == "refused" else "",
+        )
+    if outcomes & {"written", "deleted", "present"}:
+        say("Next: git add these files, commit and push.")
+    elif not outcomes:
+        say("Nothing to pull: no approved candidate was compared with the files committed here.")
+    return 1 if "refused" in outcomes else 0

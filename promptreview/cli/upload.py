@@ -1,0 +1,118 @@
+import argparse
+import os
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from promptreview.cli.terminal import progress, say, say_run
+from promptreview.client import ci
+from promptreview.client.api import Server, ServerError
+from promptreview.client.manifest import Manifest
+from promptreview.client.upload import post_run, wait_for_decision
+from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.results import ResultStore
+
+_STEP_SUMMARY_BYTES = 500_000
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--part", metavar="I/N", type=_part, help="this job is one of N shards or matrix legs")
+    add("--wait", action="store_true", help="wait for a person to decide")
+    add("--timeout", metavar="SECONDS", type=float, default=3600, help="for --wait (default: 3600)")
+    add("--junit", metavar="FILE", type=Path, action="append", help="a test report, as one verdict")
+    add("--no-replay", metavar="REASON", help="state why fixtures that had verdicts have none now")
+    add("--allow-empty", action="store_true", help="upload even if no fixture is found")
+    configure_reporting(parser)
+    override = parser.add_argument_group("for a CI other than GitHub Actions and GitLab CI")
+    override.add_argument("--branch")
+    override.add_argument("--target-branch", metavar="BRANCH")
+    override.add_argument("--pull-request", metavar="NUMBER", type=int)
+    override.add_argument(
+        "--event", choices=["push", "pull_request", "merge_queue", "schedule", "local"]
+    )
+
+
+def configure_reporting(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--exit-zero-on-pending", action="store_true", help="leave waiting to the forge's check")
+    add("--report-only", action="store_true", help="exit 0 whatever the gate or the server does")
+    add("--junit-out", metavar="FILE", type=Path, help="write the outcome as JUnit XML")
+
+
+def run(options: argparse.Namespace) -> int:
+    manifest = Manifest(Workspace.find())
+    context = _overridden(ci.detect(manifest.git, os.environ), options)
+    # A runner's work tree may outlive its commit. On a laptop, people commit after they replay.
+    results = ResultStore(manifest.workspace.root).load(
+        None if context.event == "local" else context.commit
+    )
+    manifest.add_results(results, manifest.add_work_tree())
+    if not manifest.fixtures and not options.allow_empty:
+        raise PromptReviewError(
+            f"no fixtures found in {manifest.workspace.root}. Name them with `fixtures = [GLOB]` "
+            "under [tool.promptreview], or pass --allow-empty if all were deleted on purpose"
+        )
+    extras = {"part": options.part, "coverage": results.coverage, "no_replay": options.no_replay}
+    if options.junit:
+        from promptreview.client.junit import read_verdict
+
+        extras["suite"] = read_verdict(options.junit)
+    return send(manifest, context, extras, options, wait=options.timeout if options.wait else 0)
+
+
+def send(
+    manifest: Manifest,
+    context: ci.Context,
+    extras: dict[str, Any],
+    options: argparse.Namespace,
+    wait: float = 0,
+) -> int:
+    try:
+        server = Server.from_environment(os.environ)
+        with progress("Sending new content") as advance:
+            answer = post_run(server, manifest, context, extras, advance)
+        say_run(answer)
+        if wait and answer["waiting"]:
+            say("Waiting for a decision…")
+            sys.stdout.flush()
+            answer = wait_for_decision(server, answer, wait)
+            say_run(answer)
+    except ServerError as error:
+        if not options.report_only:
+            raise
+        say(f"Nothing was checked: {error}. Exiting with 0 because of --report-only.", "failed")
+        return 0
+    _write_reports(answer, options.junit_out)
+    accepted = ("passed", "pending") if options.exit_zero_on_pending else ("passed",)
+    return 0 if options.report_only or answer["gate"] in accepted else 1
+
+
+def _write_reports(answer: dict[str, Any], junit: Path | None) -> None:
+    if junit:
+        from promptreview.client.junit import write_report
+
+        write_report(junit, answer)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        from promptreview.compare.markdown import run_summary
+
+        with Path(summary).open("a", encoding="utf-8") as file:
+            file.write(run_summary(answer, _STEP_SUMMARY_BYTES))
+
+
+def _overridden(context: ci.Context, options: argparse.Namespace) -> ci.Context:
+    names = ("branch", "target_branch", "pull_request", "event")
+    given = {name: getattr(options, name) for name in names if getattr(options, name)}
+    if options.pull_request:
+        given.setdefault("event", "pull_request")
+    return replace(context, **given)
+
+
+def _part(text: str) -> str:
+    numbers = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not numbers or not 1 <= int(numbers[1]) <= int(numbers[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 2/4")
+    return text

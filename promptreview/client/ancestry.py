@@ -1,0 +1,56 @@
+"""The commits among which the server looks for a run's base."""
+
+from contextlib import suppress
+
+from promptreview import limits
+from promptreview.client.ci import Context
+from promptreview.client.git import Git, GitError
+from promptreview.errors import PromptReviewError
+
+_HOW_TO_DEEPEN = (
+    "Fetch the history in the checkout step. GitHub Actions: `fetch-depth: 0` under "
+    'actions/checkout. GitLab CI: `GIT_DEPTH: "0"` under variables.'
+)
+
+
+def ancestors(git: Git, context: Context) -> list[str]:
+    """From the merge base with the target branch backwards, no parent before its children."""
+    target = context.target_branch
+    on_target = context.event == "push" and context.branch == target
+    if git.ask("rev-parse", "--is-shallow-repository") == "true":
+        _deepen(git, context.commit, "" if on_target else target)
+    start = "HEAD" if on_target or not target else _merge_base(git, target, context)
+    commits = git.ask("rev-list", "--date-order", f"--max-count={limits.ANCESTORS}", start).split()
+    return commits[1:] if on_target else commits
+
+
+def _refspec(branch: str) -> str:
+    return f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
+
+
+def _deepen(git: Git, commit: str, target: str) -> None:
+    refs = [_refspec(target)] if target else []
+    try:
+        git.run("fetch", "--no-tags", f"--depth={limits.ANCESTORS}", "origin", commit, *refs)
+    except GitError:
+        try:
+            # Not every server hands out a commit by its id.
+            git.run("fetch", "--no-tags", f"--deepen={limits.ANCESTORS}", "origin", *refs)
+        except GitError as error:
+            message = f"this clone is shallow and cannot be deepened ({error}). {_HOW_TO_DEEPEN}"
+            raise PromptReviewError(message) from None
+
+
+def _merge_base(git: Git, target: str, context: Context) -> str:
+    remote = f"refs/remotes/origin/{target}"
+    if base := git.ask("merge-base", "HEAD", remote):
+        return base
+    if context.event != "local":
+        with suppress(GitError):
+            git.run("fetch", "--no-tags", "origin", _refspec(target))
+    # With no such branch here, the server still finds the nearest run among HEAD's ancestors.
+    return (
+        git.ask("merge-base", "HEAD", remote)
+        or git.ask("merge-base", "HEAD", f"refs/heads/{target}")
+        or "HEAD"
+    )

@@ -1,0 +1,105 @@
+"""The server's API, with retries. Every call is safe to repeat."""
+
+import gzip
+import http.client
+import json
+import time
+import urllib.error
+import urllib.request
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from promptreview import __version__
+from promptreview.errors import PromptReviewError
+
+_PAUSES = (0.5, 1.0, 2.0, 4.0)
+_LONGEST_PAUSE = 60
+_TIMEOUT = 600
+
+
+class ServerError(PromptReviewError):
+    """The server could not be reached, or refused."""
+
+
+class ContentMissingError(PromptReviewError):
+    def __init__(self, names: list[str]) -> None:
+        super().__init__(f"the server still lacks {len(names)} contents")
+        self.names = set(names)
+
+
+class _NoRedirects(urllib.request.HTTPRedirectHandler):
+    """Following one would hand the token to whoever it names."""
+
+    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+        return None
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str = field(repr=False)
+
+    @classmethod
+    def from_environment(cls, environment: Mapping[str, str]) -> "Server":
+        url, token = (
+            environment.get(f"PROMPTREVIEW_{name}", "").strip() for name in ("URL", "TOKEN")
+        )
+        if not url.startswith(("http://", "https://")):
+            raise ServerError(
+                "set PROMPTREVIEW_URL to the dashboard's address, with http:// or https://"
+            )
+        if not token or not token.isascii() or not token.isprintable():
+            raise ServerError(
+                f"set PROMPTREVIEW_TOKEN to a token from your project's settings at {url}"
+            )
+        return cls(url.rstrip("/"), token)
+
+    def get(self, route: str) -> Any:
+        return self._json(self.request(route))
+
+    def post(self, route: str, payload: object) -> Any:
+        body = gzip.compress(json.dumps(payload, separators=(",", ":")).encode(), compresslevel=1)
+        return self._json(self.request(route, body))
+
+    def request(self, route: str, body: bytes | None = None) -> bytes:
+        headers = {
+            "Authorization": f"Bearer {self.token}",
+            "User-Agent": f"promptreview/{__version__}",
+        }
+        if body is not None:
+            headers |= {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+        request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, headers)
+        opener = urllib.request.build_opener(_NoRedirects)
+        for pause in (*_PAUSES, None):
+            asked = ""
+            try:
+                with opener.open(request, timeout=_TIMEOUT) as response:
+                    return bytes(response.read())
+            except urllib.error.HTTPError as error:
+                problem, asked = _explain(error), error.headers.get("Retry-After", "")
+                if error.code != 429 and error.code < 500:
+                    raise ServerError(f"{self.url} refused: {problem}") from None
+            except (OSError, http.client.HTTPException) as error:
+                problem = str(getattr(error, "reason", error))
+            if pause is not None:
+                time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
+        raise ServerError(f"no answer from {self.url} after {len(_PAUSES) + 1} tries: {problem}")
+
+    def _json(self, data: bytes) -> Any:
+        try:
+            return json.loads(data)
+        except ValueError:
+            raise ServerError(f"{self.url} did not answer as a promptreview server does") from None
+
+
+def _explain(error: urllib.error.HTTPError) -> str:
+    if location := error.headers.get("Location"):
+        return f"it redirects to {location}; correct PROMPTREVIEW_URL"
+    try:
+        answer = dict(json.loads(error.read()))
+    except (ValueError, TypeError, OSError, http.client.HTTPException):
+        return f"{error.code} {error.reason}"
+    if "missing" in answer:
+        raise ContentMissingError(answer["missing"]) from None
+    return f"{answer.get('detail', error.reason)} ({error.code})"

@@ -1,0 +1,143 @@
+"""Which commit this is and why it is being tested, from git, GitHub Actions or GitLab CI."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from promptreview.client.git import Git
+
+
+@dataclass(frozen=True)
+class Context:
+    """The fields of an upload that describe the run."""
+
+    commit: str
+    title: str = ""
+    branch: str = ""
+    event: str = "local"
+    head_commit: str = ""
+    target_branch: str = ""
+    default_branch: str = ""
+    pull_request: int | None = None
+    actor: str = ""
+    pipeline_id: int | None = None
+    attempt: int = 1
+    commit_url: str = ""
+    pull_request_url: str = ""
+    build_url: str = ""
+
+
+def detect(git: Git, environment: Mapping[str, str]) -> Context:
+    context = Context(*git.head())
+    if environment.get("GITHUB_ACTIONS") == "true":
+        context = _github(context, environment)
+    elif environment.get("GITLAB_CI") == "true":
+        context = _gitlab(context, environment)
+    else:
+        branch = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        in_ci = environment.get("CI", "").lower() in ("true", "1")
+        event = "push" if in_ci and branch else "local"
+        context = replace(
+            context, branch=branch, event=event, actor=git.ask("config", "user.email")
+        )
+    default_branch = context.default_branch or _default_branch(git)
+    return replace(
+        context,
+        branch=context.branch or "(detached)",
+        default_branch=default_branch,
+        target_branch=context.target_branch or default_branch,
+    )
+
+
+def _github(context: Context, environment: Mapping[str, str]) -> Context:
+    get = environment.get
+    event_file = Path(get("GITHUB_EVENT_PATH", ""))
+    payload = json.loads(event_file.read_bytes()) if event_file.is_file() else {}
+    name = get("GITHUB_EVENT_NAME", "")
+    site = f"{get('GITHUB_SERVER_URL', 'https://github.com')}/{get('GITHUB_REPOSITORY', '')}"
+    ref = get("GITHUB_REF") or get("GITHUB_REF_NAME", "")
+    context = replace(
+        context,
+        branch=ref.removeprefix("refs/heads/").removeprefix("refs/"),
+        default_branch=payload.get("repository", {}).get("default_branch", ""),
+        actor=get("GITHUB_ACTOR", ""),
+        pipeline_id=_number(get("GITHUB_RUN_ID")),
+        attempt=_number(get("GITHUB_RUN_ATTEMPT")) or 1,
+        commit_url=f"{site}/commit/{context.commit}",
+        build_url=f"{site}/actions/runs/{get('GITHUB_RUN_ID', '')}",
+    )
+    if name.startswith("pull_request"):
+        request = payload.get("pull_request", {})
+        number = request.get("number") or payload.get("number")
+        head = request.get("head", {})
+        return replace(
+            context,
+            event="pull_request",
+            title=request.get("title") or context.title,
+            branch=get("GITHUB_HEAD_REF") or head.get("ref", ""),
+            target_branch=get("GITHUB_BASE_REF") or request.get("base", {}).get("ref", ""),
+            head_commit=head.get("sha", ""),
+            pull_request=number,
+            pull_request_url=f"{site}/pull/{number}" if number else "",
+        )
+    if name == "merge_group":
+        target = payload.get("merge_group", {}).get("base_ref", "").removeprefix("refs/heads/")
+        return replace(context, event="merge_queue", target_branch=target)
+    if name == "schedule":
+        return replace(context, event="schedule", default_branch=context.branch)
+    # A workflow may check out any ref while GITHUB_REF still names the default branch.
+    pushed = (
+        name in ("push", "workflow_dispatch")
+        and get("GITHUB_SHA", context.commit) == context.commit
+    )
+    return replace(context, event="push" if pushed else "local")
+
+
+def _gitlab(context: Context, environment: Mapping[str, str]) -> Context:
+    get = environment.get
+    site, tag = get("CI_PROJECT_URL", ""), get("CI_COMMIT_TAG")
+    context = replace(
+        context,
+        branch=f"tags/{tag}" if tag else get("CI_COMMIT_REF_NAME") or get("CI_COMMIT_BRANCH", ""),
+        default_branch=get("CI_DEFAULT_BRANCH", ""),
+        actor=get("GITLAB_USER_LOGIN", ""),
+        pipeline_id=_number(get("CI_PIPELINE_ID")),
+        attempt=_number(get("CI_JOB_ID")) or 1,
+        commit_url=site and f"{site}/-/commit/{context.commit}",
+        build_url=get("CI_PIPELINE_URL", ""),
+    )
+    if number := _number(get("CI_MERGE_REQUEST_IID")):
+        in_train = get("CI_MERGE_REQUEST_EVENT_TYPE") == "merge_train"
+        target_site = get("CI_MERGE_REQUEST_PROJECT_URL", site)
+        return replace(
+            context,
+            event="merge_queue" if in_train else "pull_request",
+            title=get("CI_MERGE_REQUEST_TITLE") or context.title,
+            branch=get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", context.branch),
+            target_branch=get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", ""),
+            head_commit=get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", ""),
+            pull_request=number,
+            pull_request_url=target_site and f"{target_site}/-/merge_requests/{number}",
+        )
+    source = get("CI_PIPELINE_SOURCE", "push")
+    if source in ("schedule", "external_pull_request_event"):
+        return replace(context, event="schedule" if source == "schedule" else "pull_request")
+    pushed = get("CI_COMMIT_SHA", context.commit) == context.commit
+    return replace(context, event="push" if pushed else "local")
+
+
+def _default_branch(git: Git) -> str:
+    if remote_head := git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"):
+        return remote_head.removeprefix("refs/remotes/origin/")
+    usual = [
+        f"refs/{place}/{name}"
+        for name in ("main", "master", "trunk")
+        for place in ("remotes/origin", "heads")
+    ]
+    present = git.ask("for-each-ref", "--format=%(refname)", *usual).split()
+    return next((ref.rpartition("/")[2] for ref in usual if ref in present), "")
+
+
+def _number(text: str | None) -> int | None:
+    return int(text) if text and text.isdecimal() else None

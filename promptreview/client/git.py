@@ -1,0 +1,137 @@
+"""The few things that the client asks of git."""
+
+import os
+import re
+import subprocess
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from promptreview.errors import PromptReviewError
+from promptreview.hashing import git_oid, sha256
+
+_LFS_POINTER = re.compile(
+    rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d+)\n"
+)
+_LFS_POINTER_SIZES = range(120, 140)
+_REGULAR_FILE = (b"100644", b"100755")
+
+
+class GitError(PromptReviewError):
+    pass
+
+
+class Entry(NamedTuple):
+    """A committed file. `lfs` is the SHA-256 of its content if git holds only a pointer."""
+
+    path: str
+    oid: str
+    size: int
+    lfs: str | None = None
+
+
+@dataclass(frozen=True)
+class Git:
+    root: Path
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
+        try:
+            done = subprocess.run(
+                ["git", *arguments],
+                cwd=self.root,
+                input=stdin,
+                capture_output=True,
+                env=environment,
+            )
+        except FileNotFoundError:
+            raise PromptReviewError("git is not installed, or not on PATH") from None
+        if done.returncode:
+            raise GitError(f"git {arguments[0]}: {done.stderr.decode(errors='replace').strip()}")
+        return done.stdout
+
+    def ask(self, *arguments: str) -> str:
+        """The answer, or "" if git has none."""
+        try:
+            return self.run(*arguments).decode(errors="replace").strip()
+        except GitError:
+            return ""
+
+    def head(self) -> tuple[str, str]:
+        """The commit that is checked out, and its subject."""
+        try:
+            log = self.run("log", "-1", "--no-show-signature", "--format=%H %s")
+        except GitError as error:
+            raise GitError(
+                f"{self.root} needs to be a git work tree with a commit ({error})"
+            ) from None
+        commit, _, subject = log.decode(errors="replace").strip().partition(" ")
+        return commit, subject
+
+    def committed(self, wanted: Callable[[str], bool]) -> dict[str, Entry]:
+        """The regular files of HEAD. Links and submodules are no fixtures."""
+        entries = {}
+        for line in self.run("ls-tree", "-r", "-l", "-z", "HEAD").split(b"\0")[:-1]:
+            facts, _, name = line.partition(b"\t")
+            path = name.decode("utf-8", "surrogateescape")
+            if facts.startswith(_REGULAR_FILE) and wanted(path):
+                _, _, oid, size = facts.split()
+                entries[path] = Entry(path, oid.decode(), int(size))
+        small = [entry for entry in entries.values() if entry.size in _LFS_POINTER_SIZES]
+        for entry, data in zip(small, self._objects(small), strict=True):
+            if pointer := _LFS_POINTER.fullmatch(data):
+                entries[entry.path] = entry._replace(size=int(pointer[2]), lfs=pointer[1].decode())
+        return entries
+
+    def contents(self, entries: Sequence[Entry]) -> list[bytes]:
+        return [
+            self._lfs_content(entry, data) if entry.lfs else data
+            for entry, data in zip(entries, self._objects(entries), strict=True)
+        ]
+
+    def changed(self, wanted: Callable[[str], bool]) -> list[str]:
+        """Paths whose work-tree or staged file differs from HEAD, new and deleted ones included."""
+        status = self.run(
+            "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "."
+        )
+        if not status:
+            return []
+        prefix = self.run("rev-parse", "--show-prefix").removesuffix(b"\n")
+        names = (line[3:].removeprefix(prefix) for line in status.split(b"\0")[:-1])
+        paths = (name.decode("utf-8", "surrogateescape") for name in names)
+        return list(dict.fromkeys(filter(wanted, paths)))
+
+    def as_git_would_store(self, path: str, data: bytes) -> bytes:
+        """Where git converts line ends, a person must approve the bytes that will be committed."""
+        if b"\r\n" not in data:
+            return data
+        converted = data.replace(b"\r\n", b"\n")
+        stored = self.run("hash-object", f"--path={path}", "--stdin", stdin=data).decode().strip()
+        return converted if stored == git_oid(converted) else data
+
+    def _objects(self, entries: Sequence[Entry]) -> list[bytes]:
+        if not entries:
+            return []
+        stream = self.run(
+            "cat-file", "--batch", stdin="".join(f"{e.oid}\n" for e in entries).encode()
+        )
+        objects, position = [], 0
+        for _ in entries:
+            start = stream.index(b"\n", position) + 1
+            end = start + int(stream[position:start].split()[2])
+            objects.append(stream[start:end])
+            position = end + 1
+        return objects
+
+    def _lfs_content(self, entry: Entry, pointer: bytes) -> bytes:
+        file = self.root / entry.path
+        if file.is_file() and sha256(data := file.read_bytes()) == entry.lfs:
+            return data
+        try:
+            data = self.run("lfs", "smudge", "--", entry.path, stdin=pointer)
+        except GitError:
+            data = b""
+        if sha256(data) != entry.lfs:
+            raise GitError(f"{entry.path} is kept in Git LFS and is not here. Run: git lfs pull")
+        return data

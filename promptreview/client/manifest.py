@@ -1,0 +1,104 @@
+"""What one upload says about each fixture."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from promptreview import limits
+from promptreview.client.git import Entry, Git
+from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.files import check_size, read_fixture
+from promptreview.hashing import git_oid, sha256
+from promptreview.paths import path_problem
+from promptreview.results import Results, ResultStore, Verdict
+
+_SHA1_LENGTH = 40
+
+
+@dataclass
+class Content:
+    """Bytes that the server may ask for: a committed file, or a candidate held in memory."""
+
+    path: str
+    source: Entry | bytes
+    reference: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return str(self.reference.get("sha256") or self.reference["git_oid"])
+
+    @property
+    def size(self) -> int:
+        return len(self.source) if isinstance(self.source, bytes) else self.source.size
+
+
+class Manifest:
+    """Committed files go by git's own ids, so an unchanged file is never even read."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self.git = Git(workspace.root)
+        self.committed = self.git.committed(workspace.settings.is_fixture)
+        self.fixtures: dict[str, dict[str, Any]] = {}
+        self.contents: list[Content] = []
+        if len(self.committed) > limits.FIXTURES_IN_RUN:
+            raise PromptReviewError(
+                f"{len(self.committed):,} fixtures; the limit is {limits.FIXTURES_IN_RUN:,}"
+            )
+        for path, entry in self.committed.items():
+            check_size(path, entry.size)
+            if entry.lfs or len(entry.oid) != _SHA1_LENGTH:
+                reference = {"sha256": entry.lfs or sha256(self.git.contents([entry])[0])}
+            else:
+                reference = {"git_oid": entry.oid}
+            self._add("committed", Content(path, entry, reference))
+
+    def propose(self, path: str, data: bytes | None) -> None:
+        """`data` is what should be committed at `path` instead; None proposes to delete it."""
+        entry = self.committed.get(path)
+        if data is None:
+            if entry:
+                self.fixtures[path]["candidate"] = {"deleted": True}
+            return
+        data = self.git.as_git_would_store(path, data)
+        if entry and (entry.oid == git_oid(data) or entry.lfs == sha256(data)):
+            return
+        self._add("candidate", Content(path, data, {"sha256": sha256(data)}))
+
+    def add_work_tree(self) -> list[str]:
+        changed = self.git.changed(self.workspace.settings.is_fixture)
+        for path in changed:
+            self.propose(path, self._on_disk(path))
+        return changed
+
+    def add_results(self, results: Results, changed: list[str]) -> None:
+        store = ResultStore(self.workspace.root)
+        for path, verdict in results.verdicts.items():
+            if path not in self.fixtures:
+                continue
+            on_disk = sha256(self._on_disk(path) or b"")
+            # Untouched on disk means that the committed file was tested, whatever its line ends.
+            is_committed = path not in changed and on_disk == verdict.sha256
+            self.fixtures[path]["replay"] = _replay(verdict, named=not is_committed)
+            if verdict.candidate and on_disk == verdict.sha256:
+                if (candidate := store.candidate(verdict.candidate)) is not None:
+                    self.propose(path, candidate)
+        for path, played in results.played.items():
+            if path in self.fixtures and not all(played):
+                self.fixtures[path]["unplayed"] = [n for n, was in enumerate(played, 1) if not was]
+
+    def _on_disk(self, path: str) -> bytes | None:
+        file = self.workspace.root / path
+        return read_fixture(file) if file.is_file() and not file.is_symlink() else None
+
+    def _add(self, side: str, content: Content) -> None:
+        if problem := path_problem(content.path):
+            raise PromptReviewError(f"the path {content.path!r} {problem}; rename or exclude it")
+        self.fixtures.setdefault(content.path, {"path": content.path})[side] = content.reference
+        self.contents.append(content)
+
+
+def _replay(verdict: Verdict, *, named: bool) -> dict[str, str]:
+    replay = {"verdict": verdict.verdict, "reason": verdict.reason[:2000]}
+    replay["sha256"] = verdict.sha256 if named else ""
+    return {key: value for key, value in replay.items() if value}

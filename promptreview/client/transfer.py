@@ -1,0 +1,92 @@
+"""Sending the content that the server lacks. Each file is checked for secrets first."""
+
+import base64
+import os
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from promptreview import credentials, formats, limits
+from promptreview.client.api import Server
+from promptreview.client.git import Entry, Git
+from promptreview.client.manifest import Content
+from promptreview.config import Workspace
+from promptreview.hashing import sha256
+
+_BATCH_BYTES = 2 * limits.MEGABYTE
+_BATCH_FILES = 500
+_MOST_WORKERS = 4
+
+Withheld = dict[str, dict[str, object]]
+
+
+def send_missing(
+    server: Server,
+    workspace: Workspace,
+    wanted: list[Content],
+    progress: Callable[[int, int], None],
+) -> None:
+    """Content that holds a secret stays here, and its reference is changed to say so."""
+    batches = list(_batches(list({content.name: content for content in wanted}.values())))
+    total, done = sum(content.size for batch in batches for content in batch), 0
+    withheld: Withheld = {}
+    for batch, kept in zip(batches, _each(partial(_send, server, workspace), batches), strict=True):
+        withheld |= kept
+        done += sum(content.size for content in batch)
+        progress(done, total)
+    for content in wanted:
+        if reference := withheld.get(content.name):
+            content.reference.clear()
+            content.reference.update(reference)
+
+
+def _each(
+    send: Callable[[list[Content]], Withheld], batches: list[list[Content]]
+) -> Iterator[Withheld]:
+    # Looking for secrets means parsing, which threads would not speed up.
+    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(batches) // 2)
+    if workers < 2:
+        yield from map(send, batches)
+        return
+    pool = ProcessPoolExecutor(workers)
+    try:
+        yield from pool.map(send, batches)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _batches(contents: list[Content]) -> Iterator[list[Content]]:
+    batch: list[Content] = []
+    size = 0
+    for content in contents:
+        if batch and (size + content.size > _BATCH_BYTES or len(batch) == _BATCH_FILES):
+            yield batch
+            batch, size = [], 0
+        batch.append(content)
+        size += content.size
+    if batch:
+        yield batch
+
+
+def _send(server: Server, workspace: Workspace, batch: list[Content]) -> Withheld:
+    entries = [content.source for content in batch if isinstance(content.source, Entry)]
+    committed = iter(Git(workspace.root).contents(entries))
+    blobs, withheld = [], Withheld()
+    for content in batch:
+        data = content.source if isinstance(content.source, bytes) else next(committed)
+        document = formats.read(data, content.path)
+        if secrets := credentials.find(content.path, data, document, workspace.settings):
+            reasons = [f"{secret.where} {secret.remedy}"[:1000] for secret in secrets[:20]]
+            withheld[content.name] = {"sha256": sha256(data), "withheld": reasons}
+        else:
+            blobs.append(_inline(data))
+    if blobs:
+        server.post("blobs", {"blobs": blobs})
+    return withheld
+
+
+def _inline(data: bytes) -> dict[str, str]:
+    # JSON's escapes can make a text six times as long, so a large file goes as base64.
+    if data.isascii() and len(data) < 8 * limits.MEGABYTE:
+        return {"text": data.decode()}
+    return {"base64": base64.b64encode(data).decode()}

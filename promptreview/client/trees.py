@@ -1,0 +1,124 @@
+"""Comparing two files or two folders on disk."""
+
+import os
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from promptreview import formats, limits
+from promptreview.compare.enums import held_by
+from promptreview.compare.findings import DistinctEdit, Finding, Hidden
+from promptreview.compare.fixtures import compare
+from promptreview.compare.renames import pair_renames
+from promptreview.compare.rules import Rules
+from promptreview.config import Settings
+from promptreview.errors import PromptReviewError
+from promptreview.files import read_fixture, walk
+from promptreview.hashing import sha256
+
+_WORTH_A_POOL = 2 * limits.MEGABYTE
+_MOST_WORKERS = 4
+
+
+@dataclass
+class FileReport:
+    path: str
+    old_path: str
+    kind: str
+    findings: list[Finding]
+    edits: list[DistinctEdit]
+    hidden_count: int
+    hidden: list[Hidden]
+    # The enum values of the recorded side, which count as held by the tree.
+    held: set[tuple[str, str]]
+
+    def as_json(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"path": self.path, "kind": self.kind, "hidden": self.hidden_count}
+        if self.old_path:
+            data["old_path"] = self.old_path
+        if self.hidden:
+            data["hidden_differences"] = [hidden._asdict() for hidden in self.hidden]
+        return data | {"findings": [finding.as_json() for finding in self.findings]}
+
+
+class _Job(NamedTuple):
+    path: str
+    old: Path | None
+    new: Path | None
+    old_path: str = ""
+
+
+def compare_paths(
+    old: Path, new: Path, settings: Settings, *, keep_hidden: bool
+) -> list[FileReport]:
+    for side in (old, new):
+        if not side.exists():
+            raise PromptReviewError(f"{side} does not exist")
+    if old.is_dir() != new.is_dir():
+        raise PromptReviewError("give two files or two folders, not one of each")
+    work = partial(_compare, settings, keep_hidden)
+    if not old.is_dir():
+        return [work(_Job(new.as_posix(), old, new))]
+    jobs, unchanged = _plan(old, new)
+    size = sum(file.stat().st_size for job in jobs for file in (job.old, job.new) if file)
+    if size < _WORTH_A_POOL or len(jobs) < 2:
+        reports = list(map(work, jobs))
+    else:
+        with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
+            reports = list(pool.map(work, jobs, chunksize=8))
+    if not any(_new_values(report) for report in reports):
+        return reports
+    # Only now is it worth parsing the files that did not change.
+    held = set().union(*(report.held for report in reports))
+    for file in unchanged:
+        held |= held_by(formats.read(read_fixture(file), file.name), settings)
+    return [
+        work(job, held) if _new_values(report) & held else report
+        for job, report in zip(jobs, reports, strict=True)
+    ]
+
+
+def _new_values(report: FileReport) -> set[tuple[str, str]]:
+    found = (finding.details for finding in report.findings if finding.kind == "enum_new")
+    return {(details["enum_path"], details["value"]) for details in found}
+
+
+def _plan(old: Path, new: Path) -> tuple[list[_Job], list[Path]]:
+    before, after = (
+        {name: sha256(read_fixture(root / name)) for name in walk(root) if (root / name).is_file()}
+        for root in (old, new)
+    )
+    deleted = {name: content for name, content in before.items() if name not in after}
+    added = {name: content for name, content in after.items() if name not in before}
+    files = {before[name]: old / name for name in deleted} | {
+        after[name]: new / name for name in added
+    }
+    renames = pair_renames(deleted, added, lambda content: files[content].read_bytes())
+    jobs = [_Job(name, old / name, None) for name in deleted.keys() - renames.values()]
+    for name, content in after.items():
+        if name in renames:
+            jobs.append(_Job(name, old / renames[name], new / name, renames[name]))
+        elif content != before.get(name):
+            jobs.append(_Job(name, old / name if name in before else None, new / name))
+    unchanged = [old / name for name, content in before.items() if after.get(name) == content]
+    return sorted(jobs, key=lambda job: job.path), unchanged
+
+
+def _compare(
+    settings: Settings, keep_hidden: bool, job: _Job, held: set[tuple[str, str]] | None = None
+) -> FileReport:
+    rules = Rules(settings, lambda path, value: (path, value) in (held or ()))
+    recorded, now = (file and read_fixture(file) for file in (job.old, job.new))
+    result = compare(job.path, recorded, now, rules, old_path=job.old_path)
+    return FileReport(
+        job.path,
+        job.old_path,
+        result.kind,
+        result.findings,
+        list(result.edits.values()),
+        len(result.hidden),
+        result.hidden if keep_hidden else [],
+        result.held or (held_by(result.recorded, settings) if result.recorded else set()),
+    )

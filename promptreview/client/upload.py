@@ -1,0 +1,53 @@
+"""Posting a run, and waiting for its decision."""
+
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from promptreview.client.ancestry import ancestors
+from promptreview.client.api import ContentMissingError, Server, ServerError
+from promptreview.client.ci import Context
+from promptreview.client.manifest import Manifest
+
+# The second round is for content that a prune removed between the question and the answer.
+_ROUNDS = 3
+_POLL_SECONDS = 2
+
+
+def post_run(
+    server: Server,
+    manifest: Manifest,
+    context: Context,
+    extras: dict[str, Any],
+    progress: Callable[[int, int], None],
+) -> dict[str, Any]:
+    payload = {key: value for key, value in (asdict(context) | extras).items() if value} | {
+        "ancestors": ancestors(manifest.git, context),
+        "settings": manifest.workspace.settings.as_json(),
+        "fixtures": list(manifest.fixtures.values()),
+    }
+    for _ in range(_ROUNDS):
+        try:
+            return _checked(server.post("runs", payload))
+        except ContentMissingError as missing:
+            # Imported late: an upload that changes nothing needs no parser.
+            from promptreview.client.transfer import send_missing
+
+            wanted = [content for content in manifest.contents if content.name in missing.names]
+            send_missing(server, manifest.workspace, wanted, progress)
+    raise ServerError("the server keeps asking for content that it was sent")
+
+
+def wait_for_decision(server: Server, run: dict[str, Any], seconds: float) -> dict[str, Any]:
+    deadline = time.monotonic() + seconds
+    while run["waiting"] and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+        run = _checked(server.get(f"runs/{run['id']}"))
+    return run
+
+
+def _checked(answer: Any) -> dict[str, Any]:
+    if not isinstance(answer, dict) or "gate" not in answer:
+        raise ServerError("the answer has no gate; is PROMPTREVIEW_URL the dashboard's address?")
+    return answer

@@ -1,0 +1,80 @@
+"""Findings as plain lines, for terminals, test failures and forge comments."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from promptreview.compare.findings import DistinctEdit, Finding
+from promptreview.compare.invisible import printable, quote
+from promptreview.wording import count, shorten
+
+COARSE = "past the work budget, so the diff is coarser than word by word"
+MOST_EDITS = 20
+_LONGEST_QUOTE = 120
+
+
+def describe(finding: Finding) -> list[str]:
+    """The first line is the headline; the others are indented."""
+    details = finding.details
+    lines = [printable(f"{finding.where}: {finding.message}")]
+    if "shared" in details:
+        lines += [
+            f"  shared    {quote(details['shared'])}",
+            f"  NOW       {quote(details['now'])}",
+            f"  RECORDED  {quote(details['recorded'])}",
+            *(f"  {line}" for line in _edit_lines(finding.where, details)),
+        ]
+    if (note := details.get("note")) and finding.severity != "info":
+        lines.append(f"  {printable(note)}")
+    return lines
+
+
+def _edit_lines(where: str, details: dict[str, Any]) -> Iterator[str]:
+    for edit in details["edits"][:MOST_EDITS]:
+        lane = f", lane {printable(edit['lane'])}" if not where.endswith(edit["lane"] or "") else ""
+        removed, added = (
+            edit["word_start"] + edit[side] + edit["word_end"] for side in ("removed", "added")
+        )
+        change = (
+            f"moved from char {edit['recorded_offset']}"
+            if edit["moved"]
+            else replacement(removed, added)
+        )
+        names = f"  [{', '.join(edit['invisible'])}]" if edit["invisible"] else ""
+        yield f"char {edit['offset']}{lane}: {change}{names}"
+    if (more := details.get("edit_count", len(details["edits"])) - MOST_EDITS) > 0:
+        yield f"and {count(more, 'more edit')}"
+    if details["coarse"]:
+        yield COARSE
+
+
+def replacement(removed: str, added: str) -> str:
+    old, new = (quote(shorten(text, _LONGEST_QUOTE)) for text in (removed, added))
+    if removed and added:
+        return f"{old} → {new}"
+    return f"added {new}" if added else f"removed {old}"
+
+
+def describe_edit(edit: DistinctEdit) -> str:
+    title = printable(edit.title)
+    if not edit.removed and not edit.added:
+        return title
+    if edit.kind == "text_changed" or edit.before or edit.after:
+        return f"{title}: {replacement(edit.removed, edit.added)}"
+    old, new = (printable(shorten(value, _LONGEST_QUOTE)) for value in (edit.removed, edit.added))
+    return f"{title}: {old} → {new}"
+
+
+def for_storage(finding: Finding) -> dict[str, Any]:
+    """A finding's JSON with no more of its edits than `describe` prints."""
+    data = finding.as_json()
+    if "edits" in data:
+        data["edit_count"] = len(data["edits"])
+        data["edits"] = [
+            edit
+            | {
+                side: shorten(edit[side], _LONGEST_QUOTE + 1)
+                for side in ("removed", "added", "word_start", "word_end")
+            }
+            for edit in data["edits"][:MOST_EDITS]
+        ]
+    return data

@@ -1,0 +1,64 @@
+"""Values at enum paths, such as `finish_reason`, which code tends to branch on."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptreview.compare.findings import Severity
+from promptreview.compare.shapes import Shape, shape_of
+from promptreview.config import Settings
+from promptreview.formats.documents import Cassette, Document
+
+DEFAULT_PATHS = (
+    *("choices[].finish_reason", "finish_reason", "incomplete_details.reason", "done_reason"),
+    *("stop_reason", "error.type", "error.code"),
+    *("candidates[].finishReason", "promptFeedback.blockReason", "error.status"),
+    *("stopReason", "completionReason", "__type"),
+    "type",
+)
+# Kinds of content come and go with what the model did. The usual ones are no news.
+_USUAL_CONTENT = re.compile(
+    r"(output_|summary_|reasoning_)?text|(redacted_)?thinking|(server_)?tool_use|function(_call)?"
+    r"|reasoning|message|ping|\w+_(start|delta|stop)|response\.(?!failed|incomplete).+"
+)
+_LONGEST_VALUE = 80
+
+
+class EnumValue(NamedTuple):
+    pattern: str
+    value: str
+    path: str
+
+    @property
+    def severity(self) -> Severity | None:
+        names_content = self.pattern == "type" and self.path != "type" and self.value != "error"
+        if not names_content:
+            return "review"
+        return None if _USUAL_CONTENT.fullmatch(self.value) else "info"
+
+
+def enum_values(shape: Shape, settings: Settings) -> Iterator[EnumValue]:
+    own = [path.removeprefix("$").lstrip(".").replace("[*]", "[]") for path in settings.enum_paths]
+    patterns = (*own, *DEFAULT_PATHS)
+    endings = tuple(patterns)
+    for path, node in shape.leaves():
+        if "string" not in node.types or not path.endswith(endings):
+            continue
+        pattern = next((p for p in patterns if path == p or path.endswith("." + p)), None)
+        if pattern is None:
+            continue
+        for value in dict.fromkeys(value for value in node.values if isinstance(value, str)):
+            if 0 < len(value) <= _LONGEST_VALUE:
+                yield EnumValue(pattern, value, path)
+
+
+def held_by(document: Document, settings: Settings) -> set[tuple[str, str]]:
+    """Each enum path and value in a cassette's responses."""
+    if not isinstance(document, Cassette):
+        return set()
+    return {
+        (found.pattern, found.value)
+        for interaction in document.interactions
+        if interaction.response
+        for found in enum_values(shape_of(interaction.response.body), settings)
+    }

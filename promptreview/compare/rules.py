@@ -1,0 +1,94 @@
+"""What a project's settings mean for a comparison: masks, enum paths and tools of interest."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from promptreview.config import Settings
+from promptreview.errors import PromptReviewError
+from promptreview.formats.documents import Json
+
+_PATTERN_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Rules:
+    settings: Settings = Settings()
+    # Whether any committed cassette holds this value at this enum path.
+    tree_holds: Callable[[str, str], bool] = lambda _path, _value: False
+
+    def without_masked(self, value: Json) -> Json:
+        """A copy that lacks whatever the JSONPath masks select."""
+        if not self.settings.mask_paths or not isinstance(value, dict | list):
+            return value
+        value = copy.deepcopy(value)
+        nodes = [node for path in self.settings.mask_paths for node in _query(path).find(value)]
+        for location in sorted({node.location for node in nodes}, key=len, reverse=True):
+            if not location:
+                return None
+            parent = value
+            for step in location[:-1]:
+                parent = parent[step]
+            if isinstance(parent, dict):
+                del parent[location[-1]]
+            else:
+                parent[location[-1]] = None
+        return value
+
+    def masked_spans(self, text: str) -> list[tuple[int, int]]:
+        try:
+            return [
+                match.span()
+                for pattern in self.settings.mask_patterns
+                for match in _pattern(pattern).finditer(text, timeout=_PATTERN_SECONDS)
+            ]
+        except TimeoutError:
+            return []  # A mask that cannot be applied hides nothing.
+
+    def same_when_masked(self, old: Json, new: Json) -> bool:
+        if not self.settings.mask_patterns or not isinstance(old, str) or not isinstance(new, str):
+            return False
+        return self._unmasked_pieces(old) == self._unmasked_pieces(new)
+
+    def _unmasked_pieces(self, text: str) -> list[str]:
+        pieces, position = [], 0
+        for start, end in sorted(self.masked_spans(text)):
+            pieces.append(text[position:start])
+            position = max(position, end)
+        return [*pieces, text[position:]]
+
+
+def check_masks(settings: Settings) -> None:
+    for path in settings.mask_paths:
+        _query(path)
+    for pattern in settings.mask_patterns:
+        _pattern(pattern)
+
+
+# Both libraries are slow to import, and most projects have no masks.
+
+
+@lru_cache(maxsize=256)
+def _query(path: str) -> Any:
+    import jsonpath_rfc9535
+
+    from promptreview.limits import NESTING
+
+    environment = jsonpath_rfc9535.JSONPathEnvironment()
+    environment.max_recursion_depth = 2 * NESTING
+    try:
+        return environment.compile(path)
+    except jsonpath_rfc9535.JSONPathError as error:
+        raise PromptReviewError(f"mask_paths: {path!r} is not a JSONPath: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def _pattern(pattern: str) -> Any:
+    import regex
+
+    try:
+        return regex.compile(pattern)
+    except regex.error as error:
+        raise PromptReviewError(f"mask_patterns: {pattern!r} does not compile: {error}") from None

@@ -1,0 +1,121 @@
+"""A project's settings: `[tool.promptreview]` in pyproject.toml, or promptreview.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from promptreview.errors import PromptReviewError
+from promptreview.files import walk
+from promptreview.paths import glob_pattern
+
+USUAL_FOLDERS = (
+    "**/fixtures/**",
+    "**/cassettes/**",
+    "**/vcr_cassettes/**",
+    "**/__snapshots__/**",
+    "**/__agent_snapshots__/**",
+    "**/.snapshots/**",
+    "**/.agentprdiff/baselines/**",
+)
+# A folder called "fixtures" often holds code as well. Explicit globs take whatever they match.
+_NOT_A_RECORDING = re.compile(r".*(\.pyc?|(^|/)\.(gitkeep|gitignore|gitattributes|DS_Store))")
+
+
+@dataclass(frozen=True)
+class Settings:
+    fixtures: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    builders: tuple[str, ...] = ()
+    record_to: str = "fixtures"
+    max_recordings: int = 200
+    require_exit_coverage: bool = False
+    mask_paths: tuple[str, ...] = ()
+    mask_patterns: tuple[str, ...] = ()
+    enum_paths: tuple[str, ...] = ()
+    only_tools: tuple[str, ...] = ()
+    allow_secrets: tuple[str, ...] = ()
+    stale_after_days: int = 90
+
+    @classmethod
+    def parse(cls, table: Mapping[str, Any]) -> "Settings":
+        defaults = {field.name: field.default for field in fields(cls)}
+        values = {}
+        for key, value in table.items():
+            name = key.replace("-", "_")
+            if name not in defaults:
+                raise PromptReviewError(f"unknown setting {key!r}; known: {', '.join(defaults)}")
+            values[name] = _checked(name, value, defaults[name])
+        return cls(**values)
+
+    def as_json(self) -> dict[str, Any]:
+        """Only what differs from the defaults, so that a new setting changes nobody's manifest."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    @cached_property
+    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        wanted = self.fixtures or (*USUAL_FOLDERS, self.record_to)
+        return glob_pattern(wanted), glob_pattern(self.exclude)
+
+    def is_fixture(self, path: str) -> bool:
+        wanted, excluded = self._patterns
+        if not wanted.fullmatch(path) or excluded.fullmatch(path):
+            return False
+        return bool(self.fixtures) or not _NOT_A_RECORDING.fullmatch(path)
+
+
+def _checked(name: str, value: object, default: object) -> Any:
+    if isinstance(default, tuple):
+        items = [value] if isinstance(value, str) else value
+        if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
+            return tuple(items)
+        expected = "a list of strings"
+    elif type(value) is type(default) and not (isinstance(value, int) and value < 0):
+        return value
+    else:
+        expected = {bool: "true or false", int: "a whole number", str: "a string"}[type(default)]
+    raise PromptReviewError(f"the setting {name!r} must be {expected}, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A project's folder and its settings."""
+
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> "Workspace":
+        """The nearest folder with settings, else the repository's root, else `start`."""
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents):
+            settings = _settings_in(folder)
+            if settings is not None or (folder / ".git").exists():
+                return cls(folder, settings or Settings())
+        return cls(start, Settings())
+
+    def name(self, file: Path) -> str:
+        """A file's path as fixtures are named: from the root, with forward slashes."""
+        file = file.resolve()
+        return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
+
+    def fixture_files(self) -> Iterator[Path]:
+        return (self.root / name for name in walk(self.root) if self.settings.is_fixture(name))
+
+
+def _settings_in(folder: Path) -> Settings | None:
+    for file in (folder / "promptreview.toml", folder / "pyproject.toml"):
+        if not file.is_file():
+            continue
+        try:
+            document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+            table = document.get("tool", {}).get("promptreview")
+            if table is not None or file.name == "promptreview.toml":
+                return Settings.parse(document if table is None else table)
+        except (ValueError, PromptReviewError) as error:
+            raise PromptReviewError(f"{file}: {error}") from error
+    return None

@@ -1,0 +1,194 @@
+"""Finding credentials in a fixture, and keeping them out of everything that is printed."""
+
+import base64
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, TypeVar
+from urllib.parse import unquote
+
+from promptreview import formats
+from promptreview.config import Settings
+from promptreview.errors import FormatError
+from promptreview.formats.documents import Cassette, Document, Json, LanedText, Prompt, Snapshot
+from promptreview.formats.jsontext import strings
+from promptreview.hashing import sha256
+from promptreview.paths import glob_pattern
+
+T = TypeVar("T")
+
+
+def _key(prefix: str, rest: str) -> re.Pattern[str]:
+    # The prefix comes first and the boundary second, so that `re` can skip ahead to the prefix.
+    return re.compile(rf"{prefix}(?<![A-Za-z0-9+_-]{prefix}){rest}(?![\w+/-])", re.ASCII)
+
+
+KNOWN_KEYS = {
+    "an OpenAI or Anthropic key": _key(
+        "sk-", r"(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})"
+    ),
+    "a Google API key": _key("AIza", r"[\w-]{35}"),
+    "a Google access token": _key(r"ya29\.", r"[\w.-]{30,}"),
+    "an AWS access key": _key("AKIA", r"[A-Z0-9]{16}"),
+    "a GitHub token": _key("gh", r"[pousr]_[A-Za-z0-9]{36,}"),
+    "a fine-grained GitHub token": _key("github_pat_", r"\w{60,}"),
+    "a GitLab token": _key("glpat-", r"[\w.-]{20,}"),
+    "a Slack token": _key("xox", r"[abprs]-[\w-]{20,}"),
+    "a Hugging Face token": _key("hf_", r"[A-Za-z0-9]{34,}"),
+    "a Groq key": _key("gsk_", r"[A-Za-z0-9]{40,}"),
+    "a Stripe key": _key("sk_live_", r"[A-Za-z0-9]{20,}"),
+    "a private key": re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}"),
+}
+_CREDENTIAL_NAME = re.compile(
+    r"(?i)(proxy-)?authorization|(.*[-_])?(api[-_]?key|subscription-key|password"
+    r"|(access|auth|refresh|id|session|security|private|api)[-_]?token"
+    r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
+)
+_CREDENTIAL_PARAMETERS = {"key", "token", "sig", "x-amz-signature"}
+# Load balancers and bot filters set these. They sign nobody in.
+_HARMLESS_COOKIE = re.compile(
+    r"(?i)__cf\w*|_cfuvid|AWSALB\w*|ARRAffinity\w*|acw_tc|guest_id\w*|personalization_id"
+    r"|path|domain|expires|max-age|samesite|priority"
+)
+_PLACEHOLDER = re.compile(
+    r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
+    r"|<[^>]+>|\$\{|\{\{|^\[.*\]$|12345678|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
+)
+_WORDS_ONLY = re.compile(
+    r"(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}(?:[-_. ]|$)|\d{1,4}(?:[-_. ]|$))+"
+)
+
+
+@dataclass(frozen=True)
+class Secret:
+    where: str
+    what: str
+    value: str = field(repr=False)
+
+    @property
+    def fingerprint(self) -> str:
+        return sha256(self.value.encode("utf-8", "surrogatepass"))[:12]
+
+    @property
+    def remedy(self) -> str:
+        return (
+            f"holds {self.what}. Revoke it and record again with it filtered out, or, if it is "
+            f'no secret, add "{self.fingerprint}" to allow_secrets in the settings'
+        )
+
+
+def find(path: str, data: bytes, document: Document, settings: Settings) -> list[Secret]:
+    """Each distinct credential that the settings do not waive, by fingerprint or by path."""
+    if glob_pattern(settings.allow_secrets).fullmatch(path):
+        return []
+    found: dict[str, Secret] = {}
+    for secret in (*_in_document(document), *_in_file(data)):
+        if not any(secret.value in known or known in secret.value for known in found):
+            found[secret.value] = secret
+    return [secret for secret in found.values() if secret.fingerprint not in settings.allow_secrets]
+
+
+def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    for what, pattern in KNOWN_KEYS.items():
+        for match in pattern.finditer(text):
+            if "PRIVATE KEY" in match[0] or not is_placeholder(match[0]):
+                yield what, match
+
+
+def is_placeholder(value: str) -> bool:
+    if len(value) < 12 or len(set(value)) < 8:
+        return True
+    return bool(_PLACEHOLDER.search(value) or _WORDS_ONLY.fullmatch(value))
+
+
+def _in_file(data: bytes) -> Iterator[Secret]:
+    try:
+        text = formats.decode(data)
+    except FormatError:
+        text = data.decode("latin-1")
+    for what, match in known_keys(text):
+        line = text.count("\n", 0, match.start()) + 1
+        yield Secret(f"line {line}", what, match[0])
+
+
+def _in_document(document: Document) -> Iterator[Secret]:
+    match document:
+        case Cassette():
+            for number, each in enumerate(document.interactions, 1):
+                yield from _in_url(f"request {number}", each.request.url)
+                for name, message in (("request", each.request), ("response", each.response)):
+                    if message:
+                        yield from _in_headers(f"{name} {number}", message.headers)
+                        yield from _in_value(f"{name} {number}, body", message.body.value)
+        case Snapshot():
+            for number, call in enumerate(document.calls, 1):
+                yield from _in_value(f"call {number}", [call.arguments, call.result])
+        case Prompt() if document.kind == "prompt":
+            yield from _in_value("input", [document.input, document.state])
+            yield from _in_value("outputs", document.outputs)
+
+
+def _in_url(where: str, url: str) -> Iterator[Secret]:
+    if (login := re.match(r"\w+://[^/:@]*:([^/@]+)@", url)) and not is_placeholder(login[1]):
+        yield Secret(f"{where}, URL", "a password", login[1])
+    for parameter in url.partition("?")[2].split("&"):
+        name, _, value = parameter.partition("=")
+        telling = name.lower() in _CREDENTIAL_PARAMETERS or _CREDENTIAL_NAME.fullmatch(name)
+        if telling and not is_placeholder(unquote(value)):
+            yield Secret(f"{where}, query parameter {name}", "a credential", unquote(value))
+
+
+def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
+    for name, value in headers.items():
+        if name in ("cookie", "set-cookie"):
+            for cookie, content in re.findall(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)", value):
+                if not _HARMLESS_COOKIE.fullmatch(cookie) and not is_placeholder(content):
+                    yield Secret(f"{where}, header {name}", "a cookie", content)
+        elif _CREDENTIAL_NAME.fullmatch(name):
+            token = re.sub(r"(?i)^(bearer|basic|token|key|api-key)\s+", "", value)
+            if not is_placeholder(token) and not _is_placeholder_login(value):
+                yield Secret(f"{where}, header {name}", "a credential", token)
+
+
+def _is_placeholder_login(header: str) -> bool:
+    if header.lower().startswith("basic "):
+        with suppress(ValueError):
+            login = base64.b64decode(header[6:]).decode()
+            return login.endswith((":pass", ":password")) or bool(_PLACEHOLDER.search(login))
+    return False
+
+
+def _in_value(where: str, value: Json) -> Iterator[Secret]:
+    texts = []
+    for key, text in strings(value):
+        if len(text) < 12:
+            continue
+        texts.append(text)
+        if len(key) > 5 and _CREDENTIAL_NAME.fullmatch(key) and not is_placeholder(text):
+            if len(text.split()) <= 2:
+                yield Secret(f"{where}, {key}", "a credential", text)
+    for what, match in known_keys("\n".join(texts)):
+        yield Secret(where, what, match[0])
+
+
+def blank(value: T, secrets: list[Secret]) -> T:
+    """A copy with each secret starred out. Lengths stay, so offsets do too."""
+
+    def walk(item: Any) -> Any:
+        if isinstance(item, LanedText):
+            return LanedText.of([span._replace(text=walk(span.text)) for span in item.spans])
+        if isinstance(item, str):
+            for secret in secrets:
+                item = item.replace(secret.value, "*" * len(secret.value))
+            return item
+        if isinstance(item, list | tuple):
+            return type(item)(map(walk, item))
+        if isinstance(item, dict):
+            return {walk(key): walk(each) for key, each in item.items()}
+        if is_dataclass(item) and not isinstance(item, type):
+            return replace(item, **{f.name: walk(getattr(item, f.name)) for f in fields(item)})
+        return item
+
+    blanked: T = walk(value) if secrets else value
+    return blanked

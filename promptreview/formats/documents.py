@@ -1,0 +1,110 @@
+"""The plain documents that fixtures are read into."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
+
+Json: TypeAlias = Any
+
+
+class Span(NamedTuple):
+    """A stretch of text and the lane it came from, if any."""
+
+    text: str
+    lane: str | None = None
+    machine: bool = False
+
+
+class LanedText(str):
+    """A string that knows its lanes, so that it can sit anywhere in a JSON value."""
+
+    spans: tuple[Span, ...]
+
+    @classmethod
+    def of(cls, spans: list[Span]) -> Self:
+        text = cls("".join(span.text for span in spans))
+        text.spans = tuple(spans)
+        return text
+
+
+def spans_of(text: str) -> tuple[Span, ...]:
+    return text.spans if isinstance(text, LanedText) else (Span(text),)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Named outputs: what a builder returned, a snapshot's entries, or a file's whole text."""
+
+    outputs: dict[str, Json]
+    kind: Literal["prompt", "text"] = "prompt"
+    builder: str = ""
+    label: str = ""
+    input: Json = None
+    state: Json = None
+    hand_edited: bool = False
+
+
+BodyKind = Literal["empty", "json", "stream", "form", "multipart", "text", "binary", "undecodable"]
+
+
+@dataclass(frozen=True)
+class Body:
+    """An HTTP body with every trace of how it was stored taken off."""
+
+    kind: BodyKind = "empty"
+    value: Json = None
+    event_names: tuple[str, ...] = ()
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str
+    url: str
+    headers: dict[str, str]
+    body: Body
+
+
+@dataclass(frozen=True)
+class Response:
+    status: int
+    headers: dict[str, str]
+    body: Body
+
+
+@dataclass(frozen=True)
+class Interaction:
+    request: Request
+    response: Response | None
+
+
+@dataclass(frozen=True)
+class Cassette:
+    kind: ClassVar[str] = "cassette"
+    interactions: tuple[Interaction, ...]
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: Json
+    result: Json = None
+    error: Json = None
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Tool calls in order, and what else the tool kept about the run."""
+
+    kind: ClassVar[str] = "snapshot"
+    calls: tuple[Call, ...]
+    context: dict[str, Json] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    kind: ClassVar[str] = "unreadable"
+    cause: str
+    line: int | None = None
+
+
+Document: TypeAlias = Prompt | Cassette | Snapshot | Unreadable

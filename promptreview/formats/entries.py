@@ -1,0 +1,52 @@
+"""Files of named snapshots, read entry by entry: syrupy, Jest and Vitest, and JSON objects."""
+
+import re
+
+from promptreview.formats.documents import Json, Prompt
+
+_AMBER_START = re.compile(r"(# serializer version: .*\n)?# name: ")
+_AMBER_ENTRY = re.compile(r"^# name: ([^\n]*)\n(.*?)\n?^# ---$", re.MULTILINE | re.DOTALL)
+_AMBER_STRING = re.compile(r"'''\n(.*)\n'''", re.DOTALL)
+_JEST_START = re.compile(r"// (Jest|Vitest|Bun) Snapshot v\d+.*\n")
+_JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
+_JEST_ENTRY = re.compile(rf"^exports\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL)
+
+
+def read(text: str) -> Prompt | None:
+    if not text.startswith(("# ", "// ")):
+        return None
+    # A checkout on Windows changes every line end; a lone CRLF is part of a value.
+    if text.count("\r\n") == text.count("\n"):
+        text = text.replace("\r\n", "\n")
+    if header := _AMBER_START.match(text):
+        body, pattern, parse = text.removeprefix(header[1] or ""), _AMBER_ENTRY, _amber
+    elif header := _JEST_START.match(text):
+        body, pattern, parse = text[header.end() :], _JEST_ENTRY, _jest
+    else:
+        return None
+    found = pattern.findall(body)
+    outputs = dict(parse(name, value) for name, value in found)
+    # Whatever is not a well-formed entry would go unseen; a plain text diff shows it.
+    if len(outputs) != len(found) or pattern.sub("", body).strip():
+        return None
+    return Prompt(outputs)
+
+
+def from_json(value: Json) -> Prompt | None:
+    return Prompt(value, kind="text") if isinstance(value, dict) else None
+
+
+def _amber(name: str, body: str) -> tuple[str, str]:
+    value = re.sub(r"(?m)^  ", "", body)
+    if string := _AMBER_STRING.fullmatch(value):
+        value = string[1]
+    return name, value
+
+
+def _jest(name: str, body: str) -> tuple[str, str]:
+    name, value = (re.sub(r"\\([`\\$])", r"\1", literal) for literal in (name, body))
+    if value.startswith("\n") and value.endswith("\n"):
+        value = value[1:-1]
+    if "\n" in value and value.startswith('"') and value.endswith('"'):
+        value = value[1:-1]
+    return name, value

@@ -1,0 +1,98 @@
+"""JSON in and out, within the nesting limit."""
+
+import base64
+import json
+from collections.abc import Iterator
+
+from promptreview import limits
+from promptreview.errors import FormatError, LimitError
+from promptreview.formats.documents import Json
+
+TOO_DEEP = f"nested more than {limits.NESTING} levels deep"
+_decode = json.JSONDecoder(strict=False).decode
+
+
+def loads(text: str) -> Json:
+    try:
+        value = _decode(text)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not JSON: {error.msg} (column {error.colno})", error.lineno) from None
+    except ValueError:
+        raise FormatError("a number has too many digits") from None
+    except RecursionError:
+        raise LimitError(TOO_DEEP) from None
+    if text.count("[") + text.count("{") > limits.NESTING:
+        _check_depth(value)
+    return value
+
+
+def loads_one_or_many(text: str) -> Json:
+    """One JSON value, or the list of values in JSON Lines."""
+    try:
+        return loads(text)
+    except FormatError as error:
+        if "Extra data" not in error.cause:
+            raise
+        return loads_lines(text, error)
+
+
+def loads_lines(text: str, otherwise: FormatError | None = None) -> list[Json]:
+    values: list[Json] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                values.append(loads(line))
+        except FormatError as error:
+            raise (
+                otherwise if otherwise and not values else type(error)(error.cause, number)
+            ) from None
+    return values
+
+
+def unfold(value: Json) -> Json:
+    """The object or array that a string spells, or the value as it came."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return loads(value)
+        except FormatError:
+            pass
+    return value
+
+
+def compact(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_spell_bytes)
+
+
+def pretty(value: Json) -> str:
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_spell_bytes, indent=2)
+
+
+def strings(value: Json) -> Iterator[tuple[str, str]]:
+    """Every string in a value, in order, with the key that it stands under."""
+    stack = [("", value)]
+    while stack:
+        key, value = stack.pop()
+        if isinstance(value, str):
+            yield key, value
+        elif isinstance(value, dict):
+            stack.extend(reversed(value.items()))
+        elif isinstance(value, list):
+            stack.extend((key, item) for item in reversed(value))
+
+
+def _spell_bytes(value: bytes) -> str:
+    return "base64:" + base64.b64encode(value).decode()
+
+
+def _check_depth(value: Json) -> None:
+    level = [value]
+    for _ in range(limits.NESTING + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return
+        level = [
+            child
+            for item in containers
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    raise LimitError(TOO_DEEP)

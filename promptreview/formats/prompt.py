@@ -1,0 +1,120 @@
+"""Prompt fixtures: the project's own format, and what a ten-line recorder writes."""
+
+from promptreview.errors import FormatError
+from promptreview.formats.documents import Json, LanedText, Prompt, Span
+from promptreview.hashing import fingerprint
+
+VERSION = 1
+TEXT_KEY = "$text"
+
+
+def read(value: Json) -> Prompt | None:
+    if not isinstance(value, dict):
+        return None
+    if "promptreview" in value and "calls" not in value:
+        return _versioned(value)
+    arguments = value.get("input")
+    if "output" in value and isinstance(arguments, dict) and arguments.keys() & {"args", "kwargs"}:
+        rest = {key: item for key, item in value.items() if key not in ("input", "output")}
+        return Prompt(name_outputs(value["output"]), input=arguments, state=rest or None)
+    return None
+
+
+def name_outputs(result: Json) -> dict[str, Json]:
+    return result if isinstance(result, dict) and result else {"output": result}
+
+
+def check_version(value: dict[str, Json]) -> None:
+    version = value["promptreview"]
+    if type(version) is not int or version < 1:
+        raise FormatError(f'"promptreview" must be the format\'s version, {VERSION}')
+    if version > VERSION:
+        raise FormatError(f"written in format {version}; upgrade promptreview to read it")
+
+
+def checksum(value: dict[str, Json]) -> str:
+    """Over what the fixture says, not how it is laid out."""
+    content = {key: item for key, item in value.items() if key != "checksum"}
+    return "sha256:" + fingerprint(_without_layout(content))
+
+
+def _without_layout(value: Json) -> Json:
+    if isinstance(value, dict):
+        return {key: _without_layout(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_without_layout(item) for item in value]
+    # Formatters such as jq write 1.0 as 1.
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _versioned(value: dict[str, Json]) -> Prompt:
+    check_version(value)
+    outputs = value.get("outputs")
+    if not isinstance(outputs, dict):
+        raise FormatError('"outputs" must be an object of named outputs')
+    for key in ("builder", "label"):
+        if not isinstance(value.get(key) or "", str):
+            raise FormatError(f'"{key}" must be a string')
+    # Dropping the checksum must not be a way around it, so the recorder signs its work.
+    sealed = "checksum" in value or "recorder" in value
+    return Prompt(
+        outputs={name: join_texts(output) for name, output in outputs.items()},
+        builder=value.get("builder") or "",
+        label=value.get("label") or "",
+        input=join_texts(value.get("input")),
+        state=join_texts(value.get("state")),
+        hand_edited=sealed and value.get("checksum") != checksum(value),
+    )
+
+
+def join_texts(value: Json) -> Json:
+    """Turn each `{"$text": pieces}` into the string that it spells."""
+    if isinstance(value, list):
+        return [join_texts(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() != {TEXT_KEY}:
+        return {key: join_texts(item) for key, item in value.items()}
+    if not isinstance(value[TEXT_KEY], list):
+        raise FormatError(f'"{TEXT_KEY}" must be a list of strings and lanes')
+    spans: list[Span] = []
+    loose: list[str] = []
+    for piece in value[TEXT_KEY]:
+        if isinstance(piece, str):
+            loose.append(piece)
+        else:
+            spans += [Span("".join(loose)), _lane(piece)]
+            loose.clear()
+    if not spans:
+        return "".join(loose)
+    return LanedText.of([span for span in (*spans, Span("".join(loose))) if span.text])
+
+
+def _lane(piece: Json) -> Span:
+    match piece:
+        case {"lane": str(name), "text": str() | list() as lines} if name and all(
+            isinstance(line, str) for line in lines
+        ):
+            return Span("".join(lines), name, piece.get("machine") is True)
+    raise FormatError('a lane must look like {"lane": NAME, "text": STRING or [STRING, …]}')
+
+
+def split_texts(value: Json) -> Json:
+    """The reverse of `join_texts`: one line of the file for each line of text, as git likes."""
+    if isinstance(value, list):
+        return [split_texts(item) for item in value]
+    if isinstance(value, dict):
+        return {key: split_texts(item) for key, item in value.items()}
+    if isinstance(value, LanedText):
+        return {TEXT_KEY: [piece for span in value.spans for piece in _pieces(span)]}
+    if isinstance(value, str) and "\n" in value[:-1]:
+        return {TEXT_KEY: value.splitlines(keepends=True)}
+    return value
+
+
+def _pieces(span: Span) -> list[Json]:
+    lines = span.text.splitlines(keepends=True)
+    if span.lane is None:
+        return lines
+    flags = {"machine": True} if span.machine else {}
+    return [{"lane": span.lane, **flags, "text": lines if len(lines) > 1 else span.text}]

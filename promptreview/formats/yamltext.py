@@ -1,0 +1,150 @@
+"""YAML as plain data.
+
+Values are built here from libyaml's events, not by PyYAML's loader. That way no tag can run
+code, nesting and aliases are counted before they cost anything, and it takes half the time.
+"""
+
+import base64
+from functools import lru_cache
+from typing import Any
+
+import yaml
+
+from promptreview import limits
+from promptreview.errors import FormatError, LimitError
+from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import TOO_DEEP, compact
+
+_FastParser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_scalars: Any = yaml.SafeLoader("")
+_TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+_LONGEST_NUMBER = 64
+_CHARACTERS_PER_VALUE = 64
+
+
+def loads(text: str) -> Json:
+    """The stream's one document, or a list if it has several."""
+    try:
+        try:
+            return _Builder(_FastParser(text)).stream()
+        except yaml.scanner.ScannerError as error:
+            # libyaml refuses escaped surrogate pairs, which PyYAML's own emitter can write.
+            if "Unicode character escape" not in (error.problem or ""):
+                raise
+            return _Builder(yaml.SafeLoader(text)).stream()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise FormatError(f"not YAML: {error.problem}", line) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise FormatError(f"not YAML: {error.reason}", line) from None
+    except UnicodeEncodeError as error:
+        line = text.count("\n", 0, error.start) + 1
+        raise FormatError("not YAML: a byte that is not UTF-8", line) from None
+    except (ValueError, OverflowError) as error:
+        raise FormatError(f"not YAML: {error}") from None
+
+
+class _Builder:
+    def __init__(self, parser: Any) -> None:
+        self._next = parser.get_event
+        self._anchors: dict[str, tuple[Json, int, int]] = {}
+        self._aliased = 0
+
+    def stream(self) -> Json:
+        documents = []
+        while type(event := self._next()) is not yaml.StreamEndEvent:
+            if isinstance(event, yaml.NodeEvent):
+                documents.append(self._value(event, 0))
+        return documents[0] if len(documents) == 1 else documents or None
+
+    def _value(self, event: Any, depth: int) -> Json:
+        kind = type(event)
+        if kind is yaml.ScalarEvent:
+            value = _scalar(event)
+        elif kind is yaml.AliasEvent:
+            return self._alias(event, depth)
+        elif depth >= limits.NESTING:
+            raise LimitError(TOO_DEEP, _line(event))
+        elif kind is yaml.MappingStartEvent:
+            value = self._mapping(depth + 1)
+        else:
+            value = self._sequence(event.tag, depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, *_weight_and_height(value))
+        return value
+
+    def _mapping(self, depth: int) -> dict[str, Json]:
+        mapping: dict[str, Json] = {}
+        while type(event := self._next()) is not yaml.MappingEndEvent:
+            plain_key = type(event) is yaml.ScalarEvent and not event.anchor and not event.tag
+            key = event.value if plain_key else _as_key(self._value(event, depth))
+            value = self._value(self._next(), depth)
+            if key == "<<" and isinstance(value, dict):
+                mapping = value | mapping
+            else:
+                mapping[key] = value
+        return mapping
+
+    def _sequence(self, tag: str | None, depth: int) -> Json:
+        items = []
+        while type(event := self._next()) is not yaml.SequenceEndEvent:
+            items.append(self._value(event, depth))
+        # `!!python/object/apply:istr [Accept]` stands for its one argument.
+        return items[0] if tag and "python/object" in tag and len(items) == 1 else items
+
+    def _alias(self, event: Any, depth: int) -> Json:
+        if event.anchor not in self._anchors:
+            raise FormatError(f"the alias *{event.anchor} has no finished anchor", _line(event))
+        value, weight, height = self._anchors[event.anchor]
+        self._aliased += weight
+        if self._aliased > limits.ALIASED_VALUES:
+            cause = f"aliases expand to more than {limits.ALIASED_VALUES:,} values"
+            raise LimitError(cause, _line(event))
+        if depth + height > limits.NESTING:
+            raise LimitError(TOO_DEEP, _line(event))
+        return value
+
+
+def _scalar(event: Any) -> Json:
+    text, tag = event.value, event.tag
+    if tag is None:
+        return _resolve(text) if event.implicit[0] and len(text) <= _LONGEST_NUMBER else text
+    if tag.endswith(("binary", "python/bytes")):
+        try:
+            return base64.b64decode(text)
+        except ValueError as error:
+            raise FormatError(f"broken base64: {error}", _line(event)) from None
+    if tag.endswith(("python/none", "python/long")) or tag in _TYPED:
+        return _resolve(text[:_LONGEST_NUMBER])
+    return text
+
+
+@lru_cache(maxsize=4096)
+def _resolve(text: str) -> Json:
+    tag = _scalars.resolve(yaml.ScalarNode, text, (True, False))
+    if tag not in _TYPED:
+        return text
+    try:
+        return _scalars.yaml_constructors[tag](_scalars, yaml.ScalarNode(tag, text))
+    except ValueError:
+        return text
+
+
+def _as_key(value: Json) -> str:
+    if isinstance(value, bytes):
+        return value.decode("latin-1")
+    return value if isinstance(value, str) else compact(value)
+
+
+def _weight_and_height(value: Json) -> tuple[int, int]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        measures = [_weight_and_height(item) for item in value] or [(0, 0)]
+        return 1 + sum(weight for weight, _ in measures), 1 + max(height for _, height in measures)
+    return 1 + (len(value) // _CHARACTERS_PER_VALUE if isinstance(value, str | bytes) else 0), 0
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1

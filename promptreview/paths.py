@@ -1,0 +1,45 @@
+"""What a fixture's path may look like. The server and `pull` both hold paths to it."""
+
+import re
+
+from promptreview import limits
+
+# The manifest entry that holds a project's parsed settings. No file can have this path.
+SETTINGS_PATH = "/settings"
+
+_FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+# Windows drops trailing dots and knows short names; macOS ignores zero-width characters.
+_IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE)
+
+
+def path_problem(path: str) -> str | None:
+    """Why this cannot be the path of a file inside a work tree, or None if it can."""
+    if not 0 < len(path) <= limits.PATH_LENGTH:
+        return f"must have 1 to {limits.PATH_LENGTH} characters"
+    if _FORBIDDEN.search(path):
+        return "must be UTF-8 without control characters"
+    if path.startswith(("/", "\\")) or re.match(r"[A-Za-z]:[/\\]", path):
+        return "must be relative to the repository's root"
+    segments = re.split(r"[/\\]", path)
+    if "" in path.split("/") or "." in path.split("/") or ".." in segments:
+        return "must have no empty, '.' or '..' segment"
+    if any(_GIT_FOLDER.fullmatch(_IGNORED_BY_MACOS.sub("", segment)) for segment in segments):
+        return "must not lead into .git"
+    return None
+
+
+def glob_pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
+    """Match paths against globs. A glob that names a folder takes everything below it.
+
+    Only `*`, `**` and `?` are special: pytest puts brackets into file names.
+    """
+    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    alternatives = [
+        "".join(
+            wildcards.get(piece) or re.escape(piece)
+            for piece in re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").strip("/"))
+        )
+        for glob in globs
+    ]
+    return re.compile(f"(?:{'|'.join(alternatives) or '(?!)'})(?:/.*)?", re.DOTALL)

@@ -1,0 +1,97 @@
+"""What replay and the tests leave in `.promptreview/` for `upload` to pick up."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from promptreview.files import write_atomically
+from promptreview.hashing import sha256
+
+FOLDER = ".promptreview"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: Literal["matched", "differed", "error", "skipped"]
+    # The content that was tested.
+    sha256: str
+    reason: str = ""
+    candidate: str | None = None
+    # The `return` that replay saw the builder take, as [builder, line].
+    exit: list[Any] | None = None
+
+
+@dataclass
+class Results:
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    # For each cassette that a test opened: whether each interaction was played.
+    played: dict[str, list[bool]] = field(default_factory=dict)
+    coverage: dict[str, Any] | None = None
+
+    def update(self, newer: "Results") -> None:
+        self.verdicts |= newer.verdicts
+        self.played |= newer.played
+        self.coverage = newer.coverage or self.coverage
+
+
+class ResultStore:
+    """One file for each process that saved, so that shards can share a work tree."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._folder = root / FOLDER
+
+    def save_candidate(self, data: bytes) -> str:
+        name = sha256(data)
+        self._write(f"candidates/{name}", data)
+        return name
+
+    def candidate(self, name: str) -> bytes | None:
+        file = self._folder / "candidates" / name
+        return file.read_bytes() if file.is_file() else None
+
+    def save(self, results: Results) -> None:
+        for file, earlier in self._saved():
+            if all(
+                earlier[key].keys() <= getattr(results, key).keys()
+                for key in ("verdicts", "played")
+            ):
+                file.unlink(missing_ok=True)
+        record = asdict(results) | {"commit": self._head()}
+        self._write(f"results/{time.time_ns()}-{os.getpid()}.json", json.dumps(record).encode())
+
+    def load(self, commit: str | None) -> Results:
+        """With a commit, only what was found while that commit was checked out."""
+        results = Results()
+        for _, saved in self._saved():
+            if commit in (None, saved["commit"]):
+                verdicts = {path: Verdict(**each) for path, each in saved["verdicts"].items()}
+                results.update(Results(verdicts, saved["played"], saved["coverage"]))
+        return results
+
+    def _saved(self) -> list[tuple[Path, dict[str, Any]]]:
+        saved = []
+        for file in sorted(self._folder.glob("results/*.json")):
+            try:
+                saved.append((file, json.loads(file.read_bytes())))
+            except FileNotFoundError:
+                continue  # Another shard has just replaced it.
+        return saved
+
+    def _write(self, name: str, data: bytes) -> None:
+        if not (self._folder / ".gitignore").exists():
+            write_atomically(self._folder / ".gitignore", b"*\n")
+        write_atomically(self._folder / name, data)
+
+    def _head(self) -> str:
+        command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]
+        try:
+            return subprocess.run(
+                command, cwd=self._root, capture_output=True, text=True
+            ).stdout.strip()
+        except FileNotFoundError:
+            return ""
