@@ -1,3 +1,24 @@
-"""Review what changed in an LLM product's recorded test fixtures."""
+"""Review what changed in an LLM product's recorded test fixtures.
+
+The names in `__all__` are the whole Python API. They load on first use, so that the command
+starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from promptreview.recording.calls import Calls
+    from promptreview.recording.marks import label, lane, require, shape
+    from promptreview.recording.recorder import record
 
 __version__ = "0.1.0"
+__all__ = ["Calls", "label", "lane", "record", "require", "shape"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = {"Calls": "calls", "record": "recorder"}.get(name, "marks")
+    globals()[name] = getattr(import_module(f"{__name__}.recording.{module}"), name)
+    return globals()[name]

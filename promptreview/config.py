@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -103,8 +103,19 @@ class Workspace:
         file = file.resolve()
         return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
 
-    def fixture_files(self) -> Iterator[Path]:
-        return (self.root / name for name in walk(self.root) if self.settings.is_fixture(name))
+    def fixture_files(self, within: Sequence[Path] = ()) -> Iterator[Path]:
+        """A file that is named, or a folder that holds no configured fixture, is taken as it is."""
+        for place in within or [self.root]:
+            if not place.exists():
+                raise PromptReviewError(f"{place} does not exist")
+            if place.is_file():
+                yield place
+                continue
+            prefix = f"{self.name(place)}/".removeprefix("./")
+            names = list(walk(place))
+            wanted = [name for name in names if self.settings.is_fixture(prefix + name)]
+            files = (place / name for name in wanted or (names if prefix else ()))
+            yield from filter(Path.is_file, files)
 
 
 def _settings_in(folder: Path) -> Settings | None:

@@ -120,13 +120,13 @@ def _in_document(document: Document) -> Iterator[Secret]:
                 for name, message in (("request", each.request), ("response", each.response)):
                     if message:
                         yield from _in_headers(f"{name} {number}", message.headers)
-                        yield from _in_value(f"{name} {number}, body", message.body.value)
+                        yield from in_value(f"{name} {number}, body", message.body.value)
         case Snapshot():
             for number, call in enumerate(document.calls, 1):
-                yield from _in_value(f"call {number}", [call.arguments, call.result])
+                yield from in_value(f"call {number}", [call.arguments, call.result])
         case Prompt() if document.kind == "prompt":
-            yield from _in_value("input", [document.input, document.state])
-            yield from _in_value("outputs", document.outputs)
+            yield from in_value("input", [document.input, document.state])
+            yield from in_value("outputs", document.outputs)
 
 
 def _in_url(where: str, url: str) -> Iterator[Secret]:
@@ -159,7 +159,7 @@ def _is_placeholder_login(header: str) -> bool:
     return False
 
 
-def _in_value(where: str, value: Json) -> Iterator[Secret]:
+def in_value(where: str, value: Json) -> Iterator[Secret]:
     texts = []
     for key, text in strings(value):
         if len(text) < 12:

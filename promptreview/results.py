@@ -45,6 +45,13 @@ class ResultStore:
         self._root = root
         self._folder = root / FOLDER
 
+    def folder(self, name: str) -> Path:
+        """A scratch folder that git ignores."""
+        if not (self._folder / ".gitignore").exists():
+            write_atomically(self._folder / ".gitignore", b"*\n")
+        (self._folder / name).mkdir(exist_ok=True)
+        return self._folder / name
+
     def save_candidate(self, data: bytes) -> str:
         name = sha256(data)
         self._write(f"candidates/{name}", data)
@@ -83,9 +90,8 @@ class ResultStore:
         return saved
 
     def _write(self, name: str, data: bytes) -> None:
-        if not (self._folder / ".gitignore").exists():
-            write_atomically(self._folder / ".gitignore", b"*\n")
-        write_atomically(self._folder / name, data)
+        folder, _, file = name.partition("/")
+        write_atomically(self.folder(folder) / file, data)
 
     def _head(self) -> str:
         command = ["git", "rev-parse", "--verify", "--quiet", "HEAD"]

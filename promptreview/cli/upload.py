@@ -87,6 +87,8 @@ def send(
         say(f"Nothing was checked: {error}. Exiting with 0 because of --report-only.", "failed")
         return 0
     _write_reports(answer, options.junit_out)
+    if answer["failed_recordings"] and not options.report_only:
+        return 2
     accepted = ("passed", "pending") if options.exit_zero_on_pending else ("passed",)
     return 0 if options.report_only or answer["gate"] in accepted else 1
 

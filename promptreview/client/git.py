@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -101,6 +102,18 @@ class Git:
         names = (line[3:].removeprefix(prefix) for line in status.split(b"\0")[:-1])
         paths = (name.decode("utf-8", "surrogateescape") for name in names)
         return list(dict.fromkeys(filter(wanted, paths)))
+
+    def changes_per_file(self, days: int) -> Counter[str]:
+        log = self.ask(
+            "log",
+            f"--since={days}.days",
+            "--format=",
+            "--name-only",
+            "--relative",
+            "-z",
+            "--diff-filter=M",
+        )
+        return Counter(log.split("\0"))
 
     def as_git_would_store(self, path: str, data: bytes) -> bytes:
         """Where git converts line ends, a person must approve the bytes that will be committed."""

@@ -58,10 +58,23 @@ def compare_paths(
             raise PromptReviewError(f"{side} does not exist")
     if old.is_dir() != new.is_dir():
         raise PromptReviewError("give two files or two folders, not one of each")
+    jobs, unchanged = _plan(old, new) if old.is_dir() else ([_Job(new.as_posix(), old, new)], [])
+    return _compare_all(jobs, unchanged, settings, keep_hidden)
+
+
+def compare_files(
+    root: Path, fresh: dict[str, Path], tree: list[str], settings: Settings
+) -> list[FileReport]:
+    """Some files of a tree against their `fresh` versions, which lie elsewhere."""
+    jobs = [_Job(path, root / path, file) for path, file in fresh.items()]
+    others = [root / path for path in tree if path not in fresh and (root / path).is_file()]
+    return _compare_all(jobs, others, settings, keep_hidden=False)
+
+
+def _compare_all(
+    jobs: list[_Job], unchanged: list[Path], settings: Settings, keep_hidden: bool
+) -> list[FileReport]:
     work = partial(_compare, settings, keep_hidden)
-    if not old.is_dir():
-        return [work(_Job(new.as_posix(), old, new))]
-    jobs, unchanged = _plan(old, new)
     size = sum(file.stat().st_size for job in jobs for file in (job.old, job.new) if file)
     if size < _WORTH_A_POOL or len(jobs) < 2:
         reports = list(map(work, jobs))

@@ -1,5 +1,7 @@
 """Two versions of one fixture, whatever their format."""
 
+from collections import Counter
+
 from promptreview import credentials, formats
 from promptreview.compare.calls import call_block, compare_snapshots
 from promptreview.compare.cassettes import compare_cassettes, report_undecodable, title
@@ -74,6 +76,16 @@ def sections_alone(document: Document, *, added: bool) -> list[Section]:
     return []
 
 
+def lanes_of(document: Document) -> dict[str, int]:
+    """Each lane's size, over all outputs or requests."""
+    sizes: Counter[str] = Counter()
+    for section in [] if isinstance(document, Snapshot) else sections_alone(document, added=True):
+        for block in section.blocks:
+            if block.lane:
+                sizes[block.lane] += len(block.now or "")
+    return dict(sizes)
+
+
 def _keep_secrets_out(
     result: Comparison, path: str, recorded: bytes | None, now: bytes | None
 ) -> None:
@@ -133,7 +145,8 @@ def _alone(result: Comparison, path: str, recorded: bytes | None, now: bytes | N
 
 
 def report_added(result: Comparison, path: str, content: str) -> None:
-    result.report("fixture_added", "review", path, "new fixture", (content,))
+    result.report("fixture_added", "review", path, "new fixture", None)
+    result.note(DistinctEdit(content, "fixture_added", "review", "New fixture"))
 
 
 def _compare_as_text(result: Comparison, recorded: bytes, now: bytes) -> None:

@@ -23,6 +23,7 @@ class Block:
     recorded_start: int = 0
     now_start: int = 0
     edits: list[Edit] = field(default_factory=list)
+    masked_edits: list[Edit] = field(default_factory=list)
     moved: bool = False
     coarse: bool = False
     machine: bool = False

@@ -54,7 +54,8 @@ def _excuse(result: Comparison, where: str, block: Block) -> None:
         old_masks, new_masks = result.rules.masked_spans(old), result.rules.masked_spans(new)
         kept = [edit for edit in block.edits if not _is_masked(edit, old_masks, new_masks)]
         reason = "masked"
-    for edit in sorted(set(block.edits) - set(kept)):
+    block.masked_edits = sorted(set(block.edits) - set(kept))
+    for edit in block.masked_edits:
         place = f"{where}, lane {block.lane}" if block.lane else where
         result.hide(
             place, reason, old[edit.old_start : edit.old_end], new[edit.new_start : edit.new_end]

@@ -1,5 +1,6 @@
 """The plain documents that fixtures are read into."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, NamedTuple, Self, TypeAlias
 
@@ -30,6 +31,17 @@ def spans_of(text: str) -> tuple[Span, ...]:
     return text.spans if isinstance(text, LanedText) else (Span(text),)
 
 
+def map_spans(value: Json, change: Callable[[Span], Span]) -> Json:
+    """A copy of a JSON value with `change` applied to every span of every string."""
+    if isinstance(value, LanedText):
+        return LanedText.of([change(span) for span in value.spans])
+    if isinstance(value, str):
+        return change(Span(value)).text
+    if isinstance(value, dict):
+        return {key: map_spans(item, change) for key, item in value.items()}
+    return [map_spans(item, change) for item in value] if isinstance(value, list) else value
+
+
 @dataclass(frozen=True)
 class Prompt:
     """Named outputs: what a builder returned, a snapshot's entries, or a file's whole text."""
@@ -40,6 +52,9 @@ class Prompt:
     label: str = ""
     input: Json = None
     state: Json = None
+    shape: str = ""
+    # Whether it came with a checksum, and whether that fails.
+    sealed: bool = False
     hand_edited: bool = False
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterator
 
 from promptreview import limits
@@ -9,10 +10,15 @@ from promptreview.errors import FormatError, LimitError
 from promptreview.formats.documents import Json
 
 TOO_DEEP = f"nested more than {limits.NESTING} levels deep"
+TOO_MANY = f"more than {limits.VALUES:,} values"
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 _decode = json.JSONDecoder(strict=False).decode
 
 
 def loads(text: str) -> Json:
+    # Counted before parsing, because `[{},{},…` takes thirty times its size in memory.
+    if len(text) > limits.VALUES and _count(text) > limits.VALUES < _count(_STRING.sub("", text)):
+        raise LimitError(TOO_MANY)
     try:
         value = _decode(text)
     except json.JSONDecodeError as error:
@@ -78,6 +84,10 @@ def strings(value: Json) -> Iterator[tuple[str, str]]:
             stack.extend(reversed(value.items()))
         elif isinstance(value, list):
             stack.extend((key, item) for item in reversed(value))
+
+
+def _count(text: str) -> int:
+    return text.count(",") + text.count("{") + text.count("[")
 
 
 def _spell_bytes(value: bytes) -> str:

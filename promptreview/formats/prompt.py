@@ -52,7 +52,7 @@ def _versioned(value: dict[str, Json]) -> Prompt:
     outputs = value.get("outputs")
     if not isinstance(outputs, dict):
         raise FormatError('"outputs" must be an object of named outputs')
-    for key in ("builder", "label"):
+    for key in ("builder", "label", "shape"):
         if not isinstance(value.get(key) or "", str):
             raise FormatError(f'"{key}" must be a string')
     # Dropping the checksum must not be a way around it, so the recorder signs its work.
@@ -63,6 +63,8 @@ def _versioned(value: dict[str, Json]) -> Prompt:
         label=value.get("label") or "",
         input=join_texts(value.get("input")),
         state=join_texts(value.get("state")),
+        shape=value.get("shape") or "",
+        sealed=sealed,
         hand_edited=sealed and value.get("checksum") != checksum(value),
     )
 

@@ -1,0 +1,51 @@
+#!/usr/bin/env python3
+"""Build `.venv` if it is missing or out of date, then run the demo or the tests in it.
+
+python3 dev.py demo [--port N]
+python3 dev.py test [PYTEST ARGUMENTS]
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# For each command: the extras that it needs, and what it runs.
+COMMANDS = {
+    "demo": ("server", ["promptreview", "demo"]),
+    "test": ("server,postgres,dev", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+}
+
+
+def install(extras: str) -> None:
+    stamp, wanted = ENVIRONMENT / f"installed-{extras}", (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT} …", flush=True)
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True)
+    subprocess.run(
+        [PYTHON, "-m", "pip", "install", "-q", "-e", f".[{extras}]"], cwd=ROOT, check=True
+    )
+    stamp.write_bytes(wanted)
+
+
+def main() -> int:
+    if len(sys.argv) < 2 or sys.argv[1] not in COMMANDS:
+        print(__doc__, file=sys.stderr)
+        return 2
+    extras, module = COMMANDS[sys.argv[1]]
+    install(extras)
+    command = [str(PYTHON), "-m", *module, *sys.argv[2:]]
+    os.chdir(ROOT)
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

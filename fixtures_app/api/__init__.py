@@ -1,0 +1,1 @@
+"""The webhook and what the client reads. No route here can make a decision."""

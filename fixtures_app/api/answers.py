@@ -1,0 +1,81 @@
+"""What the API answers, for its OpenAPI page."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Missing(Problem):
+    missing: list[str] = Field(description="Each under the name that the upload gave it.")
+
+
+class ChangeOut(BaseModel):
+    path: str
+    old_path: str | None
+    kind: str
+    state: Literal["undecided", "approved", "rejected"]
+    note: str
+    candidate: bool
+    sha256: str | None
+    url: str
+    findings: list[dict[str, Any]]
+
+
+class GroupOut(BaseModel):
+    severity: Literal["urgent", "review", "info"]
+    count: int
+    edits: list[str]
+    paths: list[str] = Field(description="The first three.")
+
+
+class VerdictOut(BaseModel):
+    path: str
+    verdict: str
+    reason: str
+
+
+class RunSummary(BaseModel):
+    id: int
+    url: str
+    gate: Literal["passed", "pending", "failed"]
+    commit: str
+    branch: str
+    event: str
+
+
+class RunOut(RunSummary):
+    summary: str
+    reasons: list[str]
+    base: str | None
+    compared_with: str
+    waiting: bool = Field(description="A decision or a part is still to come.")
+    failed_recordings: int
+    change_count: int
+    changes: list[ChangeOut] = Field(description="The first 50: rejected, undecided, approved.")
+    groups: list[GroupOut]
+    verdicts: list[VerdictOut] = Field(description="The first 30 that did not match.")
+
+
+class Runs(BaseModel):
+    runs: list[RunSummary]
+
+
+class CandidateOut(BaseModel):
+    path: str
+    old_path: str | None
+    sha256: str | None = Field(description="null is an approved deletion.")
+    replaces: str | None
+    replaces_git_oid: str | None
+    url: str
+
+
+class Candidates(BaseModel):
+    candidates: list[CandidateOut]
+
+
+class Stored(BaseModel):
+    stored: int

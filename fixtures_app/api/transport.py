@@ -1,0 +1,97 @@
+"""Reading request bodies, and answering errors with their cause."""
+
+import logging
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+from ninja import NinjaAPI
+from ninja.errors import AuthenticationError, HttpError, ValidationError
+from ninja.parser import Parser
+
+from fixtures_app.ingest.uploads import MissingContentError
+from promptreview import limits
+from promptreview.errors import FormatError, LimitError
+from promptreview.formats import jsontext
+from promptreview.formats.compression import has_magic, unpack
+
+logger = logging.getLogger(__name__)
+_MOST_ERRORS = 20
+
+
+class CompressedJson(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        body = (
+            unpack(request.body, limits.REQUEST_BYTES) if has_magic(request.body) else request.body
+        )
+        try:
+            text = body.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise FormatError(f"byte {error.start} is not UTF-8") from None
+        del body
+        value = jsontext.loads(text)
+        if not isinstance(value, dict):
+            raise FormatError("it must be a JSON object")
+        return value
+
+
+def _answer(status: int, detail: str, **more: object) -> JsonResponse:
+    response = JsonResponse({"detail": detail, **more}, status=status)
+    if status in (429, 503):
+        response["Retry-After"] = str(60 - timezone.now().second if status == 429 else 2)
+    return response
+
+
+def _refused(_: HttpRequest, error: Any) -> HttpResponse:
+    match error.__cause__:
+        case RequestDataTooBig():
+            return _answer(
+                413, f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
+            )
+        case FormatError() as cause:
+            return _answer(413 if isinstance(cause, LimitError) else 400, f"the body: {cause}")
+    return _answer(error.status_code, str(error))
+
+
+def _invalid(_: HttpRequest, error: Any) -> HttpResponse:
+    errors = [
+        {"field": _field(each["loc"]), "message": each["msg"].removeprefix("Value error, ")}
+        for each in error.errors[:_MOST_ERRORS]
+    ]
+    return _answer(
+        422, "; ".join("{field}: {message}".format(**each) for each in errors), errors=errors
+    )
+
+
+def _field(location: tuple[str | int, ...]) -> str:
+    # A body's location starts with "body" and the name of the view's parameter.
+    steps = location[2:] if location[0] == "body" else location[1:]
+    return (
+        "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).lstrip(".")
+        or "body"
+    )
+
+
+def _unavailable(_: HttpRequest, error: Any) -> HttpResponse:
+    logger.error("The database refused: %s", error)
+    return _answer(
+        503, f"the server's database refused, and nothing of this request was stored: {error}"
+    )
+
+
+def add_error_handlers(api: NinjaAPI) -> None:
+    unknown_token = "send a token of this server as `Authorization: Bearer TOKEN`"
+    api.add_exception_handler(AuthenticationError, lambda *_: _answer(401, unknown_token))
+    api.add_exception_handler(Http404, lambda *_: _answer(404, "this project has no such thing"))
+    api.add_exception_handler(HttpError, _refused)
+    api.add_exception_handler(ValidationError, _invalid)
+    api.add_exception_handler(OperationalError, _unavailable)
+    api.add_exception_handler(MissingContentError, _missing)
+
+
+def _missing(_: HttpRequest, error: Any) -> HttpResponse:
+    return _answer(
+        409, "send these contents to /api/v1/blobs, then post again", missing=error.names
+    )

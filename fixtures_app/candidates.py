@@ -1,0 +1,46 @@
+"""The approved candidates that `promptreview pull` chooses from."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, Subquery
+
+from fixtures_app.acceptance import State
+from fixtures_app.models import Decision, Entry, Event, Project
+
+
+def approved(project: Project, branch: str, commit: str, site: str) -> list[dict[str, Any]]:
+    here = project.runs.filter(
+        Q(branch=branch) | Q(commit=commit) | Q(head_commit=commit) | Q(event=Event.SCHEDULE)
+    )
+    proposed_here = Exists(
+        Entry.objects.filter(change=OuterRef("pk"), change_set__in=here.values("own"))
+    )
+    # An edit names the bytes that it replaces. A new file would fit every branch, wanted or not.
+    is_edit = ~Q(replaces="") & ~Q(after="") & Q(old_path="")
+    approvals = Decision.objects.filter(
+        subject=OuterRef("subject"), project=project, action=Decision.Action.APPROVE
+    )
+    changes = (
+        project.changes.filter(
+            is_edit | Q(proposed_here), candidate=True, state=State.APPROVED, unseen=False
+        )
+        .annotate(
+            approval=Subquery(approvals.filter(withdrawal=None).order_by("-pk").values("pk")[:1]),
+            replaces_git_oid=Subquery(
+                project.blobs.filter(sha256=OuterRef("replaces")).values("git_oid")
+            ),
+        )
+        .only("project", "path", "old_path", "after", "replaces")
+        .order_by("-approval")
+    )
+    return [
+        {
+            "path": change.path,
+            "old_path": change.old_path or None,
+            "sha256": change.after or None,
+            "replaces": change.replaces or None,
+            "replaces_git_oid": change.replaces_git_oid,
+            "url": site + change.get_absolute_url(),
+        }
+        for change in changes
+    ]

@@ -1,0 +1,93 @@
+"""Bringing a stored run's changes, landings and tally up to date. The project must be locked."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from fixtures_app import states, store
+from fixtures_app.acceptance import State
+from fixtures_app.ingest import drift, reports
+from fixtures_app.ingest.planning import Plan, Planner
+from fixtures_app.ingest.reports import Report
+from fixtures_app.ingest.sets import save_set
+from fixtures_app.models import Change, Event, Landing, Project, Run
+
+
+def load_report(project: Project, content: str) -> Report:
+    return Report(**store.get_json(project, content))
+
+
+def evaluate(
+    project: Project, run: Run, planner: Planner, manifest: dict[str, str] | None = None
+) -> None:
+    manifest = store.get_json(project, run.manifest) if manifest is None else manifest
+    parts = list(run.parts.order_by("index"))
+    report = reports.merge((load_report(project, part.report) for part in parts), parts[0].total)
+    scheduled = run.event == Event.SCHEDULE
+    base_report = load_report(project, run.base.report) if run.base and not scheduled else Report()
+    reports.note_missing(report, base_report, manifest)
+    plan = planner.plan(run, manifest, report)
+    failed = []
+    if scheduled:
+        failed = [change.path for change in plan.candidates if drift.is_failed_recording(change)]
+        plan = Plan(candidates=drift.items_of(project, run, manifest, report, plan.candidates))
+    else:
+        plan.candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
+    required = store.get_settings(project, run.settings).require_exit_coverage
+    differing = (
+        set()
+        if scheduled
+        else {change.old_path or change.path for change in plan.candidates if change.replaces}
+    )
+    run.tally = reports.tally(report, base_report, differing, require_exit_coverage=required)
+    if scheduled:
+        answered = len({*report.rerecorded, *report.candidates})
+        problems = [
+            [path, "failed recording", "the provider answered 401, 403, 429 or 5xx"]
+            for path in failed
+        ]
+        run.tally |= {"rerecorded": answered, "failed_recordings": len(failed)}
+        run.tally["problems"] = [*problems[:30], *run.tally.get("problems", [])]
+    run.report = store.put_json(project, vars(report))
+    own = save_set(project, plan.committed + plan.candidates)
+    own_changed, run.own = run.own != own, own
+    run.inherited = save_set(project, plan.inherited)
+    run.save()
+    if run.landed and own_changed:
+        _record_landings(project, run, plan.committed)
+
+
+def evaluate_with_successors(project: Project, runs: Iterable[Run]) -> list[Run]:
+    """After a late arrival: everything built on these runs sees another history now."""
+    planner, done = Planner(project), []
+    queue = deque(run.pk for run in runs)
+    while queue:
+        run = project.runs.get(pk=queue.popleft())
+        # A night's findings do not depend on history, and repeating them would move their dates.
+        if run.event != Event.SCHEDULE:
+            evaluate(project, run, planner)
+            done.append(run)
+        queue.extend(run.successors.order_by("pk").values_list("pk", flat=True))
+    return done
+
+
+def _worth_reviewing(change: Change, report: Report) -> bool:
+    said_to_differ = report.verdicts.get(change.path, [""])[0] == "differed"
+    return bool(change.findings or change.old_path or said_to_differ)
+
+
+def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
+    subjects = [need.subject for change in changes for need in change.needs]
+    known = states.of_subjects(project, [subject.key for subject in subjects])
+    landings = [
+        Landing(
+            run=run,
+            path_hash=store.path_hash(subject.path),
+            subject=subject.key,
+            settled=known[subject.key] == State.APPROVED,
+            **subject._asdict(),
+        )
+        for subject in subjects
+    ]
+    run.landings.all().delete()
+    Landing.objects.bulk_create(landings, batch_size=500)
+    states.refresh(project, [landing.subject for landing in landings if landing.settled])

@@ -1,0 +1,207 @@
+"""Working out a run's changes. Nothing here writes a change, so it may run without the lock."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fixtures_app import states, store
+from fixtures_app.acceptance import Held, Need, State, Subject, need_for
+from fixtures_app.ingest import bases
+from fixtures_app.ingest.analysis import Analyst
+from fixtures_app.ingest.reports import Report
+from fixtures_app.models import Change, Decision, Event, Project, Run
+from fixtures_app.models.fields import batches
+from promptreview.compare.renames import pair_renames
+from promptreview.hashing import fingerprint
+from promptreview.paths import SETTINGS_PATH
+
+
+@dataclass
+class Plan:
+    committed: list[Change] = field(default_factory=list)
+    inherited: list[Change] = field(default_factory=list)
+    candidates: list[Change] = field(default_factory=list)
+
+
+class Planner:
+    """Plans may be made twice, before and under the lock. The comparisons are made once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._analysed: dict[str, Change] = {}
+        self._renames: dict[str, dict[str, str]] = {}
+
+    def plan(self, run: Run, manifest: Mapping[str, str], report: Report) -> Plan:
+        base = run.base
+        if base is None or base.manifest == run.manifest:
+            based_on = dict(manifest) if base else {}
+        else:
+            based_on = store.get_json(self._project, base.manifest)
+        touched = {
+            path for path in {*manifest, *based_on} if manifest.get(path) != based_on.get(path)
+        }
+        plan = Plan()
+        for change in self._still_open(base):
+            # A renamed file may be edited again, and withheld bytes may have been waived.
+            if (
+                change.path in touched
+                or change.old_path in touched
+                or (change.unseen and change.after not in report.withheld)
+            ):
+                touched |= {change.path, change.old_path} - {""}
+            else:
+                plan.inherited.append(change)
+        history = bases.history(self._project, base, touched | report.candidates.keys())
+        needs = {
+            path: need_for(path, manifest.get(path), history[path]) for path in sorted(touched)
+        }
+        committed = [need for need in needs.values() if need]
+        if base is None:
+            committed = self._beside_last_approved(committed)
+        plan.committed = self._changes(committed)
+        needs |= {need.subject.path: need for need in committed}
+        needs |= {need.subject.path: need for change in plan.inherited for need in change.needs}
+        plan.candidates = self._candidates(manifest, report, needs, history)
+        self._fill_in(
+            plan, manifest, report, self._approved_settings(run, needs.get(SETTINGS_PATH))
+        )
+        return plan
+
+    def _still_open(self, base: Run | None) -> list[Change]:
+        if base is None or base.event == Event.SCHEDULE:
+            return []
+        changes = Change.objects.filter(sets__in=base.set_ids, candidate=False, final=False)
+        return list(changes.defer("lanes", "findings"))
+
+    def _beside_last_approved(self, needs: list[Need]) -> list[Need]:
+        """With no base to pick the left pane, the newest approval at each path does."""
+        approved: dict[str, list[str]] = {}
+        approvals = self._project.decisions.standing().filter(
+            action=Decision.Action.APPROVE, deleted=False
+        )
+        for batch in batches(store.path_hash(need.subject.path) for need in needs):
+            for path, content in (
+                approvals.filter(path_hash__in=batch).order_by("pk").values_list("path", "content")
+            ):
+                approved.setdefault(path, []).append(content)
+        return [
+            need._replace(before=earlier[-1])
+            if earlier and need.subject.content not in earlier
+            else need
+            for need in needs
+            for earlier in [approved.get(need.subject.path)]
+        ]
+
+    def _candidates(
+        self,
+        manifest: Mapping[str, str],
+        report: Report,
+        needs: Mapping[str, Need | None],
+        history: Mapping[str, list[Held]],
+    ) -> list[Change]:
+        open_needs = [need for path in report.candidates if (need := needs.get(path))]
+        known = states.of_subjects(self._project, [need.subject.key for need in open_needs])
+        proposed: list[Need] = []
+        for path, contents in report.candidates.items():
+            past, committed = list(history[path]), needs.get(path)
+            if committed:
+                past.append(
+                    Held(committed, known[committed.subject.key] == State.APPROVED, landed=False)
+                )
+            for content in contents:
+                need = need_for(path, content or None, past) or self._undo(content, past)
+                if need is None:
+                    # Deleting a file that nobody approved: name its content all the same.
+                    need = Need(Subject(path, manifest[path], deleted=True), None)
+                if need.before in (None, content):
+                    need = need._replace(
+                        before=manifest.get(path) or (committed and committed.before)
+                    )
+                proposed.append(need)
+        changes = self._changes(proposed)
+        for change in changes:
+            change.candidate, change.replaces = (
+                True,
+                manifest.get(change.old_path or change.path, ""),
+            )
+        return changes
+
+    @staticmethod
+    def _undo(content: str, past: list[Held]) -> Need | None:
+        """A candidate that goes back to the last approved content has that approval already."""
+        approved = [held.need for held in past if held.approved]
+        return approved[-1]._replace(before=None) if approved and content else None
+
+    def _changes(self, needs: list[Need]) -> list[Change]:
+        deleted = {need.subject.path: need.subject for need in needs if need.subject.deleted}
+        added = {
+            need.subject.path: need.subject.content
+            for need in needs
+            if not need.before and not need.subject.deleted
+        }
+        renames = self._pair({path: subject.content for path, subject in deleted.items()}, added)
+        renamed_away = set(renames.values())
+        changes = []
+        for subject, before in needs:
+            if subject.deleted and subject.path in renamed_away:
+                continue
+            change = Change(
+                project=self._project, path=subject.path, epoch=subject.epoch, subject=subject.key
+            )
+            change.before, change.after = (
+                (subject.content, "") if subject.deleted else (before or "", subject.content)
+            )
+            if removal := deleted.get(renames.get(subject.path, "")):
+                change.before, change.old_path = removal.content, removal.path
+                change.old_epoch, change.old_subject = removal.epoch, removal.key
+            changes.append(change)
+        return changes
+
+    def _pair(self, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
+        if not deleted or not added:
+            return {}
+        key = fingerprint(deleted, added)
+        if key not in self._renames:
+            self._renames[key] = pair_renames(
+                deleted, added, lambda c: store.get(self._project, c) or b""
+            )
+        return self._renames[key]
+
+    def _approved_settings(self, run: Run, need: Need | None) -> str:
+        if (
+            need
+            and states.of_subjects(self._project, [need.subject.key])[need.subject.key]
+            != State.APPROVED
+        ):
+            return need.before or ""
+        return run.settings
+
+    def _fill_in(self, plan: Plan, manifest: Mapping[str, str], report: Report, rules: str) -> None:
+        """Swap each new change for its stored twin, or else analyse it."""
+        drafts = [*plan.committed, *plan.candidates]
+        for change in drafts:
+            change.rules = rules
+            withheld = change.after in report.withheld
+            change.key = fingerprint(
+                change.subject_keys,
+                change.before,
+                change.candidate,
+                change.replaces,
+                withheld,
+                rules,
+            )
+        stored = {
+            change.key: change
+            for batch in batches(change.key for change in drafts)
+            for change in self._project.changes.filter(key__in=batch)
+        }
+        # Content that this very run changes is no witness to what the tree has held.
+        earlier = {change.path: change.before for change in plan.committed if change.before}
+        analyst = Analyst(self._project, {**manifest, **earlier}, rules)
+        for change in drafts:
+            if change.key not in stored and change.key not in self._analysed:
+                analyst.analyse(change, report.withheld.get(change.after, []))
+                self._analysed[change.key] = change
+        plan.committed, plan.candidates = (
+            [stored.get(change.key) or self._analysed[change.key] for change in changes]
+            for changes in (plan.committed, plan.candidates)
+        )

@@ -1,0 +1,195 @@
+"""What an upload may say. The OpenAPI page is made from these."""
+
+import base64
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from promptreview import limits
+from promptreview.compare.invisible import printable
+from promptreview.compare.rules import check_masks
+from promptreview.config import Settings
+from promptreview.errors import PromptReviewError
+from promptreview.files import check_size
+from promptreview.paths import path_problem
+
+_BIGGEST = 2**63 - 1
+
+Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Commit = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
+Name = Annotated[str, Field(max_length=255, pattern=r"^[^\x00-\x1f]*$")]
+Sentence = Annotated[str, Field(max_length=10_000), AfterValidator(printable)]
+Link = Annotated[str, Field(max_length=1000, pattern=r"^(https?://[!-~]+)?$")]
+Number = Annotated[int, Field(ge=1, le=_BIGGEST)]
+
+
+class Strict(BaseModel):
+    # A misspelt "candidate" that went unnoticed would be a green gate.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Inline(Strict):
+    text: str | None = Field(None, description="The content, if it is UTF-8.")
+    base64: str | None = Field(None, description="The content, whatever it is.")
+
+    @model_validator(mode="after")
+    def _exactly_one_form(self) -> Self:
+        forms = [name for name in type(self).model_fields if name != "withheld"]
+        if sum(getattr(self, name) not in (None, False) for name in forms) != 1:
+            raise ValueError(f"give exactly one of {', '.join(forms)}")
+        try:
+            check_size("the content", len(self.data() or b""))
+        except PromptReviewError as error:
+            raise ValueError(str(error)) from None
+        return self
+
+    def data(self) -> bytes | None:
+        try:
+            if self.base64 is not None:
+                return base64.b64decode("".join(self.base64.split()), validate=True)
+            return None if self.text is None else self.text.encode()
+        except ValueError:
+            raise ValueError(
+                "text must be Unicode without lone surrogates, and base64 must be valid"
+            ) from None
+
+
+class Content(Inline):
+    sha256: Sha256 | None = Field(None, description="Names content that is sent to /blobs.")
+    git_oid: str | None = Field(
+        None, pattern="^[0-9a-f]{40}$", description="The same, by git's id."
+    )
+    withheld: list[Sentence] | None = Field(
+        None, max_length=20, description="With sha256: why it is not sent. It fails the gate."
+    )
+
+    @model_validator(mode="after")
+    def _withheld_content_has_a_hash(self) -> Self:
+        if self.withheld and not self.sha256:
+            raise ValueError("withheld content must be named by sha256")
+        return self
+
+
+class Candidate(Content):
+    deleted: bool = Field(False, description="The work tree no longer has this file.")
+
+
+class Verdict(Strict):
+    verdict: Literal["matched", "differed", "error", "skipped"]
+    reason: Sentence = ""
+
+
+class Replay(Verdict):
+    sha256: Sha256 | None = Field(
+        None, description="What was tested; by default the committed content."
+    )
+
+
+class Fixture(Strict):
+    path: str
+    committed: Content | None = None
+    candidate: Candidate | None = None
+    replay: Replay | None = None
+    rerecorded: bool = Field(False, description="Recorded again just now against the live API.")
+    unplayed: list[Number] = Field(
+        [], max_length=10_000, description="Interactions that no test played."
+    )
+
+    @field_validator("path")
+    @classmethod
+    def _safe_path(cls, path: str) -> str:
+        if problem := path_problem(path):
+            raise ValueError(problem)
+        return path
+
+    @model_validator(mode="after")
+    def _has_content(self) -> Self:
+        if not self.committed and (not self.candidate or self.candidate.deleted):
+            raise ValueError("give committed, or a candidate with content")
+        return self
+
+
+class Exit(Strict):
+    line: Number
+    source: Sentence = ""
+    recorded: bool
+
+
+class Builder(Strict):
+    name: Sentence
+    file: Sentence
+    exits: list[Exit] = Field(max_length=1000)
+
+
+class Advice(Strict):
+    kind: Name
+    where: Sentence
+    message: Sentence
+
+
+class Coverage(Strict):
+    builders: list[Builder] = Field([], max_length=10_000)
+    advice: list[Advice] = Field([], max_length=10_000)
+
+
+class Upload(Strict):
+    commit: Commit = Field(description="The commit that was tested.")
+    branch: Name = Field(min_length=1)
+    fixtures: list[Fixture] = Field(
+        max_length=limits.FIXTURES_IN_RUN, description="Every committed fixture."
+    )
+    event: Literal["push", "pull_request", "merge_queue", "schedule", "local"] = "push"
+    head_commit: Commit | None = Field(
+        None, description="A pull request's head, if commit is a merge."
+    )
+    target_branch: Name = ""
+    default_branch: Name = Field("", description="Used if the project has none yet.")
+    pull_request: Number | None = None
+    ancestors: list[Commit] | None = Field(
+        None,
+        max_length=10 * limits.ANCESTORS,
+        description="From the merge base backwards, nearest first.",
+    )
+    part: str = Field("1/1", pattern="^[1-9][0-9]{0,2}/[1-9][0-9]{0,2}$")
+    pipeline_id: Number | None = None
+    attempt: Number = 1
+    actor: Name = ""
+    title: Sentence = ""
+    commit_url: Link = ""
+    pull_request_url: Link = ""
+    build_url: Link = ""
+    settings: dict[str, Any] = Field({}, description="The parsed [tool.promptreview] table.")
+    suite: Verdict | None = Field(None, description="A whole test run as one verdict.")
+    coverage: Coverage | None = None
+    no_replay: Sentence = Field("", description="Why fixtures that had verdicts have none now.")
+
+    @field_validator("fixtures")
+    @classmethod
+    def _each_path_once(cls, fixtures: list[Fixture]) -> list[Fixture]:
+        for path, times in Counter(fixture.path for fixture in fixtures).most_common(1):
+            if times > 1:
+                raise ValueError(f"the path {path!r} is listed {times} times")
+        return fixtures
+
+    @field_validator("part")
+    @classmethod
+    def _part_within_total(cls, part: str) -> str:
+        index, total = map(int, part.split("/"))
+        if index > total:
+            raise ValueError(f"there is no part {index} of {total}")
+        return part
+
+    @field_validator("settings")
+    @classmethod
+    def _known_settings(cls, table: dict[str, Any]) -> dict[str, Any]:
+        try:
+            settings = Settings.parse(table)
+            check_masks(settings)
+        except PromptReviewError as error:
+            raise ValueError(str(error)) from None
+        return settings.as_json()
+
+
+class Blobs(Strict):
+    blobs: list[Inline] = Field(max_length=10_000)

@@ -1,0 +1,188 @@
+"""Taking in an upload. All of it is stored, or none of it is visible."""
+
+from contextlib import suppress
+
+from django.utils import timezone
+
+from fixtures_app import store
+from fixtures_app.ingest import bases
+from fixtures_app.ingest.evaluation import evaluate, evaluate_with_successors
+from fixtures_app.ingest.planning import Planner
+from fixtures_app.ingest.reports import SUITE, Report
+from fixtures_app.ingest.schema import Content, Upload
+from fixtures_app.integrations import outbox
+from fixtures_app.models import Event, Project, Run
+from promptreview.hashing import fingerprint, sha256
+from promptreview.paths import SETTINGS_PATH
+from promptreview.wording import shorten
+
+_USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
+
+
+class MissingContentError(Exception):
+    def __init__(self, names: set[str]) -> None:
+        super().__init__(f"the server lacks {len(names)} contents")
+        self.names = sorted(names)
+
+
+def receive(project: Project, upload: Upload) -> Run:
+    settings = store.as_json(upload.settings, indent=2) if upload.settings else None
+    inline = [data for content in _contents(upload) if (data := content.data()) is not None]
+    inline += [settings] if settings else []
+    pruned_at = project.pruned_at
+    store.put(project, inline)
+    manifest, report = _resolve(project, upload)
+    if settings:
+        manifest[SETTINGS_PATH] = sha256(settings)
+    planner = Planner(project)
+    # Comparing is the slow part, so it happens while other uploads and decisions go on.
+    # A prune may remove what this reads; the plan that counts is made under the lock.
+    with suppress(Run.DoesNotExist):
+        planner.plan(_run_for(project, upload, manifest), manifest, report)
+    with project.locked():
+        if project.pruned_at != pruned_at:
+            store.put(project, inline)
+            _resolve(project, upload)
+        return _store(project, upload, manifest, report, planner)
+
+
+def _contents(upload: Upload) -> list[Content]:
+    return [side for each in upload.fixtures for side in (each.committed, each.candidate) if side]
+
+
+def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
+    contents = _contents(upload)
+    oids = {content.git_oid for content in contents if content.git_oid}
+    hashes = {content.sha256 for content in contents if content.sha256 and not content.withheld}
+    by_oid = store.by_git_oid(project, oids)
+    if missing := (oids - by_oid.keys()) | (hashes - store.present(project, hashes)):
+        raise MissingContentError(missing)
+
+    def name(content: Content) -> str:
+        if content.git_oid:
+            return by_oid[content.git_oid]
+        data = content.data()
+        return content.sha256 or ("" if data is None else sha256(data))
+
+    manifest = {each.path: name(each.committed) for each in upload.fixtures if each.committed}
+    report = Report(
+        withheld={name(content): content.withheld for content in contents if content.withheld},
+        rerecorded=[each.path for each in upload.fixtures if each.rerecorded],
+        unplayed={each.path: each.unplayed for each in upload.fixtures if each.unplayed},
+        coverage=upload.coverage.model_dump() if upload.coverage else None,
+        no_replay=upload.no_replay,
+    )
+    for each in upload.fixtures:
+        committed = manifest.get(each.path)
+        if each.candidate and name(each.candidate) != committed:
+            report.candidates[each.path] = [name(each.candidate)]
+        # A verdict on other bytes says nothing about these.
+        if each.replay and each.replay.sha256 in (None, committed):
+            report.verdicts[each.path] = [each.replay.verdict, each.replay.reason]
+    if upload.suite:
+        report.verdicts[SUITE] = [upload.suite.verdict, upload.suite.reason]
+    return manifest, report
+
+
+def _default_branch(project: Project, upload: Upload) -> str:
+    usual = next(
+        (b for b in (upload.target_branch, upload.branch) if b in _USUAL_DEFAULT_BRANCHES), ""
+    )
+    return project.default_branch or upload.default_branch or usual
+
+
+def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
+    """The stored run that this upload repeats or adds a part to, else a new and unsaved one."""
+    event = (
+        Event.PULL_REQUEST
+        if upload.pull_request and upload.event == "push"
+        else Event(upload.event)
+    )
+    line = fingerprint(
+        event, upload.pull_request or upload.branch, event == Event.LOCAL and upload.actor
+    )
+    manifest_hash = sha256(store.as_json(manifest))
+    key = fingerprint(line, upload.commit, upload.target_branch, manifest_hash)
+    if known := project.runs.filter(key=key).first():
+        return known
+    default_branch = _default_branch(project, upload)
+    landed = event == Event.PUSH and upload.branch == default_branch
+    run = Run(
+        project=project,
+        key=key,
+        line=line,
+        event=event,
+        landed=landed,
+        commit=upload.commit,
+        head_commit=upload.head_commit or upload.commit,
+        title=shorten(upload.title, 300),
+        branch=upload.branch,
+        target_branch=default_branch if landed else upload.target_branch or default_branch,
+        pull_request=upload.pull_request,
+        actor=upload.actor,
+        commit_url=upload.commit_url,
+        pull_request_url=upload.pull_request_url,
+        manifest=manifest_hash,
+        settings=manifest.get(SETTINGS_PATH, ""),
+        fixture_count=len(manifest.keys() - {SETTINGS_PATH}),
+    )
+    bases.choose_base(project, run, upload.ancestors)
+    return run
+
+
+def _store(
+    project: Project, upload: Upload, manifest: dict[str, str], report: Report, planner: Planner
+) -> Run:
+    run = _run_for(project, upload, manifest)
+    is_new = run.pk is None
+    newer_pipeline = (upload.pipeline_id or 0) > (run.pipeline_id or 0)
+    if is_new or newer_pipeline:
+        run.pipeline_id, run.build_url = upload.pipeline_id, upload.build_url
+    if is_new:
+        store.put_json(project, manifest)
+        run.save()
+    if not _save_part(project, run, upload, report):
+        return run
+    run.updated_at = timezone.now()
+    evaluate(project, run, planner, manifest)
+    changed = [run]
+    if is_new or (not run.landed and (newer_pipeline or run.event == Event.SCHEDULE)):
+        _take_place_in_line(project, run)
+    if is_new:
+        changed += evaluate_with_successors(project, bases.adopt_waiting_runs(project, run))
+        if not project.default_branch and run.event != Event.LOCAL:
+            project.default_branch = _default_branch(project, upload)
+        project.save()
+    outbox.enqueue(project, changed)
+    return run
+
+
+def _save_part(project: Project, run: Run, upload: Upload, report: Report) -> bool:
+    """False if a newer attempt is stored already."""
+    index, total = map(int, upload.part.split("/"))
+    order = (upload.pipeline_id or 0, upload.attempt)
+    rivals = [part for part in run.parts.all() if part.index == index or part.total != total]
+    if any((part.pipeline_id, part.attempt) > order for part in rivals):
+        return False
+    run.parts.exclude(total=total).delete()
+    facts = {"total": total, "pipeline_id": order[0], "attempt": order[1]}
+    run.parts.update_or_create(
+        index=index, defaults=facts | {"report": store.put_json(project, vars(report))}
+    )
+    return True
+
+
+def _take_place_in_line(project: Project, run: Run) -> None:
+    others = project.runs.filter(superseded=False).exclude(pk=run.pk)
+    if run.landed:
+        others, late = others.filter(landed=True), bases.is_late(project, run)
+        project.head = project.head if late else run
+    else:
+        others = others.filter(line=run.line)
+        late = (
+            run.pipeline_id is not None and others.filter(pipeline_id__gt=run.pipeline_id).exists()
+        )
+    if not late:
+        others.update(superseded=True)
+    run.superseded = late
+    run.save(update_fields=["superseded"])

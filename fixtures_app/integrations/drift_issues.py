@@ -1,0 +1,49 @@
+"""Which issues a forge should have open for the drift that there is now."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from fixtures_app import overview
+from fixtures_app.models import Change, Project
+from promptreview.compare.describe import describe, describe_edit
+from promptreview.compare.findings import Finding
+from promptreview.hashing import fingerprint
+from promptreview.wording import count
+
+# A finding that hits more cassettes than this gets one issue of its own.
+_WIDESPREAD = 10
+
+
+@dataclass(frozen=True)
+class Issue:
+    title: str
+    lines: list[str]
+    example: Change
+
+
+def wanted(project: Project) -> dict[str, Issue]:
+    """By a key that stays the same for as long as the drift lasts."""
+    items = overview.unresolved_drift(project)
+    hits: dict[str, list[Change]] = defaultdict(list)
+    for item in items:
+        for edit in item.distinct_edits:
+            hits[edit.key].append(item)
+    widespread = {key for key, changes in hits.items() if len(changes) > _WIDESPREAD}
+    issues = {}
+    for key in widespread:
+        first = hits[key][0]
+        edit = describe_edit(next(edit for edit in first.distinct_edits if edit.key == key))
+        lines = [
+            edit,
+            "",
+            f"in {count(len(hits[key]), 'cassette')}:",
+            *sorted(each.path for each in hits[key]),
+        ]
+        issues[key] = Issue(f"Provider drift: {edit}", lines, first)
+    for item in items:
+        if any(edit.key not in widespread for edit in item.distinct_edits):
+            lines = [line for each in item.findings for line in describe(Finding.from_json(each))]
+            issues[fingerprint(item.path)] = Issue(
+                f"Cassette drift: {item.path}", [item.path, "", *lines], item
+            )
+    return issues

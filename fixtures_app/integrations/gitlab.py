@@ -1,0 +1,42 @@
+from urllib.parse import quote
+
+from fixtures_app.acceptance import Gate
+from fixtures_app.integrations.forge import CONTEXT, Forge
+from fixtures_app.integrations.outbound import DeliveryError
+
+_STATES = {Gate.PASSED: "success", Gate.PENDING: "pending", Gate.FAILED: "failed"}
+
+
+class GitLab(Forge):
+    comments_route = "merge_requests/{pull_request}/notes"
+    comment_route = "merge_requests/{pull_request}/notes/{comment}"
+    edit_method = "PUT"
+    issue_body = "description"
+    issue_number = "iid"
+    open_issues = "state=opened"
+
+    def repository_route(self, repository: str) -> str:
+        return f"projects/{quote(repository, safe='')}"
+
+    def set_status(
+        self, commit: str, gate: Gate, description: str, url: str, pipeline_id: int | None
+    ) -> None:
+        status = {
+            "state": _STATES[gate],
+            "name": CONTEXT,
+            "description": description,
+            "target_url": url,
+        }
+        try:
+            self.call(
+                "POST",
+                f"statuses/{commit}",
+                status | ({"pipeline_id": pipeline_id} if pipeline_id else {}),
+            )
+        except DeliveryError as error:
+            # GitLab refuses the state that a status has already, which is the one that we want.
+            if error.status != 400 or f"from :{_STATES[gate]}" not in str(error):
+                raise
+
+    def close_issue(self, number: int) -> None:
+        self.call("PUT", f"issues/{number}", {"state_event": "close"})

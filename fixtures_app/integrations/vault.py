@@ -1,0 +1,33 @@
+"""Credentials at rest, encrypted with a key made from the server's secret key."""
+
+import base64
+import json
+from typing import NamedTuple
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+from fixtures_app.integrations.outbound import DeliveryError
+
+
+class Credentials(NamedTuple):
+    url: str
+    secret: str
+
+
+def _cipher() -> Fernet:
+    key = salted_hmac("promptreview.integrations", "vault", algorithm="sha256").digest()
+    return Fernet(base64.urlsafe_b64encode(key))
+
+
+def seal(url: str, secret: str) -> str:
+    return _cipher().encrypt(json.dumps([url, secret]).encode()).decode()
+
+
+def unseal(sealed: str) -> Credentials:
+    try:
+        return Credentials(*json.loads(_cipher().decrypt(sealed)))
+    except InvalidToken:
+        raise DeliveryError(
+            "its credentials were stored under another secret key; add the integration again"
+        ) from None

@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from fixtures_app.forms import NewProjectForm
+from fixtures_app.models import AuditEvent, Token
+from fixtures_app.operations.migrating import migrate
+
+
+class Command(BaseCommand):
+    help = "Create a project, and print an upload token as the last line."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument(
+            "--default-branch", default="", help="default: what the first upload from CI says"
+        )
+
+    def handle(self, *_: Any, name: str, default_branch: str, **__: Any) -> None:
+        migrate()
+        form = NewProjectForm({"name": name})
+        if not form.is_valid():
+            raise CommandError(" ".join(map(str, form.errors["name"])), returncode=2)
+        form.instance.default_branch = default_branch
+        project = form.save()
+        AuditEvent.log(project, None, "token", "created the upload token CI")
+        self.stdout.write(
+            f"Created {project.get_absolute_url()}. Its upload token is shown only once:"
+        )
+        self.stdout.write(Token.issue(project, "CI"))

@@ -1,0 +1,78 @@
+import signal
+import sys
+import threading
+from typing import Any
+
+import waitress
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+
+from fixtures_app import background
+from fixtures_app.models import User
+from fixtures_app.operations.migrating import migrate
+from fixtures_app.people.invitations import invite
+from promptreview import limits
+from promptreview.site.environment import variable
+
+_THREADS = 8
+
+
+class Command(BaseCommand):
+    help = "Migrate the database, then serve the dashboard and work off the outbox."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--demo", action="store_true", help="load the example project")
+
+    def handle(self, *_: Any, host: str, port: int, demo: bool, **__: Any) -> None:
+        migrate()
+        server = self._listen(host, port)
+        address = (
+            f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else host}:{server.effective_port}"
+        )
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        background.start()
+        # In a thread, because the demo is loaded through this very server.
+        threading.Thread(target=self._welcome, args=(address, demo), daemon=True).start()
+        server.run()
+
+    def _listen(self, host: str, port: int) -> Any:
+        try:
+            return waitress.create_server(
+                get_wsgi_application(),
+                host="127.0.0.1" if host == "localhost" else host,
+                port=port,
+                threads=_THREADS,
+                channel_timeout=600,
+                connection_limit=500,
+                # Between the two limits Django answers, with a message that names the cause.
+                max_request_body_size=2 * limits.REQUEST_BYTES,
+                clear_untrusted_proxy_headers=not settings.BEHIND_TLS_PROXY,
+                ident="promptreview",
+            )
+        except (OSError, ValueError) as error:
+            raise CommandError(
+                f"cannot listen on {host}:{port} ({error}); try another --port", returncode=2
+            ) from None
+
+    def _welcome(self, address: str, demo: bool) -> None:
+        if demo:
+            from fixtures_app.demo.loading import load
+
+            self._say("Loading the example project…")
+            load(address)
+        if "postgres" in str(settings.DATABASES["default"]["ENGINE"]) and not variable(
+            "SECRET_KEY"
+        ):
+            self._say("Warning: set PROMPTREVIEW_SECRET_KEY, or each machine makes up its own.")
+        self._say(f"promptreview is serving at {address}/ with its data in {settings.DATA_FOLDER}")
+        if not User.objects.filter(is_superuser=True).exists():
+            self._say(
+                f"Open this one-time link to create the admin:\n{settings.PUBLIC_URL or address}{invite(None)}"
+            )
+
+    def _say(self, line: str) -> None:
+        self.stdout.write(line)
+        self.stdout.flush()

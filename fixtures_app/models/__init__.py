@@ -1,0 +1,32 @@
+from fixtures_app.models.content import Blob, CassetteCheck, Reading
+from fixtures_app.models.decisions import Comment, Decision
+from fixtures_app.models.deliveries import Delivery, Integration
+from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
+from fixtures_app.models.projects import Project
+from fixtures_app.models.review import Change, ChangeSet, Entry, Group
+from fixtures_app.models.runs import Event, Landing, Part, Run
+
+__all__ = [
+    "AuditEvent",
+    "Blob",
+    "CassetteCheck",
+    "Change",
+    "ChangeSet",
+    "Comment",
+    "Decision",
+    "Delivery",
+    "Entry",
+    "Event",
+    "Group",
+    "Integration",
+    "Invitation",
+    "Landing",
+    "Membership",
+    "Part",
+    "Project",
+    "Reading",
+    "Role",
+    "Run",
+    "Token",
+    "User",
+]

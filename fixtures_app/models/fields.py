@@ -1,0 +1,38 @@
+import json
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.db import models
+
+T = TypeVar("T")
+
+if TYPE_CHECKING:
+    _Field = models.Field[Any, Any]
+else:
+    _Field = models.Field
+
+
+class JsonTextField(_Field):
+    """JSON in a text column. PostgreSQL's jsonb refuses the null characters and lone
+    surrogates that fixtures can hold; escaped inside text they are harmless."""
+
+    def get_internal_type(self) -> str:
+        return "TextField"
+
+    def from_db_value(self, value: str | None, *_: object) -> Any:
+        return None if value is None else json.loads(value)
+
+    def get_prep_value(self, value: Any) -> str:
+        return json.dumps(value, separators=(",", ":"))
+
+
+def hash_field(**options: Any) -> "models.CharField[str, str]":
+    return models.CharField(max_length=64, **options)
+
+
+def batches(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
+    """For `__in` lookups, since a database takes only so many parameters."""
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch

@@ -1,0 +1,53 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+
+if TYPE_CHECKING:
+    from fixtures_app.models.people import User
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def visible_to(self, user: "User") -> "ProjectQuerySet":
+        return self.all() if user.is_superuser else self.filter(memberships__user=user)
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=100)
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    default_branch = models.CharField(
+        max_length=255,
+        blank=True,
+        help_text="Content lands when CI uploads a push to this branch. If empty, the next upload from CI sets it.",
+    )
+    forbid_self_approval = models.BooleanField(
+        "nobody approves what they pushed",
+        default=False,
+        help_text="Best effort: it compares the actor that CI reports with each member's names.",
+    )
+    # The newest run on the default branch, by ancestry.
+    head = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
+    baseline = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
+    has_baseline = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    # Tells an upload under way that content which it saw a moment ago may be gone.
+    pruned_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ProjectQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """One transaction at a time for each project. Every write to its review state takes this."""
+        with transaction.atomic():
+            # Without the key, so that storing a blob, which only refers to this row, need not wait.
+            self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+            yield

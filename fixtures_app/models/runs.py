@@ -1,0 +1,167 @@
+from datetime import timedelta
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from fixtures_app import acceptance
+from fixtures_app.acceptance import Evidence, Gate, Need, Subject
+from fixtures_app.models.fields import JsonTextField, hash_field
+from fixtures_app.models.projects import Project
+from fixtures_app.models.review import ChangeSet
+
+ACTIVE_FOR = timedelta(days=14)
+
+
+class Event(models.TextChoices):
+    PUSH = "push"
+    PULL_REQUEST = "pull_request"
+    MERGE_QUEUE = "merge_queue"
+    SCHEDULE = "schedule"
+    LOCAL = "local"
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def with_gate(self) -> "RunQuerySet":
+        return self.select_related("own", "inherited")
+
+    def current(self) -> "RunQuerySet":
+        """The newest run of each recently active branch. The default branch always counts."""
+        recent = models.Q(updated_at__gte=timezone.now() - ACTIVE_FOR)
+        return self.filter(
+            recent | models.Q(landed=True) | models.Q(event=Event.SCHEDULE), superseded=False
+        )
+
+
+class Run(models.Model):
+    """What CI says about one commit."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="runs")
+    key = hash_field()
+    commit = hash_field(db_index=True)
+    head_commit = hash_field(db_index=True)
+    title = models.CharField(max_length=300, blank=True)
+    branch = models.CharField(max_length=255)
+    target_branch = models.CharField(max_length=255, blank=True)
+    event = models.CharField(max_length=20, choices=Event)
+    pull_request = models.PositiveBigIntegerField(null=True)
+    actor = models.CharField(max_length=255, blank=True)
+    pipeline_id = models.PositiveBigIntegerField(null=True)
+    commit_url = models.URLField(max_length=1000, blank=True)
+    pull_request_url = models.URLField(max_length=1000, blank=True)
+    build_url = models.URLField(max_length=1000, blank=True)
+
+    # A push to the default branch.
+    landed = models.BooleanField(default=False)
+    # Runs of one line succeed each other: a branch's pushes, a pull request's, a schedule's nights.
+    line = hash_field(db_index=True)
+    superseded = models.BooleanField(default=False)
+
+    base = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="successors")
+    base_guessed = models.BooleanField(default=False)
+    # Ancestors nearer than the base. If a run for one of them arrives late, it becomes the base.
+    awaited = models.TextField(blank=True)
+
+    # Blobs: every committed fixture, the parts' reports merged, and the settings.
+    manifest = hash_field()
+    report = hash_field(blank=True)
+    settings = hash_field(blank=True)
+    fixture_count = models.PositiveIntegerField(default=0)
+    tally = JsonTextField(default=dict)
+    own = models.ForeignKey(ChangeSet, models.DO_NOTHING, null=True, related_name="runs")
+    inherited = models.ForeignKey(ChangeSet, models.DO_NOTHING, null=True, related_name="heirs")
+
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = RunQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_run")]
+        indexes = [
+            models.Index(
+                fields=["project"], name="current_runs", condition=models.Q(superseded=False)
+            ),
+            models.Index(
+                fields=["project"], name="awaiting_runs", condition=models.Q(awaited__gt="")
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.branch} at {self.head_commit[:8]}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.project.slug, self.pk])
+
+    @property
+    def sets(self) -> list[ChangeSet]:
+        return [each for each in (self.own, self.inherited) if each]
+
+    @property
+    def set_ids(self) -> list[int]:
+        return [pk for pk in (self.own_id, self.inherited_id) if pk]
+
+    @property
+    def evidence(self) -> Evidence:
+        counts = {
+            name: sum(getattr(each, name) for each in self.sets)
+            for name in ("undecided", "rejected", "candidates", "undecided_candidates")
+        }
+        failures = ("differed", "error", "withheld", "failed_recordings", "coverage_fell")
+        return Evidence(
+            **counts,
+            failed_checks=sum(self.tally.get(name, 0) for name in failures),
+            missing_checks=self.tally.get("missing", 0) + self.tally.get("parts_missing", 0),
+            scheduled=self.event == Event.SCHEDULE,
+        )
+
+    @property
+    def gate(self) -> Gate:
+        return acceptance.gate(self.evidence)
+
+    @property
+    def waiting(self) -> int:
+        return sum(each.waiting for each in self.sets)
+
+    @property
+    def version(self) -> str:
+        revisions = "-".join(f"{each.pk}.{each.revision}" for each in self.sets)
+        return f"{self.report[:8]}-{self.superseded:d}-{self.base_id}-{revisions}"
+
+
+class Part(models.Model):
+    """The newest attempt of one shard or matrix leg."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="parts", db_index=False)
+    index = models.PositiveIntegerField()
+    total = models.PositiveIntegerField()
+    pipeline_id = models.PositiveBigIntegerField(default=0)
+    attempt = models.PositiveBigIntegerField()
+    report = hash_field()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "index"], name="one_part")]
+
+    def __str__(self) -> str:
+        return f"part {self.index}/{self.total}"
+
+
+class Landing(models.Model):
+    """A subject's arrival on the default branch. These rows are each path's history."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="landings")
+    path = models.TextField()
+    path_hash = hash_field(db_index=True)
+    content = hash_field()
+    deleted = models.BooleanField()
+    epoch = models.PositiveIntegerField()
+    subject = hash_field(db_index=True)
+    # Approved while it was there. From then on only a revert can take it back.
+    settled = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"{self.path} in {self.run_id}"
+
+    @property
+    def need(self) -> Need:
+        return Need(Subject(self.path, self.content, self.deleted, self.epoch), None)

@@ -1,0 +1,150 @@
+"""One file that holds the whole database, whichever kind it is.
+
+The file is gzipped JSON Lines: a header that names the migrations, each table's rows, and a
+last line that proves that nothing was cut off. It is restored into the schema that it was made
+from and then migrated, so every later version can read it.
+"""
+
+import base64
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.management import CommandError, call_command
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+
+from fixtures_app.models import Project, User
+
+_FORMAT = 1
+_APPS = ("fixtures_app", "account", "socialaccount")
+_ROWS_AT_ONCE = 500
+_BYTES_AT_ONCE = 8 * 1024 * 1024
+
+
+def back_up(file: Path) -> int:
+    draft, rows = file.with_name(file.name + ".partial"), 0
+    try:
+        draft.touch(mode=0o600)
+        with gzip.open(draft, "wt", compresslevel=1) as out, _snapshot():
+            applied = sorted(MigrationRecorder(connection).applied_migrations())
+            print(json.dumps({"promptreview_backup": _FORMAT, "migrations": applied}), file=out)
+            for model in _tables():
+                columns = [field.attname for field in model._meta.concrete_fields]
+                print(json.dumps({"table": model._meta.label, "columns": columns}), file=out)
+                chunk = 4 if "packed" in columns else _ROWS_AT_ONCE
+                for row in model._base_manager.order_by("pk").values_list(*columns).iterator(chunk):
+                    print(json.dumps(row, default=_spell), file=out)
+                    rows += 1
+            print(json.dumps({"rows": rows}), file=out)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+    return rows
+
+
+def restore(file: Path) -> int:
+    tables = connection.introspection.table_names()
+    if any(model._meta.db_table in tables and model.objects.exists() for model in (User, Project)):
+        raise CommandError("this database is in use. Restore into an empty database or data folder")
+    lines = _lines(file)
+    header = next(lines, None)
+    if not isinstance(header, dict) or header.get("promptreview_backup") != _FORMAT:
+        raise CommandError(f"{file} is not a backup that this version can read")
+    executor = MigrationExecutor(connection)
+    applied = [(app, name) for app, name in header["migrations"] if app in _APPS]
+    if unknown := set(applied) - executor.loader.graph.nodes.keys():
+        raise CommandError(
+            f"the backup is from a newer version (it has {min(unknown)}); upgrade first"
+        )
+    targets = list(dict(applied).items())
+    executor.migrate(targets)
+    schema = executor.loader.project_state(targets).apps
+    with transaction.atomic():
+        rows = _load(lines, schema)
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(
+                no_style(), schema.get_models(include_auto_created=True)
+            ):
+                cursor.execute(statement)
+    call_command("migrate", verbosity=0)
+    return rows
+
+
+def _tables() -> list[type[models.Model]]:
+    every = (
+        model
+        for label in _APPS
+        for model in apps.get_app_config(label).get_models(include_auto_created=True)
+    )
+    # Django's own groups and permissions are not used, and their ids differ between databases.
+    return [model for model in every if model._meta.auto_created is not User]
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """One moment's view of the database that blocks no writer."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+    else:
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+
+
+def _spell(value: object) -> str:
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _lines(file: Path) -> Iterator[Any]:
+    try:
+        with gzip.open(file, "rt") as lines:
+            yield from map(json.loads, lines)
+    except (OSError, EOFError, ValueError, zlib.error) as error:
+        raise CommandError(f"cannot read {file}, so nothing was restored: {error}") from None
+
+
+def _load(lines: Iterator[Any], schema: Any) -> int:
+    model: Any = None
+    fields: list[Any] = []
+    pending: list[models.Model] = []
+    rows = weight = 0
+    for line in lines:
+        if pending and (
+            isinstance(line, dict) or len(pending) >= _ROWS_AT_ONCE or weight > _BYTES_AT_ONCE
+        ):
+            model._base_manager.bulk_create(pending)
+            pending, weight = [], 0
+        if isinstance(line, list):
+            pending.append(
+                model(
+                    **{
+                        field.attname: field.to_python(value)
+                        for field, value in zip(fields, line, strict=True)
+                    }
+                )
+            )
+            rows, weight = (
+                rows + 1,
+                weight + sum(len(value) for value in line if isinstance(value, str)),
+            )
+        elif "table" in line:
+            model = schema.get_model(line["table"])
+            fields = [model._meta.get_field(column) for column in line["columns"]]
+            for field in fields:
+                field.auto_now = field.auto_now_add = False
+        elif line.get("rows") == rows and next(lines, None) is None:
+            return rows
+    raise CommandError("the backup is cut off, so nothing was restored")

@@ -1,0 +1,45 @@
+"""How the reader wants to see a diff. All of it is in the URL."""
+
+from dataclasses import dataclass
+
+from django.http import QueryDict
+
+LAYOUTS = {"split": "Split", "unified": "Unified", "recorded": "Recorded", "now": "Now"}
+# These follow the reader from one change to the next.
+PREFERENCES = ("layout", "ws", "json")
+
+
+def number(query: QueryDict, name: str) -> int | None:
+    text = query.get(name, "").replace(",", "").strip()
+    return int(text) if text.isascii() and text.isdecimal() and len(text) < 16 else None
+
+
+@dataclass(frozen=True)
+class Options:
+    layout: str = "split"
+    whitespace: bool = False
+    unfold_json: bool = False
+    # The blocks to show in full.
+    opened: range = range(0)
+    # The first row of this page.
+    start: int = 0
+    # A character to point at, and in which of the fixture's texts.
+    at: int | None = None
+    text: int = 0
+    # A block to start from.
+    block: int | None = None
+
+    @classmethod
+    def from_query(cls, query: QueryDict) -> "Options":
+        first, last = number(query, "open"), number(query, "to")
+        layout = query.get("layout", "")
+        return cls(
+            layout=layout if layout in LAYOUTS else "split",
+            whitespace=query.get("ws") == "1",
+            unfold_json=query.get("json") == "1",
+            opened=range(0) if first is None else range(first, (last or first) + 1),
+            start=number(query, "start") or 0,
+            at=number(query, "at"),
+            text=number(query, "text") or 0,
+            block=first,
+        )

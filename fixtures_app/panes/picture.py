@@ -1,0 +1,85 @@
+"""Two bars, recorded and now, with the lanes to scale and the edits marked."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from promptreview.compare.result import Block
+from promptreview.compare.textdiff import common_prefix
+
+_COLOURS = 6
+_MOST_MARKS = 60
+_MOST_SEGMENTS = 60
+# In percent of the bar: the least that can be seen and clicked, and the room of one letter.
+_THINNEST, _LETTER = 0.4, 1.0
+
+
+class Segment(NamedTuple):
+    x: float
+    width: float
+    block: int
+    label: str
+    title: str
+    colour: str
+
+
+class Bar(NamedTuple):
+    name: str
+    size: int
+    segments: list[Segment]
+    marks: list[Segment]
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    bars: list[Bar]
+    # How much of the start is unchanged, which is what a provider's cache can still serve.
+    prefix: int
+    percent: int
+
+
+def picture_of(title: str, blocks: dict[int, Block]) -> Picture:
+    blocks = {n: block for n, block in blocks.items() if block.lane != "parameters"} or blocks
+    lanes = dict.fromkeys(block.lane for block in blocks.values() if block.lane)
+    colours = {lane: f"c{index % _COLOURS}" for index, lane in enumerate(lanes)}
+    as_recorded = list(blocks.items())
+    if len({block.part for block in blocks.values()}) == 1:
+        as_recorded.sort(key=lambda item: (item[1].recorded_start, item[1].recorded is not None))
+    old = "".join(block.recorded or "" for _, block in as_recorded)
+    new = "".join(block.now or "" for block in blocks.values())
+    scale = 100 / max(len(old), len(new), 1)
+    bars = [
+        _bar("Recorded", as_recorded, colours, scale, now=False),
+        _bar("Now", list(blocks.items()), colours, scale, now=True),
+    ]
+    prefix = common_prefix(old, new)
+    if any(block.moved and block.part for block in blocks.values()):
+        before_move = next(n for n, block in blocks.items() if block.moved)
+        prefix = min(
+            prefix, sum(len(block.now or "") for n, block in blocks.items() if n < before_move)
+        )
+    return Picture(title, bars, prefix, 100 * prefix // max(len(new), 1))
+
+
+def _bar(
+    name: str, blocks: list[tuple[int, Block]], colours: dict[str, str], scale: float, *, now: bool
+) -> Bar:
+    segments, marks, position = [], dict[int, Segment](), 0
+    for index, block in blocks:
+        text = block.now if now else block.recorded
+        if text is None:
+            continue
+        lane, width = block.lane or "", len(text) * scale
+        label = lane if len(lane) * _LETTER + 1 < width else ""
+        title = f"{lane or 'unmarked text'}: {len(text):,} chars"
+        segments.append(
+            Segment(position * scale, width, index, label, title, colours.get(lane, "gap"))
+        )
+        for edit in block.edits:
+            start, end = (edit.new_start, edit.new_end) if now else (edit.old_start, edit.old_end)
+            x = min((position + start) * scale, 100 - _THINNEST)
+            mark = Segment(x, max((end - start) * scale, _THINNEST), index, "", "edit", "mark")
+            marks.setdefault(int(x * _MOST_MARKS / 100), mark)
+        position += len(text)
+    widest = sorted(segments, key=lambda segment: -segment.width)[:_MOST_SEGMENTS]
+    return Bar(name, position, widest, list(marks.values()))

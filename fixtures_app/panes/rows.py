@@ -1,0 +1,188 @@
+"""One block as rows that line up across the two panes, with unchanged stretches folded."""
+
+import re
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from typing import Literal
+
+from fixtures_app.panes.markup import Piece
+from promptreview.compare.result import Block
+from promptreview.compare.textdiff import Edit, diff_text
+from promptreview.compare.texts import invisible_in
+
+_CONTEXT = 160
+_WORTH_FOLDING = 240
+_LONGEST_ROW = 1500
+# A line, or as much of a long one as makes a row, cut after a space if there is one.
+_LINE = re.compile(r"[^\n]{0,600}\n|[^\n]{1,600}\Z|[^\n]{300,599} |[^\n]{1,600}")
+
+
+@dataclass
+class Row:
+    """Offsets count from the block's start. A fold stands for `size` characters."""
+
+    kind: Literal["same", "change", "fold"]
+    old_at: int
+    new_at: int
+    old: list[Piece] = field(default_factory=list)
+    new: list[Piece] = field(default_factory=list)
+    size: int = 0
+    # Where each edit starts in the new text, and what is invisible about them.
+    starts: list[int] = field(default_factory=list)
+    invisible: list[str] = field(default_factory=list)
+
+    @property
+    def weight(self) -> int:
+        """Roughly its bytes of HTML."""
+        return 250 + sum(len(piece.text) + 25 for piece in (*self.old, *self.new))
+
+    @property
+    def new_end(self) -> int:
+        return self.new_at + (self.size or sum(len(piece.text) for piece in self.new))
+
+
+def plain_rows(text: str, old_at: int, new_at: int) -> Iterator[Row]:
+    for line in _LINE.finditer(text):
+        pieces = [Piece(line[0])]
+        yield Row("same", old_at + line.start(), new_at + line.start(), pieces, pieces)
+
+
+def rows_of(block: Block, *, unfolded: bool) -> Iterator[Row]:
+    if block.recorded is None or block.now is None:
+        yield from _one_sided(block)
+        return
+    new = block.now
+    edits = sorted([*block.edits, *block.masked_edits]) or diff_text(block.recorded, new).edits
+    reported = set(block.edits)
+    row: Row | None = None
+    old_at = new_at = 0
+    for edit in (*edits, None):
+        shared = new[new_at : edit.new_start if edit else None]
+        start, end = _tail(shared) if row else 0, _head(shared) if edit else len(shared)
+        if row and edit and start > end and row.weight < 3 * _LONGEST_ROW:
+            _share(row, shared)
+        else:
+            start = min(start, len(shared))
+            if row:
+                _share(row, shared[:start])
+                yield row
+            end = max(start, end)
+            yield from _stretch(
+                shared[start:end], old_at + start, new_at + start, unfolded, bool(row), bool(edit)
+            )
+            row = Row("same", old_at + end, new_at + end)
+            _share(row, shared[end:])
+        if edit is None:
+            return
+        row = yield from _add_edit(row, block, edit, reported=edit in reported)
+        old_at, new_at = edit.old_end, edit.new_end
+
+
+def _share(row: Row, text: str) -> None:
+    row.old.append(Piece(text))
+    row.new.append(Piece(text))
+
+
+def _tail(shared: str) -> int:
+    """How much of the shared text finishes the edit's line. Past the end if the line goes on."""
+    newline = shared.find("\n", 0, 2 * _CONTEXT)
+    if newline >= 0:
+        return newline + 1
+    if len(shared) <= 2 * _CONTEXT:
+        return len(shared) + 1
+    return shared.rfind(" ", 0, _CONTEXT) + 1 or _CONTEXT
+
+
+def _head(shared: str) -> int:
+    """Where the line of the next edit begins."""
+    newline = shared.rfind("\n", max(len(shared) - 2 * _CONTEXT, 0))
+    if newline >= 0 or len(shared) <= 2 * _CONTEXT:
+        return newline + 1
+    return shared.find(" ", len(shared) - _CONTEXT) + 1 or len(shared) - _CONTEXT
+
+
+def _stretch(
+    text: str, old_at: int, new_at: int, unfolded: bool, follows_edit: bool, precedes_edit: bool
+) -> Iterator[Row]:
+    first = (
+        _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit or not precedes_edit else 0
+    )
+    last = _context(text[-_CONTEXT:].splitlines(True)[:0:-1]) if precedes_edit else 0
+    size = len(text) - first - last
+    if unfolded or size < _WORTH_FOLDING:
+        yield from plain_rows(text, old_at, new_at)
+        return
+    yield from plain_rows(text[:first], old_at, new_at)
+    yield Row("fold", old_at + first, new_at + first, size=size)
+    yield from plain_rows(text[first + size :], old_at + first + size, new_at + first + size)
+
+
+def _context(lines: list[str]) -> int:
+    return sum(map(len, lines[:2]))
+
+
+def _add_edit(row: Row, block: Block, edit: Edit, *, reported: bool) -> Generator[Row, None, Row]:
+    """Yields the rows that a long edit fills, and returns the one that is still open."""
+    old, new, exact = block.recorded or "", block.now or "", edit.refined()
+    style: Literal["edit", "masked"] = "edit" if reported else "masked"
+    if reported:
+        row.kind = "change"
+        row.starts.append(exact.new_start)
+        row.invisible += [name for name in invisible_in(block, edit) if name not in row.invisible]
+    head, tail = (
+        Piece(new[edit.new_start : exact.new_start], "word"),
+        Piece(new[exact.new_end : edit.new_end], "word"),
+    )
+    row.old.append(head)
+    row.new.append(head)
+    old_at, new_at = exact.old_start, exact.new_start
+    chunks = zip_longest(
+        _chunks(old, old_at, exact.old_end), _chunks(new, new_at, exact.new_end), fillvalue=""
+    )
+    for number, (removed, added) in enumerate(chunks):
+        if number:
+            yield row
+            row = Row(row.kind, old_at, new_at)
+        row.old.append(Piece(removed, style))
+        row.new.append(Piece(added, style))
+        old_at, new_at = old_at + len(removed), new_at + len(added)
+    row.old.append(tail)
+    row.new.append(tail)
+    return row
+
+
+def _chunks(text: str, start: int, end: int) -> Iterator[str]:
+    while start < end:
+        stop = min(start + _LONGEST_ROW, end)
+        if stop < end:
+            stop = text.rfind("\n", start, stop) + 1 or stop
+        yield text[start:stop]
+        start = stop
+
+
+def _one_sided(block: Block) -> Iterator[Row]:
+    added = block.recorded is None
+    for number, line in enumerate(_LINE.finditer(block.now or block.recorded or "")):
+        row = Row("change", 0 if added else line.start(), line.start() if added else 0)
+        (row.new if added else row.old).append(Piece(line[0]))
+        row.starts = [] if number or block.excuse else [0]
+        yield row
+
+
+def mark_target(row: Row, offset: int) -> None:
+    """Split the new side so that the character at `offset` stands alone."""
+    position, pieces = row.new_at, []
+    for piece in row.new:
+        index = offset - position
+        position += len(piece.text)
+        if 0 <= index < len(piece.text) and piece.style != "edit":
+            before, after = piece.text[:index], piece.text[index + 1 :]
+            pieces += [
+                Piece(before, piece.style),
+                Piece(piece.text[index], "target"),
+                Piece(after, piece.style),
+            ]
+        else:
+            pieces.append(piece)
+    row.new = pieces

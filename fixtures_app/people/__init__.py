@@ -1,0 +1,1 @@
+"""Accounts: invitations, sign-up and the names that a person goes by."""

@@ -1,0 +1,76 @@
+from allauth.account import views as account
+from allauth.socialaccount import views as social
+from django.conf import settings as django_settings
+from django.urls import include, path, re_path
+
+from fixtures_app.api.routes import api
+from fixtures_app.views import audit, changes, decide, fixtures, people, projects, runs, settings
+
+run_urls = [
+    path("", runs.run, name="run"),
+    path("baseline/", decide.baseline, name="baseline"),
+    path("coverage/", runs.coverage, name="coverage"),
+    path("changes/<int:change_id>/", changes.change, name="change"),
+    path("changes/<int:change_id>/decide/", decide.change, name="decide"),
+    path("changes/<int:change_id>/comment/", decide.comment, name="comment"),
+    path("edits/<int:group_id>/", runs.group, name="group"),
+    path("edits/<int:group_id>/decide/", decide.group, name="decide_group"),
+]
+
+settings_urls = [
+    path("", settings.general, name="settings"),
+    path("members/", people.members, name="members"),
+    path("members/<int:membership_id>/", people.edit_member, name="edit_member"),
+    path(
+        "invitations/<int:invitation_id>/revoke/",
+        people.revoke_invitation,
+        name="revoke_invitation",
+    ),
+    path("tokens/", people.tokens, name="tokens"),
+    path("tokens/<int:token_id>/revoke/", people.revoke_token, name="revoke_token"),
+    path("integrations/", settings.integrations, name="integrations"),
+    path("integrations/<int:integration_id>/", settings.edit_integration, name="edit_integration"),
+]
+
+project_urls = [
+    path("", projects.home, name="project"),
+    path("runs/", projects.runs, name="runs"),
+    path("runs/<int:run_id>/", include(run_urls)),
+    path("changes/<int:change_id>/", changes.item, name="item"),
+    path("decisions/<uuid:batch>/withdraw/", decide.withdraw, name="withdraw"),
+    path("content/<slug:content>/", changes.download, name="download"),
+    path("content/<slug:content>/erase/", settings.erase, name="erase"),
+    path("fixtures/", fixtures.browse, name="fixtures"),
+    path("fixture/", fixtures.fixture, name="fixture"),
+    path("drift/", projects.drift, name="drift"),
+    path("hygiene/", projects.hygiene, name="hygiene"),
+    path("audit/", audit.log, name="audit"),
+    re_path(r"^audit\.(?P<suffix>csv|json)$", audit.export, name="audit_export"),
+    path("settings/", include(settings_urls)),
+]
+
+# Only the part of allauth that works without a mail server.
+account_urls = [
+    path("login/", account.login, name="account_login"),
+    path("logout/", account.logout, name="account_logout"),
+    path("signup/", account.signup, name="account_signup"),
+    path("inactive/", account.account_inactive, name="account_inactive"),
+    path("password/change/", account.password_change, name="account_change_password"),
+    path("password/set/", account.password_set, name="account_set_password"),
+    path("providers/", social.connections, name="socialaccount_connections"),
+    path("providers/signup/", social.signup, name="socialaccount_signup"),
+    path("providers/cancelled/", social.login_cancelled, name="socialaccount_login_cancelled"),
+    path("providers/error/", social.login_error, name="socialaccount_login_error"),
+    *(
+        path("", include(f"allauth.socialaccount.providers.{provider}.urls"))
+        for provider in django_settings.SOCIALACCOUNT_PROVIDERS
+    ),
+]
+
+urlpatterns = [
+    path("", projects.projects, name="projects"),
+    path("p/<str:slug>/", include(project_urls)),
+    path("join/<str:secret>/", people.join, name="join"),
+    path("accounts/", include(account_urls)),
+    path("api/v1/", api.urls),
+]

@@ -1,0 +1,134 @@
+from collections import defaultdict
+
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods
+
+from fixtures_app import outcome, overview
+from fixtures_app.acceptance import State
+from fixtures_app.api.routes import site_url
+from fixtures_app.forms import NewProjectForm
+from fixtures_app.models import Change, Entry, Event, Project, Run
+from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
+from fixtures_app.views.errors import problem
+from fixtures_app.views.paging import page_of
+
+_PREVIEW = 3
+_PREVIEW_FROM_FIRST = 12
+
+
+@signed_in
+@require_http_methods(["GET", "HEAD", "POST"])
+def projects(request: SignedInRequest) -> HttpResponse:
+    form = NewProjectForm(request.POST or None)
+    if request.method == "POST" and not request.user.is_superuser:
+        return problem(request, "Only the server's administrators can create a project.", 403)
+    if form.is_valid():
+        return redirect(form.save())
+    visible = list(
+        Project.objects.visible_to(request.user)
+        .select_related("head__own", "head__inherited")
+        .order_by("name")
+    )
+    waiting: dict[int, int] = defaultdict(int)
+    for run in Run.objects.current().with_gate().filter(project__in=visible):
+        waiting[run.project_id] += _needs_review(run)
+    rows = [(each, waiting[each.pk]) for each in visible]
+    return render(request, "projects.html", {"projects": rows, "form": form})
+
+
+def _needs_review(run: Run) -> bool:
+    """What a branch only inherits is listed once, under the default branch."""
+    return bool(run.waiting if run.landed else run.own and run.own.waiting)
+
+
+@member()
+def home(request: ProjectRequest) -> HttpResponse:
+    project = request.project
+    current = list(project.runs.current().with_gate().order_by("-landed", "-updated_at"))
+    if not current and not project.runs.exists():
+        return render(request, "empty_project.html", {"site": site_url(request)})
+    needy = [run for run in current if _needs_review(run)]
+    # A push and its pull request show the same changes; one of them is enough.
+    by_changes = {
+        run.own_id or run.inherited_id: run
+        for run in sorted(needy, key=lambda run: (run.landed, bool(run.pull_request)))
+    }
+    queue = page_of(request, [run for run in needy if run in by_changes.values()], 20)
+    previews = _previews([run.own_id or run.inherited_id for run in queue.items])
+    context = {
+        "page": queue,
+        "queue": [(run, previews[run.own_id or run.inherited_id]) for run in queue.items],
+        "others": [
+            (run, outcome.summary(run))
+            for run in current
+            if run not in needy and run.event != Event.SCHEDULE
+        ][:10],
+        "nightly": next((run for run in current if run.event == Event.SCHEDULE), None),
+        "head": next((run for run in current if run.landed), None),
+    }
+    return render(request, "home.html", context)
+
+
+def _previews(set_ids: list[int]) -> dict[int, list[Change]]:
+    entries = Entry.objects.filter(
+        change_set__in=set_ids, position__lt=_PREVIEW_FROM_FIRST, change__state=State.UNDECIDED
+    )
+    light = entries.select_related("change").only(
+        "change_set", "change__path", "change__headline", "change__severity"
+    )
+    previews: dict[int, list[Change]] = defaultdict(list)
+    for entry in light.order_by("position"):
+        if len(previews[entry.change_set_id]) < _PREVIEW:
+            previews[entry.change_set_id].append(entry.change)
+    return previews
+
+
+@member()
+def runs(request: ProjectRequest) -> HttpResponse:
+    rows = request.project.runs.with_gate().defer("awaited").order_by("-pk")
+    if search := request.GET.get("q", "").strip():
+        rows = rows.filter(branch__icontains=search) | rows.filter(head_commit__startswith=search)
+    page = page_of(request, rows, 30)
+    return render(
+        request,
+        "runs.html",
+        {"page": page, "runs": [(run, outcome.summary(run)) for run in page.items]},
+    )
+
+
+@member()
+def drift(request: ProjectRequest) -> HttpResponse:
+    latest = overview.scheduled_runs(request.project).first()
+    items = overview.unresolved_drift(request.project)
+    context = {
+        "run": latest,
+        "summary": latest and outcome.summary(latest),
+        "page": page_of(request, items, 50),
+    }
+    if request.GET.get("by") == "finding":
+        by_finding: dict[tuple[str, str], list[Change]] = defaultdict(list)
+        for item in items:
+            for edit in item.distinct_edits:
+                by_finding[edit.severity, edit.title].append(item)
+        ranked = sorted(
+            by_finding.items(), key=lambda each: (each[0][0] != "urgent", -len(each[1]))
+        )
+        context |= {"by_finding": True, "page": page_of(request, ranked, 50)}
+    return render(request, "drift.html", context)
+
+
+@member()
+def hygiene(request: ProjectRequest) -> HttpResponse:
+    template = "partials/hygiene_card.html" if request.htmx else "hygiene.html"
+    health = overview.health(request.project)
+    kind = request.GET.get("kind") or next(iter(health.advice), "")
+    return render(
+        request,
+        template,
+        {
+            "health": health,
+            "kind": kind,
+            "page": page_of(request, health.advice.get(kind, []), 100),
+        },
+    )

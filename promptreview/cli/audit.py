@@ -1,0 +1,117 @@
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from promptreview import credentials, formats
+from promptreview.cli import replay
+from promptreview.cli.terminal import say, say_findings
+from promptreview.client.git import Git
+from promptreview.compare.findings import Finding
+from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.files import read_fixture
+from promptreview.formats.documents import Cassette, Document, Prompt, Unreadable
+from promptreview.hygiene import cassettes
+from promptreview.recording import blind_spots
+from promptreview.recording.replay import is_recording
+from promptreview.results import ResultStore
+from promptreview.wording import count
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", metavar="PATH", nargs="*", type=Path, help="only these files or folders"
+    )
+    parser.epilog = (
+        "Exits with 1 for a secret, an unreadable file or a failed replay. Advice never fails."
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    workspace = Workspace.find()
+    files = list(workspace.fixture_files(options.paths))
+    if not files and not workspace.settings.builders:
+        raise PromptReviewError(f"no fixtures found in {workspace.root}")
+    store = ResultStore(workspace.root)
+    documents, urgent = _check_files(workspace, files, store.load(None).played)
+    recordings = [file for file in files if is_recording(file, workspace)]
+    status = 0
+    if recordings or workspace.settings.builders:
+        results = replay.replay_all(workspace, recordings)
+        assert results.coverage is not None
+        _say_exits(results.coverage)
+        advice = list(_advice(workspace, results.coverage, documents))
+        if advice:
+            say("What the recorder cannot see (advice)", "bold")
+            say_findings(advice)
+            say()
+        results.coverage["advice"] = [
+            {"kind": each.kind, "where": each.where, "message": each.message}
+            for each in advice[:1000]
+        ]
+        store.save(results)
+        status = replay.conclude(results)
+    say(
+        f"{count(len(files), 'file')} checked; {count(urgent, 'urgent finding')}",
+        "failed" if urgent else "passed",
+    )
+    return int(bool(status or urgent))
+
+
+def _check_files(
+    workspace: Workspace, files: list[Path], played: dict[str, list[bool]]
+) -> tuple[dict[str, Document], int]:
+    documents, urgent = {}, 0
+    churn = Git(workspace.root).changes_per_file(cassettes.CHRONIC_DAYS)
+    for file in files:
+        path, data = workspace.name(file), read_fixture(file)
+        document = formats.read(data, path)
+        secrets = credentials.find(path, data, document, workspace.settings)
+        documents[path] = document = credentials.blank(document, secrets)
+        findings = [Finding("secret", "urgent", each.where, each.remedy) for each in secrets]
+        if isinstance(document, Unreadable):
+            findings.append(
+                Finding("unreadable", "urgent", f"line {document.line or 1}", document.cause)
+            )
+        urgent += len(findings)
+        findings += cassettes.advice_on(document)
+        if unplayed := [number for number, was in enumerate(played.get(path, []), 1) if not was]:
+            findings.append(cassettes.unplayed(unplayed))
+        if (since := cassettes.recorded_at(document)) and (
+            stale := cassettes.stale(since, workspace.settings.stale_after_days)
+        ):
+            findings.append(stale)
+        if churn[path] >= cassettes.CHRONIC_COMMITS:
+            findings.append(cassettes.chronic(churn[path]))
+        if findings:
+            say(path, "bold")
+            say_findings(findings)
+            say()
+    return documents, urgent
+
+
+def _say_exits(coverage: dict[str, Any]) -> None:
+    for builder in coverage["builders"]:
+        missed = [each for each in builder["exits"] if not each["recorded"]]
+        total = len(builder["exits"])
+        say(f"{builder['name']}: {total - len(missed)} of {count(total, 'exit')} recorded", "bold")
+        for each in missed:
+            say(f"  not recorded: {builder['file']}:{each['line']}  {each['source']}", "review")
+        say()
+
+
+def _advice(
+    workspace: Workspace, coverage: dict[str, Any], documents: dict[str, Document]
+) -> Iterator[Finding]:
+    prompts = {
+        path: each for path, each in documents.items() if isinstance(each, Prompt) and each.builder
+    }
+    names = {
+        builder["name"].replace(":", ".").rpartition(".")[2] for builder in coverage["builders"]
+    }
+    yield from blind_spots.in_code(workspace.root, names)
+    yield from blind_spots.identical_shapes(prompts)
+    yield from blind_spots.unaccounted_text(
+        prompts, {path: each for path, each in documents.items() if isinstance(each, Cassette)}
+    )

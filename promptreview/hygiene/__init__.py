@@ -1,0 +1,1 @@
+"""Advice on fixtures that are valid and still not to be trusted."""

@@ -1,0 +1,1 @@
+"""Recording prompts from a running product, and replaying them. No Django, and no model."""

@@ -1,0 +1,99 @@
+"""Calling a builder with a fixture's input and state."""
+
+import asyncio
+import inspect
+import sys
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import cache
+from typing import Any
+
+from promptreview.formats.documents import Json, Prompt
+from promptreview.recording.codec import Decoder, Encoder, UnrecordableError, loaded_class
+from promptreview.recording.marks import Capture, current
+from promptreview.recording.registry import Builder, name_of
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.state import warmed
+from promptreview.recording.turns import is_generator, outputs_of, receiver_of
+
+
+def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, dict[str, Json]]:
+    """The label and the outputs that the builder gives now."""
+    decoder = Decoder(scrubber.restore)
+    bound = _bind(builder, recorded.input or {}, decoder)
+    capture = Capture(replaying=True)
+    items: list[Json] | None = [] if is_generator(builder) else None
+    encoder = Encoder(scrubber.clean, plain=True)
+
+    def collect(item: object) -> None:
+        assert items is not None
+        items.append(encoder.encode(item, "a yielded item"))
+
+    async def drain(generator: Any) -> None:
+        async for item in generator:
+            collect(item)
+
+    with warmed(builder, decoder.decode(recorded.state or {})):
+        token = current.set(capture)
+        try:
+            result = builder.function(*bound.args, **bound.kwargs)
+            if inspect.isasyncgen(result):
+                result = _run(drain(result))
+            elif inspect.iscoroutine(result):
+                result = _run(result)
+            elif items is not None:
+                try:
+                    while True:
+                        collect(next(result))
+                except StopIteration as end:
+                    result = end.value
+        finally:
+            current.reset(token)
+        # Before the state is restored, since the result may be that very state.
+        return str(capture.label), outputs_of(result, items, capture, scrubber.clean)
+
+
+def _run(coroutine: Coroutine[Any, Any, Any]) -> Any:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        # Some other plugin keeps a loop running in this thread.
+        with ThreadPoolExecutor(1, initializer=sys.settrace, initargs=(sys.gettrace(),)) as pool:
+            return pool.submit(copy_context().run, asyncio.run, coroutine).result()
+    return asyncio.run(coroutine)
+
+
+@cache
+def _signature(builder: Builder) -> tuple[inspect.Signature, str | None]:
+    return inspect.signature(builder.function), receiver_of(builder)
+
+
+def _bind(builder: Builder, recorded: dict[str, Json], decoder: Decoder) -> inspect.BoundArguments:
+    signature, receiver = _signature(builder)
+    if unknown := recorded.keys() - signature.parameters.keys():
+        raise UnrecordableError(
+            f"the builder no longer takes {min(unknown)!r}. Delete the fixture and record again"
+        )
+    bound = signature.bind_partial()
+    for name, value in recorded.items():
+        is_receiver = name == receiver and value is not None
+        bound.arguments[name] = (
+            _receiver(builder, value, decoder) if is_receiver else decoder.decode(value)
+        )
+    bound.apply_defaults()
+    if lacking := signature.parameters.keys() - bound.arguments.keys():
+        raise UnrecordableError(
+            f"the builder now needs {min(lacking)!r}. Give it a default, or delete the fixture and record again"
+        )
+    return bound
+
+
+def _receiver(builder: Builder, value: dict[str, Json], decoder: Decoder) -> object:
+    """`self` may be of any class, as long as the builder is a method of that class."""
+    kind = loaded_class(value.get("$class") or value["$object"])
+    if not any(builder.name.rpartition(".")[0] == name_of(base) for base in kind.__mro__):
+        raise UnrecordableError(f"{builder.name} is no method of {name_of(kind)}")
+    return kind if "$class" in value else decoder.instance(kind, value)

@@ -1,0 +1,42 @@
+"""The recorded builders, and the names that things have in a fixture."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Builder:
+    function: Callable[..., Any]
+    state: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function)
+
+
+# Replay calls nothing that is not in here.
+builders: dict[str, Builder] = {}
+
+
+def name_of(thing: Any) -> str:
+    module = thing.__module__
+    if module in ("__main__", "__mp_main__"):
+        # A script is imported under its file's name on replay.
+        main = sys.modules[module]
+        module = (
+            main.__spec__.name if main.__spec__ else Path(getattr(main, "__file__", module)).stem
+        )
+    return f"{module}:{thing.__qualname__}"
+
+
+def find_loaded(name: str) -> object:
+    """Looks only in what is imported already, and runs no `__getattr__` on the way."""
+    module, _, path = name.partition(":")
+    found: object = sys.modules.get(module)
+    for step in path.split("."):
+        found = getattr(found, "__dict__", {}).get(step)
+    return found

@@ -1,0 +1,218 @@
+"""Calling each recorded builder again, and comparing what it gives with the fixture."""
+
+import shlex
+import sys
+import traceback
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Literal
+
+from promptreview import formats
+from promptreview.compare.describe import describe
+from promptreview.compare.findings import Finding
+from promptreview.compare.prompts import compare_prompts
+from promptreview.compare.result import Comparison
+from promptreview.compare.rules import Rules, check_masks
+from promptreview.config import Workspace
+from promptreview.errors import FormatError, PromptReviewError
+from promptreview.files import read_fixture, write_atomically
+from promptreview.formats import jsontext
+from promptreview.formats.documents import Json, Prompt, Unreadable, map_spans, spans_of
+from promptreview.formats.prompt import split_texts
+from promptreview.hashing import sha256
+from promptreview.recording import exits
+from promptreview.recording.calling import call
+from promptreview.recording.marks import PreconditionMissing
+from promptreview.recording.registry import Builder, builders
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.turns import RECORDER, sealed
+from promptreview.results import ResultStore, Verdict
+
+
+@dataclass
+class Outcome:
+    path: str
+    verdict: Literal["matched", "differed", "error", "skipped"]
+    tested: str
+    reason: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    # The fixture as the builder would write it now.
+    fresh: bytes | None = None
+    exit: list[Any] | None = None
+    updated: bool = False
+
+    def lines(self) -> list[str]:
+        lines = [self.reason] if self.reason else []
+        lines += [line for finding in self.findings for line in describe(finding)]
+        if self.fresh and not self.updated:
+            lines.append(
+                f"Next: if this is intended, run `promptreview replay --update {shlex.quote(self.path)}` and commit."
+            )
+        return lines
+
+
+def is_recording(file: Path, workspace: Workspace) -> bool:
+    """Other JSON, and fixtures from other languages, are not for this replay."""
+    if file.suffix != ".json" or not file.is_file():
+        return False
+    data = file.read_bytes()
+    if b'"promptreview"' not in data or b'"builder"' not in data:
+        return False
+    modules = (f'"{module}:'.encode() for module in workspace.settings.builders)
+    return (b'"recorder"' in data and f'"{RECORDER}"'.encode() in data) or any(
+        each in data for each in modules
+    )
+
+
+def find_recordings(workspace: Workspace, paths: Sequence[Path]) -> list[Path]:
+    return [file for file in workspace.fixture_files(paths) if is_recording(file, workspace)]
+
+
+class Replayer:
+    def __init__(self, workspace: Workspace, *, update: bool = False) -> None:
+        self._workspace, self._update = workspace, update
+        self._scrubber = Scrubber.for_this_machine(workspace.root)
+        self._rules = Rules(workspace.settings)
+        self._store = ResultStore(workspace.root)
+
+    @cached_property
+    def builders(self) -> dict[str, Builder]:
+        """Imports the configured modules, which are the only imports that replay makes."""
+        root, settings = self._workspace.root, self._workspace.settings
+        check_masks(settings)
+        sys.path[:0] = [
+            str(each)
+            for each in (root, root / "src")
+            if each.is_dir() and str(each) not in sys.path
+        ]
+        for module in settings.builders:
+            try:
+                import_module(module)
+            except Exception as error:
+                raise PromptReviewError(
+                    f"cannot import {module}, named in `builders`: {error!r}"
+                ) from error
+        prefixes = tuple(module + end for module in settings.builders for end in ".:")
+        return {
+            name: each
+            for name, each in builders.items()
+            if name.startswith(prefixes) and "<locals>" not in name
+        }
+
+    def replay(self, file: Path) -> Outcome:
+        known, data = self.builders, read_fixture(file)
+        outcome = Outcome(self._workspace.name(file), "error", sha256(data))
+        recorded = formats.read(data, file.name)
+        if not isinstance(recorded, Prompt):
+            cause = (
+                FormatError(recorded.cause, recorded.line)
+                if isinstance(recorded, Unreadable)
+                else "no prompt fixture"
+            )
+            return replace(outcome, reason=f"unreadable: {cause}")
+        if recorded.builder not in known:
+            module = recorded.builder.partition(":")[0]
+            return replace(
+                outcome,
+                reason=f'{recorded.builder} is no @record builder of the configured modules. Is "{module}" in `builders` in the settings?',
+            )
+        try:
+            self._check(outcome, known[recorded.builder], recorded)
+        except PreconditionMissing as missing:
+            if not recorded.hand_edited:
+                outcome.verdict = "skipped"
+            outcome.reason = (
+                "hand_edited, and cannot be replayed here: " * recorded.hand_edited + str(missing)
+            )
+        except PromptReviewError as error:
+            outcome.reason = str(error)
+        except (Exception, SystemExit) as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            outcome.reason = self._scrubber.clean(f"{error!r} at {place.filename}:{place.lineno}")
+        if self._update and outcome.fresh:
+            write_atomically(file, outcome.fresh)
+            return replace(
+                outcome, verdict="matched", tested=sha256(outcome.fresh), reason="", updated=True
+            )
+        return outcome
+
+    def verdict(self, outcome: Outcome) -> Verdict:
+        """What `upload` will say about it."""
+        proposes = outcome.verdict == "differed" and outcome.fresh
+        candidate = (
+            self._store.save_candidate(outcome.fresh) if proposes and outcome.fresh else None
+        )
+        return Verdict(outcome.verdict, outcome.tested, outcome.reason, candidate, outcome.exit)
+
+    def _check(self, outcome: Outcome, builder: Builder, recorded: Prompt) -> None:
+        with exits.traced(builder) as lines:
+            now = self._call(builder, recorded)
+        outcome.exit = [builder.name, exits.exit_taken(builder, lines)]
+        if unsteady := self._findings(now, self._call(builder, recorded)):
+            lanes = [edit["lane"] for edit in unsteady[0].details.get("edits", []) if edit["lane"]]
+            place = (
+                f"{unsteady[0].where}{f', lane {lanes[0]}' if lanes else ''}: {unsteady[0].message}"
+            )
+            outcome.reason = f"nondeterministic: two calls with this input gave two outputs. {place}. Declare what it reads with state=[…], or mark that lane machine=True"
+            return
+        outcome.findings = self._findings(recorded, now)
+        if outcome.findings and (rescrubbed := self._scrubbed(recorded)) != recorded:
+            # Its text may name, by chance, what is the root or the home on this machine.
+            outcome.findings = self._findings(rescrubbed, now)
+        if recorded.hand_edited or not recorded.sealed:
+            outcome.reason = "hand_edited: its checksum does not match, so it was edited by hand or merged by git"
+        else:
+            outcome.verdict = "differed" if outcome.findings else "matched"
+        if outcome.verdict != "matched":
+            entry = {
+                "builder": now.builder,
+                "shape": now.shape,
+                "input": now.input,
+                "state": now.state,
+            }
+            outcome.fresh = sealed(
+                entry
+                | {"label": now.label, "outputs": _keep_machine_text(recorded.outputs, now.outputs)}
+            )
+
+    def _call(self, builder: Builder, recorded: Prompt) -> Prompt:
+        label, outputs = call(builder, recorded, self._scrubber)
+        return replace(recorded, label=label, outputs=outputs)
+
+    def _findings(self, old: Prompt, new: Prompt) -> list[Finding]:
+        if old.label == new.label and jsontext.compact(
+            split_texts(old.outputs)
+        ) == jsontext.compact(split_texts(new.outputs)):
+            return []
+        result = Comparison(self._rules)
+        compare_prompts(result, old, new)
+        return result.findings
+
+    def _scrubbed(self, prompt: Prompt) -> Prompt:
+        return replace(
+            prompt,
+            outputs=map_spans(
+                prompt.outputs, lambda span: span._replace(text=self._scrubber.clean(span.text))
+            ),
+        )
+
+
+def _keep_machine_text(recorded: Json, now: Json) -> Json:
+    """Otherwise two machines would propose two candidates for one change."""
+    texts: dict[str | None, deque[str]] = defaultdict(deque)
+    for _, text in jsontext.strings(recorded):
+        for span in spans_of(text):
+            if span.machine:
+                texts[span.lane].append(span.text)
+    return map_spans(
+        now,
+        lambda span: (
+            span._replace(text=texts[span.lane].popleft())
+            if span.machine and texts[span.lane]
+            else span
+        ),
+    )

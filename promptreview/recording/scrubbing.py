@@ -1,0 +1,77 @@
+"""Keeping this machine's paths and its secrets out of a recording."""
+
+import re
+from pathlib import Path
+from urllib.parse import quote
+
+from promptreview import credentials
+
+ROOT, HOME, SECRET = "<PROJECT_ROOT>", "<HOME>", "<SECRET>"
+# Not inside a longer path or a URL. An escaped line break before it is fine.
+_BEFORE = r"(?:(?<![\w.~-])|(?<=\\[nt]))"
+_AFTER = r"(?![\w-]|\.\w)"
+_WINDOWS_REST = r"(?P<rest>(?:\\{1,2}[\w.@-]+)*)"
+
+
+class Scrubber:
+    def __init__(self, root: str, home: str) -> None:
+        places = {ROOT: root, HOME: home}
+        self._places = {
+            mark: place for mark, place in places.items() if len(place.strip("/\\")) > 2
+        }
+        spelled = [(mark, each) for mark, place in self._places.items() for each in _aliases(place)]
+        # The longer first, since a project usually lies in the home folder.
+        self._rules = [
+            (mark, *_rule(place)) for mark, place in sorted(spelled, key=lambda each: -len(each[1]))
+        ]
+
+    @classmethod
+    def for_this_machine(cls, root: Path) -> "Scrubber":
+        try:
+            return cls(str(root), str(Path.home()))
+        except RuntimeError:
+            return cls(str(root), "")
+
+    def clean(self, text: str, secrets: tuple[str, ...] = ()) -> str:
+        for mark, hint, pattern in self._rules:
+            if not hint or hint in text:
+                text = pattern.sub(
+                    lambda found: mark + _posix(found.groupdict().get("rest") or ""), text
+                )  # noqa: B023
+        if len(text) >= 12:
+            for secret in (*secrets, *(found[0] for _, found in credentials.known_keys(text))):
+                text = text.replace(secret, SECRET)
+        return text
+
+    def restore(self, text: str) -> str:
+        """So that a recorded path leads to the same file on the machine that replays."""
+        for mark, place in self._places.items():
+            text = text.replace(mark, place)
+        return text
+
+
+def _aliases(place: str) -> set[str]:
+    """macOS has /var and /private/var for one folder, and homes are often links."""
+    resolved = str(Path(place).resolve()) if Path(place).is_absolute() else place
+    return {
+        place,
+        resolved,
+        resolved.removeprefix("/private") if resolved.startswith("/private/") else place,
+    }
+
+
+def _rule(place: str) -> tuple[str, re.Pattern[str]]:
+    """A cheap test for whether a text can hold the place, and the pattern that finds it."""
+    names = [name for name in re.split(r"[/\\]", place) if name]
+    spellings = [f"(?:{re.escape(name)}|{re.escape(quote(name, safe=':'))})" for name in names]
+    if re.match(r"[A-Za-z]:", place):
+        return "", re.compile(
+            _BEFORE + r"(?:/|\\{1,2})".join(spellings) + _AFTER + _WINDOWS_REST, re.IGNORECASE
+        )
+    hint = max((name for name in names if name == quote(name)), key=len, default="")
+    separator = r"(?:/|\\{1,2})"
+    return hint, re.compile(_BEFORE + separator + separator.join(spellings) + _AFTER)
+
+
+def _posix(rest: str) -> str:
+    return re.sub(r"\\+", "/", rest)

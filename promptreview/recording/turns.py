@@ -1,0 +1,217 @@
+"""One call of a builder as a fixture: its input at entry, its outputs, and the file."""
+
+import inspect
+import json
+import logging
+import os
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from promptreview import credentials, formats
+from promptreview.compare.fixtures import compare
+from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.files import check_size, write_atomically
+from promptreview.formats import prompt
+from promptreview.formats.documents import Json, Prompt, Span
+from promptreview.hashing import sha256
+from promptreview.recording.codec import Encoder, UnrecordableError, fields_of
+from promptreview.recording.marks import Capture, current_shape
+from promptreview.recording.placing import place_lanes
+from promptreview.recording.registry import Builder, name_of
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.state import read_state
+
+RECORDER = "python"
+logger = logging.getLogger("promptreview")
+_writing = threading.Lock()
+# The files that this process has seen a turn for.
+_seen: set[Path] = set()
+
+
+@lru_cache(maxsize=8)
+def _surroundings(folder: Path, _home: str | None) -> tuple[Workspace, Scrubber]:
+    workspace = Workspace.find(folder)
+    return workspace, Scrubber.for_this_machine(workspace.root)
+
+
+def surroundings() -> tuple[Workspace, Scrubber]:
+    return _surroundings(Path.cwd(), os.environ.get("HOME"))
+
+
+def is_generator(builder: Builder) -> bool:
+    return inspect.isgeneratorfunction(builder.function) or inspect.isasyncgenfunction(
+        builder.function
+    )
+
+
+def receiver_of(builder: Builder) -> str | None:
+    """The name of a method's `self` or `cls`."""
+    first = next(iter(inspect.signature(builder.function).parameters), None)
+    return first if first in ("self", "cls") and "." in builder.function.__qualname__ else None
+
+
+def outputs_of(
+    result: Any, items: list[Json] | None, capture: Capture, clean: Callable[[str], str]
+) -> dict[str, Json]:
+    """`items` are what a generator yielded, already encoded."""
+    encoder = Encoder(clean, plain=True)
+    if items is None:
+        named = fields_of(result) or result
+        is_named = isinstance(named, dict) and named and all(isinstance(key, str) for key in named)
+        outputs = {
+            name: encoder.encode(item, f"the output {name}")
+            for name, item in (named if is_named else {"output": result}).items()
+        }
+    else:
+        # Cleaned again as a whole: a path or a key may have been split between two chunks.
+        outputs = {
+            "output": clean("".join(items))
+            if all(isinstance(item, str) for item in items)
+            else items
+        }
+        if result is not None:
+            outputs["returned"] = encoder.encode(result, "the returned value")
+    lanes = [
+        Span(clean(str(text)), str(name), machine) for name, text, machine in capture.lanes if text
+    ]
+    return place_lanes(outputs, lanes)
+
+
+def spell(content: dict[str, Json]) -> bytes:
+    """A fixture's bytes. The same content gives the same bytes on every machine."""
+    text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    return text.encode("utf-8", "backslashreplace")
+
+
+def sealed(fixture: dict[str, Json]) -> bytes:
+    order = ("builder", "shape", "label", "input", "state", "outputs")
+    content = {"promptreview": prompt.VERSION, "recorder": RECORDER}
+    content |= {
+        key: prompt.split_texts(fixture[key])
+        for key in order
+        if fixture.get(key) or key in ("input", "outputs")
+    }
+    return spell(content | {"checksum": prompt.checksum(content)})
+
+
+class Turn:
+    def __init__(self, builder: Builder, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        if "<locals>" in builder.name:
+            raise UnrecordableError(
+                "replay could not find a nested function. Define it at module level"
+            )
+        self._builder = builder
+        self._workspace, self._scrubber = surroundings()
+        self._secrets: tuple[str, ...] = ()
+        self._items: list[Json] | None = [] if is_generator(builder) else None
+        # Encoded now, before the builder can change any of it.
+        self._entry = self._at_entry(args, kwargs)
+        if secrets := tuple(secret.value for secret in credentials.in_value("", self._entry)):
+            self._secrets = secrets
+            self._entry = self._at_entry(args, kwargs)
+
+    def add_item(self, item: object) -> None:
+        assert self._items is not None
+        self._items.append(Encoder(self._clean, plain=True).encode(item, "a yielded item"))
+
+    def save(self, result: object, capture: Capture) -> None:
+        outputs = outputs_of(result, self._items, capture, self._clean)
+        data = sealed(self._entry | {"label": str(capture.label), "outputs": outputs})
+        check_size("the recording", len(data))
+        settings, entry = self._workspace.settings, self._entry
+        folder = (
+            self._workspace.root / settings.record_to / _slug(self._builder.name.replace(":", "."))
+        )
+        # Not sorted: the order of a dictionary can change the prompt.
+        name = sha256(json.dumps(entry).encode())[:12]
+        with _exclusively(folder):
+            existing = [each.name for each in os.scandir(folder) if each.name.endswith(".json")]
+            known = next((each for each in existing if each.endswith(f"{name}.json")), None)
+            if not known and len(existing) >= settings.max_recordings:
+                raise PromptReviewError(
+                    f"it has {settings.max_recordings} recordings already; raise max_recordings for more"
+                )
+            words = _slug(" ".join(filter(None, (entry["shape"], str(capture.label))))).lower()[:60]
+            _write(folder / (known or f"{words or 'turn'}-{name}.json"), data, self._builder)
+
+    def _clean(self, text: str) -> str:
+        return self._scrubber.clean(text, self._secrets)
+
+    def _at_entry(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Json]:
+        builder, signature = self._builder, inspect.signature(self._builder.function)
+        arguments = signature.bind(*args, **kwargs).arguments
+        for name, parameter in signature.parameters.items():
+            # A mutable default is a cache in disguise. Other defaults are code, and under test.
+            if isinstance(parameter.default, dict | list | set):
+                arguments.setdefault(name, parameter.default)
+        encoder, receiver = Encoder(self._clean, ignore=builder.ignore), receiver_of(builder)
+
+        def encode(name: str, value: Any) -> Json:
+            if name != receiver or name in builder.ignore:
+                return encoder.encode(value, name)
+            return (
+                {"$class": name_of(value)}
+                if isinstance(value, type)
+                else encoder.instance(value, name)
+            )
+
+        return {
+            "builder": builder.name,
+            "shape": current_shape.get(),
+            "input": {
+                name: encode(name, arguments[name])
+                for name in signature.parameters
+                if name in arguments
+            },
+            "state": {
+                name: encoder.encode(value, name) for name, value in read_state(builder).items()
+            },
+        }
+
+
+def _slug(text: str) -> str:
+    return re.sub(r"[^\w.]+", "-", text).strip("-.")
+
+
+def _write(file: Path, data: bytes, builder: Builder) -> None:
+    repeated = file in _seen
+    _seen.add(file)
+    if file.exists():
+        before = file.read_bytes()
+        document = formats.read(before, file.name)
+        if before == data:
+            return
+        if isinstance(document, Prompt) and not document.hand_edited:
+            findings = compare(file.name, before, data).findings
+            if not findings:
+                return
+            if repeated:
+                logger.warning(
+                    "promptreview: %s is nondeterministic: for the input of %s, %s: %s. Declare what it reads with state=[…]",
+                    builder.name,
+                    file.name,
+                    findings[0].where,
+                    findings[0].message,
+                )
+                return
+    write_atomically(file, data)
+
+
+@contextmanager
+def _exclusively(folder: Path) -> Iterator[None]:
+    """Keeps the cap exact between threads, and between processes where the system can lock a folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _writing, ExitStack() as held:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            held.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield

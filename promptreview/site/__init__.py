@@ -1,0 +1,1 @@
+"""The Django project. This is the only part of `promptreview` that imports Django."""

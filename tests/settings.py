@@ -1,0 +1,14 @@
+"""The real settings, with a throw-away data folder and a fast password hash."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+_folder = os.environ["PROMPTREVIEW_DATA"] = tempfile.mkdtemp(prefix="promptreview-tests-")
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+
+from promptreview.site.settings import *  # noqa: E402, F403
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True
