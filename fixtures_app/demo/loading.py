@@ -31,7 +31,7 @@ def load(address: str) -> None:
 
 def _play_history(repository: "_Repository", project: Project) -> None:
     # The earlier approvals need an author. Nobody can sign in as this one.
-    author, created = User.objects.get_or_create(username="demo-script", defaults={"password": "!"})
+    author, _ = User.objects.get_or_create(username="demo-script", defaults={"password": "!"})
     Membership.objects.create(project=project, user=author, role=Role.REVIEWER)
     repository.run(sys.executable, "converse.py", str(_MORE_CUSTOMERS), PROMPTREVIEW_RECORD="1")
     repository.check_and_push("Record the assistant's prompts", "audit")

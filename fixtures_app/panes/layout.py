@@ -82,8 +82,10 @@ class LaneRow(NamedTuple):
 
 
 class Panes:
-    def __init__(self, sections: list[Section], options: Options) -> None:
-        self.sections, self.options = sections, options
+    def __init__(
+        self, sections: list[Section], options: Options, *, unfolded: bool = False
+    ) -> None:
+        self.sections, self.options, self._unfolded = sections, options, unfolded
         self.texts: list[str] = []
         self.blocks: list[Placed] = []
         for number, section in enumerate(sections):
@@ -175,7 +177,9 @@ class Panes:
         return placed.index in self.options.opened or placed == self.target
 
     def _lines(self, blocks: list[Placed]) -> Iterator[Line]:
-        crowded = sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
+        crowded = (
+            not self._unfolded and sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
+        )
 
         def folds(each: Placed) -> bool:
             quiet = each.block.status == "hidden" or (crowded and each.block.status == "same")
@@ -205,7 +209,7 @@ class Panes:
             "lane", placed, block.lane or ("" if self._is_whole_text(placed) else "unmarked text")
         )
         wanted = (self.options.at or 0) - block.now_start if placed == self.target else None
-        for row in rows_of(block, unfolded=self._is_open(placed)):
+        for row in rows_of(block, unfolded=self._is_open(placed) or self._unfolded):
             line = self._line(placed, row)
             if wanted is not None and (wanted < row.new_end or row.new_end == len(block.now or "")):
                 mark_target(row, wanted)

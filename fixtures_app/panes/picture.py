@@ -9,8 +9,8 @@ from promptreview.compare.textdiff import common_prefix
 _COLOURS = 6
 _MOST_MARKS = 60
 _MOST_SEGMENTS = 60
-# In percent of the bar: the least that can be seen and clicked, and the room of one letter.
-_THINNEST, _LETTER = 0.4, 1.0
+# In percent of the bar: the least that can be seen and clicked.
+_THINNEST = 0.6
 
 
 class Segment(NamedTuple):
@@ -70,10 +70,10 @@ def _bar(
         if text is None:
             continue
         lane, width = block.lane or "", len(text) * scale
-        label = lane if len(lane) * _LETTER + 1 < width else ""
+
         title = f"{lane or 'unmarked text'}: {len(text):,} chars"
         segments.append(
-            Segment(position * scale, width, index, label, title, colours.get(lane, "gap"))
+            Segment(position * scale, width, index, lane, title, colours.get(lane, "gap"))
         )
         for edit in block.edits:
             start, end = (edit.new_start, edit.new_end) if now else (edit.old_start, edit.old_end)

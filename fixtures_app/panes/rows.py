@@ -106,7 +106,7 @@ def _stretch(
     text: str, old_at: int, new_at: int, unfolded: bool, follows_edit: bool, precedes_edit: bool
 ) -> Iterator[Row]:
     first = (
-        _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit or not precedes_edit else 0
+        _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit else 0
     )
     last = _context(text[-_CONTEXT:].splitlines(True)[:0:-1]) if precedes_edit else 0
     size = len(text) - first - last

@@ -11,13 +11,13 @@ from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import LAYOUTS, PREFERENCES, Options, number
 from fixtures_app.views.access import ProjectRequest
 from promptreview.compare.findings import Finding
-from promptreview.formats.documents import Prompt
+from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
 from promptreview.wording import shorten
 
 _POSITION = ("open", "to", "start", "at", "text", "fold", "old_at", "new_at", "size", "hidden")
 _MOST_FINDINGS = 60
-_MOST_WINDOWS = 2
+_MOST_WINDOWS = 1
 _MOST_HIDDEN = 500
 _LONGEST_INPUT = 8000
 
@@ -32,7 +32,9 @@ def render_diff(
 ) -> HttpResponse:
     """The whole page, or for htmx only the piece that a fold or the hidden list asks for."""
     comparison, absent = compared(request.project, sides, raw=request.GET.get("raw") == "1")
-    panes = Panes(comparison.sections, Options.from_query(request.GET))
+    panes = Panes(
+        comparison.sections, Options.from_query(request.GET), unfolded=sides.before == sides.after
+    )
     kept = {name: value for name, value in request.GET.items() if name not in _POSITION}
     context |= {
         "panes": panes,
@@ -96,11 +98,25 @@ def _findings(findings: list[Finding], panes: Panes) -> dict[str, Any]:
     }
 
 
+def _without_types(value: Json) -> Json:
+    """The recorder's type tags are for replay. A reader wants the values."""
+    match value:
+        case {"$object": _, "fields": inner} | {"$enum": _, "value": inner}:
+            return _without_types(inner)
+        case dict() if len(value) == 1 and next(iter(value)).startswith("$"):
+            return _without_types(*value.values())
+        case dict():
+            return {key: _without_types(item) for key, item in value.items()}
+        case list():
+            return [_without_types(item) for item in value]
+    return value
+
+
 def _recording(document: object) -> dict[str, str] | None:
     if not isinstance(document, Prompt) or not (document.builder or document.input is not None):
         return None
     spelled = {name: getattr(document, name) for name in ("input", "state")}
     shown = {
-        name: shorten(pretty(value), _LONGEST_INPUT) for name, value in spelled.items() if value
+        name: shorten(pretty(_without_types(value)), _LONGEST_INPUT) for name, value in spelled.items() if value
     }
     return {"builder": document.builder, "label": document.label, **shown}

@@ -53,6 +53,9 @@ def name_invisible(removed: str, added: str, *, ends_line: bool) -> list[str]:
         return ["line end (LF to CRLF)" if len(added) > len(removed) else "line end (CRLF to LF)"]
     odd = {*DRAWN_WHEN_EDITED.findall(removed), *DRAWN_WHEN_EDITED.findall(added)}
     names = [name(c) for c in sorted(odd) if removed.count(c) != added.count(c)]
+    # An odd space that took a plain one's place is named already.
+    old, new = (re.sub(r"[^\S \t\n\r]", " ", text) for text in (removed, added))
+    removed, added = DRAWN_WHEN_EDITED.sub("", old), DRAWN_WHEN_EDITED.sub("", new)
     if removed.split() == added.split():
         trailing = "trailing " if ends_line else ""
         blanks = {" ": trailing + "space", "\t": trailing + "tab", "\n": "line break"}

@@ -50,6 +50,9 @@ def compare_responses(
     _hide_values(result, where, left, right)
     if result.rules.settings.mask_paths:
         left, right = (shape_of(_unmasked(result, response.body)) for response in (old, new))
+    if new.body.kind == "stream" and left.elements.keys() == right.elements.keys() == {""}:
+        # Without event types, a stream's finding reads, and groups, like that of a whole answer.
+        left, right = left.elements[""], right.elements[""]
     yield from sorted(drift(left, right), key=lambda found: found.path)
     yield from _new_enums(result, right)
 

@@ -33,8 +33,11 @@ def compare_text(
     if old != new and any(block.edits or block.moved for block in blocks):
         _report_text(result, kind, where, old, new, blocks, lane)
     _report_lanes(result, where, spans_of(old), spans_of(new), blocks)
-    for block in blocks:
-        _note_edits(result, kind, block, scope, spans_of(new))
+    for index, block in enumerate(blocks):
+        # A lane that stopped firing is one edit, whatever text it carried.
+        stopped = block.now is None and block.lane not in lane_sizes(spans_of(new))
+        if not stopped and not _is_lanes_separator(block, blocks[max(index - 1, 0) : index + 2]):
+            note_edits(result, kind, block, f"lane {block.lane}" if block.lane else scope)
     if lane and len(blocks) == 1 and blocks[0].lane is None:
         blocks[0].lane = lane
         if blocks[0].edits and len(old) != len(new):
@@ -119,7 +122,7 @@ def _edits(block: Block) -> Iterator[dict[str, Any]]:
 
 def invisible_in(block: Block, edit: Edit) -> list[str]:
     old, new = block.recorded or "", block.now or ""
-    if edit.size > 10_000:
+    if edit.size > 10_000 or not (block.lane or (old and new)):
         return []
     return name_invisible(
         old[edit.old_start : edit.old_end],
@@ -176,12 +179,12 @@ def report_resized(result: Comparison, where: str, lane: str, old: int, new: int
     )
 
 
-def _note_edits(
-    result: Comparison, kind: str, block: Block, scope: str, now: Sequence[Span]
-) -> None:
-    if block.now is None and block.lane not in lane_sizes(now):
-        return  # A lane that stopped firing is one edit, whatever text it carried.
-    note_edits(result, kind, block, f"lane {block.lane}" if block.lane else scope)
+def _is_lanes_separator(block: Block, neighbours: list[Block]) -> bool:
+    """Blank text that came or went with the lane beside it is part of that edit."""
+    old, new = block.recorded or "", block.now or ""
+    if block.lane or (old and new) or (old + new).strip():
+        return False
+    return any(each.status == ("added" if new else "removed") for each in neighbours)
 
 
 def note_edits(result: Comparison, kind: str, block: Block, title: str) -> None:

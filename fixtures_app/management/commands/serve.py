@@ -67,11 +67,11 @@ class Command(BaseCommand):
             "SECRET_KEY"
         ):
             self._say("Warning: set PROMPTREVIEW_SECRET_KEY, or each machine makes up its own.")
-        self._say(f"promptreview is serving at {address}/ with its data in {settings.DATA_FOLDER}")
+        welcome = f"promptreview is serving at {address}/ with its data in {settings.DATA_FOLDER}"
         if not User.objects.filter(is_superuser=True).exists():
-            self._say(
-                f"Open this one-time link to create the admin:\n{settings.PUBLIC_URL or address}{invite(None)}"
-            )
+            link = (settings.PUBLIC_URL or address) + invite(None)
+            welcome += f"\nOpen this one-time link to create the admin:\n{link}"
+        self._say(welcome)
 
     def _say(self, line: str) -> None:
         self.stdout.write(line)

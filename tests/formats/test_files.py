@@ -1,0 +1,81 @@
+import json
+
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from promptreview import formats
+from promptreview.formats import yamltext
+from tests.support.builders import cassette, compared, found, prompt
+
+JSON_VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-(10**20), 10**20) | st.floats(allow_nan=False) | st.text() | st.binary(),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
+)
+
+
+@given(JSON_VALUES, st.booleans())
+def test_yaml_is_read_to_the_values_that_pyyaml_gives(value, flow):
+    text = yaml.safe_dump(value, default_flow_style=flow)
+    assert yamltext.loads(text) == yaml.safe_load(text)
+
+
+def test_the_ten_line_recorders_file_is_a_prompt_fixture():
+    def recorded(text):
+        return json.dumps({"input": {"args": ["x"], "kwargs": {}}, "output": text})
+
+    (finding,) = compared(recorded("a\nb é c"), recorded("a\nb é d")).findings
+    assert (finding.where, finding.details["offset"]) == ("output", 6)
+
+
+def test_a_home_made_recording_of_messages_gets_lanes():
+    def recorded(*roles):
+        return json.dumps({"input": {"args": []}, "output": [{"role": role, "content": role} for role in roles]})
+
+    assert found(recorded("system", "user"), recorded("user")) == [("lane_removed", "output, message 1 (system)")]
+
+
+def test_any_other_text_gets_a_text_diff_and_no_byte_is_lost():
+    (finding,) = compared(b"caf\xe9 noir", b"caf\xe8 noir", "notes.txt").findings
+    assert finding.details["edits"][0]["invisible"] == ["byte 0xE8, not UTF-8", "byte 0xE9, not UTF-8"]
+
+
+@pytest.mark.parametrize(
+    ("path", "good", "broken", "line", "cause"),
+    [
+        ("a.json", '{\n"a": 1\n}', '{\n"a": 1,\n}', 3, "not JSON"),
+        ("a.yaml", cassette(), cassette().replace("- request:", "<<<<<<< HEAD\n- request:"), 3, "not YAML"),
+        ("a.json", prompt({"a": "b"}), prompt({"a": "b"}).replace('view": 1', 'view": 2'), None, "upgrade promptreview"),
+        ("a.json", prompt({"a": "b"}), prompt({"a": "b"}).replace('"lane"', '"line"'), None, "a lane must look like"),
+    ],
+)
+def test_a_broken_file_is_unreadable_with_line_and_cause_and_still_has_a_diff(path, good, broken, line, cause):
+    unreadable, text = compared(good, broken, path).findings
+    assert (unreadable.kind, unreadable.severity, unreadable.details["line"]) == ("unreadable", "urgent", line)
+    assert cause in unreadable.message
+    assert text.kind == "text_changed"
+
+
+AMBER = "# serializer version: 1\n# name: one\n  'same'\n# ---\n# name: two\n  '''\n  Be brief.\n  \n  You must {} ask.\n  '''\n# ---\n"
+JEST = '// Jest Snapshot v1, https://jestjs.io\n\nexports[`one`] = `"same"`;\n\nexports[`two`] = `\n"Be \\`rief.\n\nYou must {} ask."\n`;\n'
+SYRUPY_JSON = '{{"one": "same", "two": "Be brief.\\n\\nYou must {} ask."}}'
+
+
+@pytest.mark.parametrize("template", [AMBER, JEST, SYRUPY_JSON, AMBER.replace("\n", "\r\n")])
+def test_snapshot_files_are_read_entry_by_entry(template):
+    (finding,) = compared(template.format("always"), template.format("never")).findings
+    assert (finding.where, finding.details["offset"]) == ("two", 20)
+
+
+def test_text_between_snapshot_entries_does_not_go_unseen():
+    assert found(JEST, JEST + "process.exit(0);\n") == [("text_changed", "text")]
+
+
+def test_the_first_released_prompt_format_still_reads():
+    released = {
+        "promptreview": 1,
+        "outputs": {"system": {"$text": ["a\n", {"lane": "memory", "text": ["b\n", "c"], "machine": True}]}},
+    }
+    text = formats.read(json.dumps(released).encode()).outputs["system"]
+    assert (text, text.spans) == ("a\nb\nc", (("a\n", None, False), ("b\nc", "memory", True)))

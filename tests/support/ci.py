@@ -1,0 +1,78 @@
+"""Plays CI against the webhook, in process."""
+
+import itertools
+
+from django.test import Client
+
+from fixtures_app import decisions
+from fixtures_app.models import Change, Run, Token
+
+
+class CI:
+    """A `tree` maps paths to text. Commits are named by the tests, such as "m1"."""
+
+    def __init__(self, project, reviewer):
+        self.project, self.reviewer = project, reviewer
+        self.token = Token.issue(project, "CI")
+        self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
+        self.main = []
+        self._numbers = itertools.count(1)
+
+    def post(self, payload, route="runs"):
+        return self.client.post(f"/api/v1/{route}", payload, content_type="application/json")
+
+    def upload(self, tree, *, candidates=None, verdicts=None, **facts):
+        fixtures = {path: {"path": path, "committed": {"text": text}} for path, text in tree.items()}
+        for path, text in (candidates or {}).items():
+            fixtures.setdefault(path, {"path": path})["candidate"] = {"deleted": True} if text is None else {"text": text}
+        for path, verdict in (verdicts or {}).items():
+            fixtures[path]["replay"] = verdict if isinstance(verdict, dict) else {"verdict": verdict}
+        response = self.post({"commit": f"c{next(self._numbers)}", "fixtures": list(fixtures.values())} | facts)
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    def land(self, tree, **facts):
+        """A push to main."""
+        commit, ancestors = f"m{len(self.main) + 1}", self.main[::-1]
+        self.main.append(commit)
+        return self.upload(tree, commit=commit, branch="main", ancestors=ancestors, **facts)
+
+    def propose(self, tree, *, branch="topic", fork=None, **facts):
+        """A push to a branch that left main at `fork`, by default its newest commit."""
+        ancestors = self.main[: self.main.index(fork) + 1 if fork else None][::-1]
+        return self.upload(tree, **{"branch": branch, "ancestors": ancestors} | facts)
+
+    def nightly(self, tree, recorded, **facts):
+        facts = {"commit": self.main[-1], "branch": "main", "event": "schedule", "ancestors": self.main[::-1]} | facts
+        return self.upload(tree, candidates=recorded, **facts)
+
+    def baseline(self, tree, **facts):
+        run = self.row(self.land(tree, **facts))
+        decisions.accept_baseline(self.project, self.reviewer, run.pk, run.manifest)
+        return self.again({"id": run.pk})
+
+    def again(self, run):
+        return self.client.get(f"/api/v1/runs/{run['id']}").json()
+
+    def gate(self, run):
+        return self.again(run)["gate"]
+
+    def row(self, run):
+        return Run.objects.get(pk=run["id"])
+
+    def changes(self, run):
+        return list(Change.objects.filter(sets__in=self.row(run).set_ids).order_by("path", "candidate"))
+
+    def change(self, run):
+        (only,) = self.changes(run)
+        return only
+
+    def approve(self, run, user=None, note="handled"):
+        return [decisions.approve(self.project, user or self.reviewer, each.pk, note) for each in self.changes(run)]
+
+    def reject(self, run, user=None, reason="wrong"):
+        return decisions.reject(self.project, user or self.reviewer, self.change(run).pk, reason)
+
+    def merge_approved(self, tree):
+        self.approve(self.propose(tree))
+        return self.land(tree)
