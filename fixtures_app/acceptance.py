@@ -31,6 +31,19 @@ class Subject(NamedTuple):
     content: str
     deleted: bool = False
     epoch: int = 0
+    # For the deletion in a rename, the new path: approving a rename approves no plain deletion.
+    successor: str = ""
+
+    @property
+    def columns(self) -> dict[str, object]:
+        """As decisions and landings store it."""
+        return {
+            "subject": self.key,
+            "path": self.path,
+            "content": self.content,
+            "deleted": self.deleted,
+            "epoch": self.epoch,
+        }
 
     @property
     def key(self) -> str:

@@ -12,18 +12,20 @@ def approved(project: Project, branch: str, commit: str, site: str) -> list[dict
     here = project.runs.filter(
         Q(branch=branch) | Q(commit=commit) | Q(head_commit=commit) | Q(event=Event.SCHEDULE)
     )
-    proposed_here = Exists(
-        Entry.objects.filter(change=OuterRef("pk"), change_set__in=here.values("own"))
+    entries = Entry.objects.filter(change=OuterRef("pk"))
+    proposed_here = Q(Exists(entries.filter(change_set__in=here.values("own"))))
+    still_proposed = Q(
+        Exists(entries.filter(change_set__in=here.filter(superseded=False).values("own")))
     )
     # An edit names the bytes that it replaces. A new file would fit every branch, wanted or not.
     is_edit = ~Q(replaces="") & ~Q(after="") & Q(old_path="")
+    # What has landed may have been reverted since, so it is offered only to a run that asks for it.
+    wanted = (Q(final=False) & (is_edit | proposed_here)) | still_proposed
     approvals = Decision.objects.filter(
         subject=OuterRef("subject"), project=project, action=Decision.Action.APPROVE
     )
     changes = (
-        project.changes.filter(
-            is_edit | Q(proposed_here), candidate=True, state=State.APPROVED, unseen=False
-        )
+        project.changes.filter(wanted, candidate=True, state=State.APPROVED, unseen=False)
         .annotate(
             approval=Subquery(approvals.filter(withdrawal=None).order_by("-pk").values("pk")[:1]),
             replaces_git_oid=Subquery(

@@ -5,19 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID, uuid4
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from fixtures_app import states, store
 from fixtures_app.acceptance import State
-from fixtures_app.ingest.evaluation import evaluate_with_successors
-from fixtures_app.integrations import outbox
+from fixtures_app.ingest.consequences import spread
 from fixtures_app.models import (
     Change,
     ChangeSet,
     Decision,
     Event,
     Group,
-    Landing,
     Project,
     Role,
     Run,
@@ -56,15 +54,15 @@ class Step:
         )
         self.withdraw([each for each in own if each.subject not in done])
         for change in changes:
-            self.fixtures += not done.issuperset(change.subject_keys)
-            for subject, before in change.needs:
-                if subject.key not in done:
-                    done.add(subject.key)
-                    facts = subject._asdict() | {
-                        "subject": subject.key,
-                        "compared_with": before or change.before,
-                    }
-                    self._append(action, reason=reason, via=via, **facts)
+            # Rejecting a rename rejects the new bytes, and leaves room for better ones.
+            needs = change.needs if action == Action.APPROVE else change.needs[:1]
+            subjects_left = [subject for subject, _ in needs if subject.key not in done]
+            self.fixtures += bool(subjects_left)
+            for subject in subjects_left:
+                done.add(subject.key)
+                self._append(
+                    action, reason=reason, via=via, compared_with=change.before, **subject.columns
+                )
 
     def withdraw(self, decisions: list[Decision]) -> None:
         names = ("subject", "path", "content", "deleted", "epoch", "compared_with")
@@ -120,8 +118,11 @@ def approve_group(project: Project, user: User, group_id: int, note: str = "") -
         if not waiting.exists() and group.undecided:
             raise RefusedError("These bytes are not on the server, so nobody can approve them.")
         _check_not_own_push(step, waiting)
-        group.approved_by, group.batch, group.note = user, step.batch, note
-        group.save()
+        if group.approved_by == user and group.batch:
+            step.batch = group.batch  # A second click is the same step, and Undo still undoes it.
+        else:
+            group.approved_by, group.batch, group.note = user, step.batch, note
+            group.save()
         _touch(group.change_set_id)
         links = Group.changes.through.objects.filter(group__change_set=group.change_set_id)
         covered = list(
@@ -220,56 +221,7 @@ def _step(project: Project, user: User) -> Iterator[Step]:
         step = Step(project, user, role)
         yield step
         Decision.objects.bulk_create(step.decisions, batch_size=500)
-        subjects = {decision.subject for decision in step.decisions}
-        newly_settled = _settle(project, subjects)
-        sets = states.refresh(project, subjects)
-        runs = {run.pk: run for each in batches(sets, 450) for run in _runs_showing(each)}
-        if not project.has_baseline and (
-            accepted := next(filter(_is_wholly_accepted, runs.values()), None)
-        ):
-            # Approving a whole manifest one by one makes a baseline too.
-            project.baseline, project.has_baseline = accepted, True
-            project.save()
-        if newly_settled:
-            # A branch that merely undid unapproved content is a revert, now that it is approved.
-            branches = (
-                project.runs.current().filter(landed=False).exclude(manifest=F("base__manifest"))
-            )
-            affected = [run for run in branches if run.base_id in runs]
-            runs |= {run.pk: run for run in evaluate_with_successors(project, affected)}
-        outbox.enqueue(project, runs.values())
-
-
-def _runs_showing(sets: list[ChangeSet]) -> QuerySet[Run]:
-    return Run.objects.with_gate().filter(Q(own__in=sets) | Q(inherited__in=sets))
-
-
-def _is_wholly_accepted(run: Run) -> bool:
-    evidence = run.evidence
-    return run.fixture_count > 0 and not (
-        evidence.scheduled or evidence.undecided or evidence.rejected
-    )
-
-
-def _settle(project: Project, subjects: set[str]) -> bool:
-    """Content that is approved while the default branch holds it has landed for good."""
-    if project.head is None:
-        return False
-    held = Change.objects.filter(sets__in=project.head.set_ids, candidate=False, final=False)
-    on_head = subjects & {
-        key for keys in held.values_list("subject", "old_subject") for key in keys
-    }
-    approved = [
-        key
-        for key, state in states.of_subjects(project, on_head).items()
-        if state == State.APPROVED
-    ]
-    for batch in batches(approved):
-        landings = Landing.objects.filter(subject__in=batch, run__project=project).order_by("pk")
-        newest = dict(landings.values_list("subject", "pk"))
-        Landing.objects.filter(pk__in=newest.values()).update(settled=True)
-
-    return bool(approved)
+        spread(project, step.decisions)
 
 
 def _touch(change_set_id: int) -> None:

@@ -76,7 +76,7 @@ def reasons(run: Run) -> Iterator[str]:
 
 def compared_with(run: Run) -> str:
     if run.base is None:
-        return "No earlier run is an ancestor, so each fixture is compared with its last approved content."
+        return "No ancestor has a run, so fixtures are compared with their last approved content."
     if run.base_guessed:
         return f"No known ancestor was sent, so this is compared with the newest run, {run.base}."
     return f"Compared with {run.base}."

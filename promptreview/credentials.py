@@ -21,7 +21,9 @@ T = TypeVar("T")
 
 def _key(prefix: str, rest: str) -> re.Pattern[str]:
     # The prefix comes first and the boundary second, so that `re` can skip ahead to the prefix.
-    return re.compile(rf"{prefix}(?<![A-Za-z0-9+_-]{prefix}){rest}(?![\w+/-])", re.ASCII)
+    return re.compile(
+        rf"{prefix}(?:(?<![A-Za-z0-9+_-]{prefix})|(?<=\\[nrt]{prefix})){rest}(?![\w+/-])", re.ASCII
+    )
 
 
 KNOWN_KEYS = {
@@ -37,6 +39,7 @@ KNOWN_KEYS = {
     "a Slack token": _key("xox", r"[abprs]-[\w-]{20,}"),
     "a Hugging Face token": _key("hf_", r"[A-Za-z0-9]{34,}"),
     "a Groq key": _key("gsk_", r"[A-Za-z0-9]{40,}"),
+    "an xAI key": _key("xai-", r"[A-Za-z0-9]{40,}"),
     "a Stripe key": _key("sk_live_", r"[A-Za-z0-9]{20,}"),
     "a private key": re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}"),
 }
@@ -45,6 +48,18 @@ _CREDENTIAL_NAME = re.compile(
     r"|(access|auth|refresh|id|session|security|private|api)[-_]?token"
     r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
 )
+_CREDENTIAL_HEADER = re.compile(
+    r"(?!.*(idempotency|websocket|page|cache))(.*-)?(auth|authorization|token|key|secret)"
+)
+# These names are too common to trust alone, so the value must look random as well.
+_LOOSE_NAMES = {"token", "secret"}
+_RANDOM = r"(?=[\w.+/%-]{0,200}\d)(?=[\w.+/%-]{0,200}[A-Za-z])[\w.+/%-]{20,}=*"
+# A name and its value in any syntax: JSON, escaped JSON, YAML, a URL or a Python repr.
+_ASSIGNMENT = re.compile(
+    r"(?i)(?:api[-_]?key|authorization|password|(?:access|refresh|auth)[-_]?token|client[-_]?secret)"
+    rf"""[\\"']{{0,3}} ?[:=](?:\s{{1,40}}- )?[\s\\"'\[]{{0,5}}(?:bearer |basic )?({_RANDOM})"""
+)
+_ASSIGNED_WORDS = ("key", "authorization", "password", "token", "secret")
 _CREDENTIAL_PARAMETERS = {"key", "token", "sig", "x-amz-signature"}
 # Load balancers and bot filters set these. They sign nobody in.
 _HARMLESS_COOKIE = re.compile(
@@ -53,7 +68,7 @@ _HARMLESS_COOKIE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
-    r"|<[^>]+>|\$\{|\{\{|^\[.*\]$|12345678|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
+    r"|<[^>]+>|\$\{|\{\{|^\[.*\]$|12345678|abcdefgh|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
 )
 _WORDS_ONLY = re.compile(
     r"(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}(?:[-_. ]|$)|\d{1,4}(?:[-_. ]|$))+"
@@ -82,11 +97,19 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
     """Each distinct credential that the settings do not waive, by fingerprint or by path."""
     if glob_pattern(settings.allow_secrets).fullmatch(path):
         return []
-    found: dict[str, Secret] = {}
-    for secret in (*_in_document(document), *_in_file(data)):
-        if not any(secret.value in known or known in secret.value for known in found):
-            found[secret.value] = secret
-    return [secret for secret in found.values() if secret.fingerprint not in settings.allow_secrets]
+    parsed = list(_in_document(document))
+    # A file may wrap a value over lines, so the raw text can hold just a piece of a known one.
+    loose = [
+        each
+        for each in _in_file(data, document)
+        if not any(each.value in known.value for known in parsed)
+    ]
+    distinct = {secret.value: secret for secret in reversed([*parsed, *loose])}
+    return [
+        secret
+        for secret in reversed(distinct.values())
+        if secret.fingerprint not in settings.allow_secrets
+    ]
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -99,17 +122,33 @@ def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
 def is_placeholder(value: str) -> bool:
     if len(value) < 12 or len(set(value)) < 8:
         return True
-    return bool(_PLACEHOLDER.search(value) or _WORDS_ONLY.fullmatch(value))
+    words = re.sub(
+        r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})",
+        " ",
+        re.sub(r"[$%()]", "", value).strip("_"),
+    )
+    return bool(_PLACEHOLDER.search(value) or _WORDS_ONLY.fullmatch(words))
 
 
-def _in_file(data: bytes) -> Iterator[Secret]:
+def _assignments(text: str) -> Iterator[re.Match[str]]:
+    lowered = text.lower()
+    if any(word in lowered for word in _ASSIGNED_WORDS):
+        yield from (match for match in _ASSIGNMENT.finditer(text) if not is_placeholder(match[1]))
+
+
+def _in_file(data: bytes, document: Document) -> Iterator[Secret]:
     try:
         text = formats.decode(data)
     except FormatError:
         text = data.decode("latin-1")
-    for what, match in known_keys(text):
-        line = text.count("\n", 0, match.start()) + 1
-        yield Secret(f"line {line}", what, match[0])
+    found = [(what, match.span()) for what, match in known_keys(text)]
+    if not isinstance(document, Cassette) or any(
+        each.response and each.response.body.problem for each in document.interactions
+    ):
+        found += [("a credential", match.span(1)) for match in _assignments(text)]
+    for what, (start, end) in found:
+        line = text.count("\n", 0, start) + 1
+        yield Secret(f"line {line}", what, text[start:end])
 
 
 def _in_document(document: Document) -> Iterator[Secret]:
@@ -136,7 +175,7 @@ def _in_url(where: str, url: str) -> Iterator[Secret]:
         name, _, value = parameter.partition("=")
         telling = name.lower() in _CREDENTIAL_PARAMETERS or _CREDENTIAL_NAME.fullmatch(name)
         if telling and not is_placeholder(unquote(value)):
-            yield Secret(f"{where}, query parameter {name}", "a credential", unquote(value))
+            yield Secret(f"{where}, query parameter {name}", "a credential", value)
 
 
 def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
@@ -145,7 +184,9 @@ def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
             for cookie, content in re.findall(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)", value):
                 if not _HARMLESS_COOKIE.fullmatch(cookie) and not is_placeholder(content):
                     yield Secret(f"{where}, header {name}", "a cookie", content)
-        elif _CREDENTIAL_NAME.fullmatch(name):
+        elif name == "location":
+            yield from _in_url(f"{where}, header location", value)
+        elif _CREDENTIAL_NAME.fullmatch(name) or _CREDENTIAL_HEADER.fullmatch(name):
             token = re.sub(r"(?i)^(bearer|basic|token|key|api-key)\s+", "", value)
             if not is_placeholder(token) and not _is_placeholder_login(value):
                 yield Secret(f"{where}, header {name}", "a credential", token)
@@ -165,22 +206,30 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
         if len(text) < 12:
             continue
         texts.append(text)
-        if len(key) > 5 and _CREDENTIAL_NAME.fullmatch(key) and not is_placeholder(text):
-            if len(text.split()) <= 2:
-                yield Secret(f"{where}, {key}", "a credential", text)
+        is_named = len(key) > 5 and _CREDENTIAL_NAME.fullmatch(key) and len(text.split()) <= 2
+        if (
+            is_named or (key in _LOOSE_NAMES and re.fullmatch(_RANDOM, text))
+        ) and not is_placeholder(text):
+            yield Secret(f"{where}, {key}", "a credential", text)
     for what, match in known_keys("\n".join(texts)):
         yield Secret(where, what, match[0])
+    # Images and audio are one long word, and hold no assignment.
+    for match in _assignments("\n".join(text for text in texts if len(text) < 4000 or " " in text)):
+        yield Secret(where, "a credential", match[1])
 
 
 def blank(value: T, secrets: list[Secret]) -> T:
     """A copy with each secret starred out. Lengths stay, so offsets do too."""
 
+    forms = {form for each in secrets for form in (each.value, unquote(each.value))}
+    spellings = sorted(forms, key=len, reverse=True)
+
     def walk(item: Any) -> Any:
         if isinstance(item, LanedText):
             return LanedText.of([span._replace(text=walk(span.text)) for span in item.spans])
         if isinstance(item, str):
-            for secret in secrets:
-                item = item.replace(secret.value, "*" * len(secret.value))
+            for spelling in spellings:
+                item = item.replace(spelling, "*" * len(spelling))
             return item
         if isinstance(item, list | tuple):
             return type(item)(map(walk, item))

@@ -15,14 +15,20 @@ for name in list(os.environ):
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "no_proxy": "127.0.0.1,localhost"}
 
 hypothesis.settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(hypothesis.HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
 )
 hypothesis.settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
-    parser.addoption("--effort", type=int, default=1, help="run the random and fault tests N times as long")
+    parser.addoption(
+        "--effort", type=int, default=1, help="run the random and fault tests N times as long"
+    )
 
 
 def pytest_configure(config):

@@ -33,14 +33,26 @@ def choose_base(project: Project, run: Run, ancestors: list[str] | None) -> None
         by_commit = dict(found.values_list("commit", "pk"))
         if commit := next((commit for commit in nearest if commit in by_commit), None):
             run.base = project.runs.get(pk=by_commit[commit])
-            run.awaited = _spell(ancestors[: ancestors.index(commit)])
+            run.awaited = spell_commits(ancestors[: ancestors.index(commit)])
             return
-    run.awaited = _spell(ancestors)
+    run.awaited = spell_commits(ancestors)
     if run.landed and not is_late(project, run):
         # History was rewritten. With no base at all, its deletions would go unseen.
         run.base, run.base_guessed = project.head, project.head is not None
-    elif not run.landed and project.baseline and project.baseline.commit in ancestors:
-        run.base = project.baseline
+    elif not run.landed and (baseline := project.baseline):
+        related = baseline.commit in ancestors or baseline.line == run.line
+        run.base = baseline if related or project.head is None else None
+
+
+def unlanded_baseline(project: Project, run: Run) -> Run | None:
+    """The default branch's first run has no base, and must still honour a baseline that was
+    accepted on the pull request that set promptreview up."""
+    baseline = project.baseline if run.landed and run.base_id is None else None
+    return (
+        baseline
+        if baseline and not baseline.landed and baseline.created_at < run.created_at
+        else None
+    )
 
 
 def is_late(project: Project, run: Run) -> bool:
@@ -52,14 +64,14 @@ def is_late(project: Project, run: Run) -> bool:
         and others.filter(commit=run.commit).exists()
     ):
         return True
-    return others.filter(awaited__gt="", awaited__contains=_spell([run.commit])).exists()
+    return others.filter(awaited__gt="", awaited__contains=spell_commits([run.commit])).exists()
 
 
 def adopt_waiting_runs(project: Project, arrival: Run) -> list[Run]:
     """Make a late run the base of those that had to do without it, and return them."""
     if arrival.event != Event.PUSH:
         return []
-    marker = _spell([arrival.commit])
+    marker = spell_commits([arrival.commit])
     waiting = project.runs.filter(awaited__gt="", awaited__contains=marker)
     if not arrival.landed:
         waiting = waiting.filter(landed=False, target_branch=arrival.branch)
@@ -70,12 +82,12 @@ def adopt_waiting_runs(project: Project, arrival: Run) -> list[Run]:
         adopted = [run for run in adopted if run.pk not in behind]
     for run in adopted:
         nearer = run.awaited.partition(marker)[0].split()
-        run.base, run.base_guessed, run.awaited = arrival, False, _spell(nearer)
+        run.base, run.base_guessed, run.awaited = arrival, False, spell_commits(nearer)
         run.save(update_fields=["base", "base_guessed", "awaited"])
     return adopted
 
 
-def _spell(commits: list[str]) -> str:
+def spell_commits(commits: list[str]) -> str:
     return f" {' '.join(commits)} " if commits else ""
 
 

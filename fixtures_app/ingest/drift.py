@@ -46,7 +46,9 @@ def _as_known_items(project: Project, changes: list[Change]) -> list[Change]:
     known = {
         (item.path, item.replaces, item.fingerprint): item
         for batch in batches({change.replaces for change in changes})
-        for item in project.changes.filter(drift=True, replaces__in=batch).order_by("-pk")
+        for item in project.changes.filter(drift=True, unseen=False, replaces__in=batch).order_by(
+            "-pk"
+        )
     }
     items = {}
     for change in changes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from fixtures_app import states, store
 from fixtures_app.acceptance import State
-from fixtures_app.ingest import drift, reports
+from fixtures_app.ingest import bases, drift, reports
 from fixtures_app.ingest.planning import Plan, Planner
 from fixtures_app.ingest.reports import Report
 from fixtures_app.ingest.sets import save_set
@@ -23,9 +23,11 @@ def evaluate(
     parts = list(run.parts.order_by("index"))
     report = reports.merge((load_report(project, part.report) for part in parts), parts[0].total)
     scheduled = run.event == Event.SCHEDULE
-    base_report = load_report(project, run.base.report) if run.base and not scheduled else Report()
-    reports.note_missing(report, base_report, manifest)
+    base = None if scheduled else run.base or bases.unlanded_baseline(project, run)
+    base_report = load_report(project, base.report) if base else Report()
     plan = planner.plan(run, manifest, report)
+    renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
+    reports.note_missing(report, base_report, manifest, renamed)
     failed = []
     if scheduled:
         failed = [change.path for change in plan.candidates if drift.is_failed_recording(change)]
@@ -82,9 +84,8 @@ def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
         Landing(
             run=run,
             path_hash=store.path_hash(subject.path),
-            subject=subject.key,
             settled=known[subject.key] == State.APPROVED,
-            **subject._asdict(),
+            **subject.columns,
         )
         for subject in subjects
     ]

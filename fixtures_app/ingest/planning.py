@@ -56,7 +56,9 @@ class Planner:
         }
         committed = [need for need in needs.values() if need]
         if base is None:
-            committed = self._beside_last_approved(committed)
+            committed = self._beside_last_approved(committed) + self._lost_since_baseline(
+                run, manifest
+            )
         plan.committed = self._changes(committed)
         needs |= {need.subject.path: need for need in committed}
         needs |= {need.subject.path: need for change in plan.inherited for need in change.needs}
@@ -89,6 +91,15 @@ class Planner:
             else need
             for need in needs
             for earlier in [approved.get(need.subject.path)]
+        ]
+
+    def _lost_since_baseline(self, run: Run, manifest: Mapping[str, str]) -> list[Need]:
+        baseline = bases.unlanded_baseline(self._project, run)
+        accepted = store.get_json(self._project, baseline.manifest) if baseline else {}
+        return [
+            Need(Subject(path, content, deleted=True), content)
+            for path, content in accepted.items()
+            if path not in manifest
         ]
 
     def _candidates(
@@ -132,28 +143,42 @@ class Planner:
         return approved[-1]._replace(before=None) if approved and content else None
 
     def _changes(self, needs: list[Need]) -> list[Change]:
-        deleted = {need.subject.path: need.subject for need in needs if need.subject.deleted}
-        added = {
-            need.subject.path: need.subject.content
-            for need in needs
-            if not need.before and not need.subject.deleted
+        deleted = {subject.path: subject for subject, _ in needs if subject.deleted}
+        present = {need.subject.path: need for need in needs if not need.subject.deleted}
+        # A branch that this one is stacked on may have paired some already.
+        renames = {
+            each.successor: path for path, each in deleted.items() if each.successor in present
         }
-        renames = self._pair({path: subject.content for path, subject in deleted.items()}, added)
-        renamed_away = set(renames.values())
+        renames |= self._pair(
+            {path: each.content for path, each in deleted.items() if each.successor not in present},
+            {
+                path: need.subject.content
+                for path, need in present.items()
+                if not need.before and path not in renames
+            },
+        )
         changes = []
-        for subject, before in needs:
-            if subject.deleted and subject.path in renamed_away:
-                continue
+        for path, (subject, before) in present.items():
             change = Change(
-                project=self._project, path=subject.path, epoch=subject.epoch, subject=subject.key
+                path=path, before=before or "", after=subject.content, epoch=subject.epoch
             )
-            change.before, change.after = (
-                (subject.content, "") if subject.deleted else (before or "", subject.content)
-            )
-            if removal := deleted.get(renames.get(subject.path, "")):
-                change.before, change.old_path = removal.content, removal.path
-                change.old_epoch, change.old_subject = removal.epoch, removal.key
+            if removal := deleted.pop(renames.get(path, ""), None):
+                change.before, change.old_path, change.old_epoch = (
+                    removal.content,
+                    removal.path,
+                    removal.epoch,
+                )
             changes.append(change)
+        changes += [
+            Change(path=path, before=each.content, epoch=each.epoch)
+            for path, each in deleted.items()
+        ]
+        for change in changes:
+            change.project = self._project
+            change.subject, change.old_subject, *_ = (
+                *(need.subject.key for need in change.needs),
+                "",
+            )
         return changes
 
     def _pair(self, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:

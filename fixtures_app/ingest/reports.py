@@ -76,9 +76,14 @@ def _merge_coverage(
     return {"builders": list(builders.values()), "advice": list(advice.values())}
 
 
-def note_missing(report: Report, base: Report, manifest: Mapping[str, str]) -> None:
+def note_missing(
+    report: Report, base: Report, manifest: Mapping[str, str], renamed: Mapping[str, str]
+) -> None:
     """The base's own gaps count too, or one crash on the default branch would excuse the next."""
-    expected = {*base.verdicts, *base.missing} & {*manifest, SUITE}
+    expected = {renamed.get(path, path) for path in (*base.verdicts, *base.missing)} & {
+        *manifest,
+        SUITE,
+    }
     report.missing = [] if report.no_replay else sorted(expected - report.verdicts.keys())
 
 

@@ -6,9 +6,9 @@ from django.utils import timezone
 
 from fixtures_app import store
 from fixtures_app.ingest import bases
-from fixtures_app.ingest.evaluation import evaluate, evaluate_with_successors
+from fixtures_app.ingest.evaluation import evaluate, evaluate_with_successors, load_report
 from fixtures_app.ingest.planning import Planner
-from fixtures_app.ingest.reports import SUITE, Report
+from fixtures_app.ingest.reports import SUITE, Report, merge
 from fixtures_app.ingest.schema import Content, Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
@@ -144,8 +144,14 @@ def _store(
     if not _save_part(project, run, upload, report):
         return run
     run.updated_at = timezone.now()
+    earlier_report = run.report
     evaluate(project, run, planner, manifest)
     changed = [run]
+    if not is_new and run.report != earlier_report:
+        # Its verdicts decide which ones the branches built on it must have.
+        changed += evaluate_with_successors(
+            project, project.runs.current().filter(base=run, landed=False)
+        )
     if is_new or (not run.landed and (newer_pipeline or run.event == Event.SCHEDULE)):
         _take_place_in_line(project, run)
     if is_new:
@@ -164,6 +170,12 @@ def _save_part(project: Project, run: Run, upload: Upload, report: Report) -> bo
     rivals = [part for part in run.parts.all() if part.index == index or part.total != total]
     if any((part.pipeline_id, part.attempt) > order for part in rivals):
         return False
+    twins = [
+        part for part in rivals if (part.total, part.pipeline_id, part.attempt) == (total, *order)
+    ]
+    if twins and upload.pipeline_id and run.event != Event.SCHEDULE:
+        # Two jobs of one pipeline that forgot --part: the later must not erase a failure.
+        report = merge([load_report(project, twins[0].report), report], total=2)
     run.parts.exclude(total=total).delete()
     facts = {"total": total, "pipeline_id": order[0], "attempt": order[1]}
     run.parts.update_or_create(

@@ -9,7 +9,8 @@ from fixtures_app.acceptance import Gate
 from fixtures_app.integrations import outbound
 from fixtures_app.integrations.vault import Credentials
 
-CONTEXT = "promptreview"
+# Not plain "promptreview": GitLab refuses a status that has the name of a job.
+CONTEXT = "promptreview/approval"
 _PAGE = 100
 _MOST_PAGES = 30
 

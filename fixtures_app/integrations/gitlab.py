@@ -27,15 +27,15 @@ class GitLab(Forge):
             "description": description,
             "target_url": url,
         }
+        pipeline = {"pipeline_id": pipeline_id} if pipeline_id else {}
         try:
-            self.call(
-                "POST",
-                f"statuses/{commit}",
-                status | ({"pipeline_id": pipeline_id} if pipeline_id else {}),
-            )
+            self.call("POST", f"statuses/{commit}", {**status, **pipeline})
         except DeliveryError as error:
-            # GitLab refuses the state that a status has already, which is the one that we want.
-            if error.status != 400 or f"from :{_STATES[gate]}" not in str(error):
+            if error.status == 404 and pipeline_id:
+                # GitLab does not find a child pipeline, or a fork's, by its id.
+                self.set_status(commit, gate, description, url, None)
+            # It also refuses the state that a status has already, which is the one that we want.
+            elif error.status != 400 or f"from :{_STATES[gate]}" not in str(error):
                 raise
 
     def close_issue(self, number: int) -> None:

@@ -64,7 +64,7 @@ class Change(models.Model):
         own = Subject(self.path, self.after or self.before, not self.after, self.epoch)
         if not self.old_path:
             return [Need(own, self.before or None)]
-        removal = Subject(self.old_path, self.before, True, self.old_epoch)
+        removal = Subject(self.old_path, self.before, True, self.old_epoch, self.path)
         return [Need(own, None), Need(removal, self.before)]
 
     @property

@@ -8,8 +8,10 @@ from django.utils import timezone
 
 from fixtures_app import store
 from fixtures_app.acceptance import State
+from fixtures_app.ingest.bases import spell_commits
 from fixtures_app.models import Event, Landing, Part, Project, Run
 from fixtures_app.models.fields import batches
+from promptreview import limits
 
 # Content this new may belong to an upload that is still sending its batches.
 GRACE = timedelta(days=1)
@@ -54,12 +56,20 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
         # Down to the default branch, through every branch that it is stacked on.
         while (base := bases[pk]) is not None and pk not in on_default_branch:
             kept.add(pk := base)
+    commits = dict(project.runs.values_list("pk", "commit"))
     for pk in kept & bases.keys():
-        base = bases[pk]
+        base, skipped = bases[pk], []
         while base is not None and base not in kept:
+            skipped.append(commits[base])
             base = bases[base]
-        if base != bases[pk]:
-            Run.objects.filter(pk=pk).update(base=base)
+        if skipped:
+            # Remembered as ancestors, so that CI running one of them again is known to be late.
+            run = Run.objects.get(pk=pk)
+            run.base_id, run.awaited = (
+                base,
+                spell_commits([*run.awaited.split(), *skipped][: limits.ANCESTORS]),
+            )
+            run.save()
     doomed = bases.keys() - kept
     for batch in batches(doomed):
         Run.objects.filter(pk__in=batch).delete()

@@ -105,9 +105,7 @@ def _head(shared: str) -> int:
 def _stretch(
     text: str, old_at: int, new_at: int, unfolded: bool, follows_edit: bool, precedes_edit: bool
 ) -> Iterator[Row]:
-    first = (
-        _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit else 0
-    )
+    first = _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit else 0
     last = _context(text[-_CONTEXT:].splitlines(True)[:0:-1]) if precedes_edit else 0
     size = len(text) - first - last
     if unfolded or size < _WORTH_FOLDING:

@@ -18,9 +18,20 @@ register.filter("count", wording.count)
 register.filter("quoted", invisible.quote)
 
 _SIGNS = {
-    **{"passed": "✓", "approved": "✓", "matched": "✓", "pending": "●", "undecided": "●"},
-    **{"failed": "✕", "rejected": "✕", "differed": "✕", "error": "✕", "urgent": "▲"},
-    **{"added": "+", "removed": "−", "changed": "~", "moved": "↕"},
+    "passed": "✓",
+    "approved": "✓",
+    "matched": "✓",
+    "pending": "●",
+    "undecided": "●",
+    "failed": "✕",
+    "rejected": "✕",
+    "differed": "✕",
+    "error": "✕",
+    "urgent": "▲",
+    "added": "+",
+    "removed": "−",
+    "changed": "~",
+    "moved": "↕",
 }
 
 

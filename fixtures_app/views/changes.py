@@ -1,6 +1,7 @@
 from django.db.models import Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from fixtures_app import outcome, store
@@ -109,7 +110,9 @@ def item(request: ProjectRequest, change_id: int) -> HttpResponse:
     runs = request.project.runs.filter(own__changes=change_id)
     run = runs.filter(landed=True).order_by("pk").first() or runs.order_by("-updated_at").first()
     if run is None:
-        raise Http404
+        # Its runs were pruned. The decision and the diff are in the fixture's history.
+        path = get_object_or_404(request.project.changes, pk=change_id).path
+        return redirect(reverse("fixture", args=[request.project.slug], query={"path": path}))
     return redirect("change", request.project.slug, run.pk, change_id)
 
 

@@ -117,6 +117,8 @@ def _recording(document: object) -> dict[str, str] | None:
         return None
     spelled = {name: getattr(document, name) for name in ("input", "state")}
     shown = {
-        name: shorten(pretty(_without_types(value)), _LONGEST_INPUT) for name, value in spelled.items() if value
+        name: shorten(pretty(_without_types(value)), _LONGEST_INPUT)
+        for name, value in spelled.items()
+        if value
     }
     return {"builder": document.builder, "label": document.label, **shown}

@@ -50,8 +50,7 @@ def replay_all(workspace: Workspace, files: list[Path], *, update: bool = False)
             _say_outcome(
                 outcome,
                 in_full=shown <= _MOST_IN_FULL
-                or outcome.verdict != "differed"
-                and not outcome.updated,
+                or (outcome.verdict != "differed" and not outcome.updated),
             )
     if updated:
         say(

@@ -31,7 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     manifest = Manifest(Workspace.find())
     context = ci.detect(manifest.git, os.environ)
-    if context.event in ("pull_request", "merge_queue") and not options.force:
+    if (
+        context.pull_request or context.event in ("pull_request", "merge_queue")
+    ) and not options.force:
         raise PromptReviewError(
             "this is a pull request, whose code would get your provider key. Run it on a schedule, or pass --force"
         )

@@ -17,8 +17,12 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 STYLES = {
-    **{"urgent": "bold red", "review": "yellow", "info": "dim"},
-    **{"passed": "bold green", "pending": "bold yellow", "failed": "bold red"},
+    "urgent": "bold red",
+    "review": "yellow",
+    "info": "dim",
+    "passed": "bold green",
+    "pending": "bold yellow",
+    "failed": "bold red",
 }
 
 

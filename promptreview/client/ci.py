@@ -32,6 +32,11 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
     context = Context(*git.head())
     if environment.get("GITHUB_ACTIONS") == "true":
         context = _github(context, environment)
+        if environment.get("GITHUB_EVENT_NAME") == "pull_request_target" and not _tests_head(
+            git, context
+        ):
+            # This event checks out the base by default, which says nothing about the request.
+            context = replace(context, event="local", head_commit="")
     elif environment.get("GITLAB_CI") == "true":
         context = _gitlab(context, environment)
     else:
@@ -141,3 +146,8 @@ def _default_branch(git: Git) -> str:
 
 def _number(text: str | None) -> int | None:
     return int(text) if text and text.isdecimal() else None
+
+
+def _tests_head(git: Git, context: Context) -> bool:
+    headers = git.ask("cat-file", "commit", "HEAD").partition("\n\n")[0].splitlines()
+    return context.head_commit == context.commit or f"parent {context.head_commit}" in headers

@@ -1,7 +1,10 @@
 """Two cassettes: requests byte for byte, responses by shape."""
 
+from collections import defaultdict
+from typing import NamedTuple
+
 from promptreview.compare.drift import Drift
-from promptreview.compare.echoes import Answers, Echoes
+from promptreview.compare.echoes import Echoes
 from promptreview.compare.enums import held_by
 from promptreview.compare.pairing import endpoint, pair_interactions
 from promptreview.compare.requests import body_alone, compare_requests
@@ -13,42 +16,56 @@ from promptreview.formats.jsontext import compact
 OWN_DOING = "the request changed too, so this may be your own doing"
 
 
+class _Sighting(NamedTuple):
+    drift: Drift
+    number: int
+    request_changed: bool
+
+
 def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
     result.held = held_by(old, result.rules.settings)
-    echoes = Echoes(Answers(), Answers())
-    # One finding for each path, however many interactions show it.
-    drifts: dict[tuple[str, str, str], tuple[Drift, list[int], bool]] = {}
-    for before, after, moved in pair_interactions(old.interactions, new.interactions):
+    echoes = Echoes()
+    sightings: dict[tuple[str, str, str], list[_Sighting]] = defaultdict(list)
+    for step, (before, after, moved) in enumerate(
+        pair_interactions(old.interactions, new.interactions)
+    ):
         if before is not None and after is not None:
-            was, now = old.interactions[before], new.interactions[after]
-            where, reported = f"request {after + 1}", len(result.findings)
-            blocks = compare_requests(result, where, was.request, now.request, echoes)
-            result.sections.append(Section(title(after, now), blocks))
-            asked_otherwise = len(result.findings) > reported
+            for seen in _paired(
+                result, after, old.interactions[before], new.interactions[after], echoes
+            ):
+                sightings[seen.drift.kind, seen.drift.path, seen.drift.message].append(seen)
             if moved:
-                result.hide(where, "another order", f"request {before + 1}", where)
-            place = f"response {after + 1}"
-            for found in compare_responses(result, place, was.response, now.response):
-                _, numbers, always = drifts.get(
-                    key := (found.kind, found.path, found.message), (found, [], True)
-                )
-                drifts[key] = (
-                    found,
-                    [*dict.fromkeys([*numbers, after + 1])],
-                    always and asked_otherwise,
+                result.hide(
+                    f"request {after + 1}",
+                    "another order",
+                    f"request {before + 1}",
+                    f"request {after + 1}",
                 )
         elif before is not None:
             _unpaired(result, before, old.interactions[before], new, added=False)
         elif after is not None:
             _unpaired(result, after, new.interactions[after], old, added=True)
         if before is not None:
-            echoes.recorded.add(old.interactions[before])
+            echoes.recorded.add(step, old.interactions[before])
         if after is not None:
-            echoes.now.add(new.interactions[after])
-    for found, numbers, own_doing in drifts.values():
-        notes = {"note": OWN_DOING} if own_doing else {}
-        identity = (found.path, found.message)
-        result.report(*found[:4], identity, **found.details, interactions=numbers, **notes)
+            echoes.now.add(step, new.interactions[after])
+    # One finding for each path, however many interactions show it.
+    for each in sightings.values():
+        kind, severity, path, message, details = each[0].drift
+        details = details | {"interactions": sorted({seen.number for seen in each})}
+        if all(seen.request_changed for seen in each):
+            details["note"] = OWN_DOING
+        result.report(kind, severity, path, message, (path, message), **details)
+
+
+def _paired(
+    result: Comparison, index: int, old: Interaction, new: Interaction, echoes: Echoes
+) -> list[_Sighting]:
+    number, reported = index + 1, len(result.findings)
+    blocks = compare_requests(result, f"request {number}", old.request, new.request, echoes)
+    result.sections.append(Section(title(index, new), blocks))
+    drifts = compare_responses(result, f"response {number}", old.response, new.response)
+    return [_Sighting(drift, number, len(result.findings) > reported) for drift in drifts]
 
 
 def title(index: int, interaction: Interaction) -> str:

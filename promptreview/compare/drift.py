@@ -61,15 +61,16 @@ def _keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[Drif
 
 
 def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[Drift]:
-    def matters(owner: Shape, key: str) -> bool:
+    def matters(owner: Shape, other: Shape, key: str) -> bool:
         child = owner.keys[key]
         if key == ANY_ID or (optional and len(child.values) < owner.objects):
             return False
         by_chance = key in _OCCASIONAL or (path.endswith("delta") and key in _DELTA_CONTENT)
-        return not (by_chance and any(child.values))
+        arrivals = {name: each for name, each in other.keys.items() if name not in owner.keys}
+        return not (by_chance and any(child.values)) or _is_respelled(key, child, arrivals)
 
-    gone = [key for key in old.keys if key not in new.keys and matters(old, key)]
-    came = [key for key in new.keys if key not in old.keys and matters(new, key)]
+    gone = [key for key in old.keys if key not in new.keys and matters(old, new, key)]
+    came = [key for key in new.keys if key not in old.keys and matters(new, old, key)]
     for key in gone:
         twin = _twin(
             key, old.keys[key], {name: new.keys[name] for name in came}, alone=len(gone) == 1
@@ -82,7 +83,11 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
         yield Drift("path_removed", "urgent", child_path(path, key), message, details)
     for key in came:
         now = _types(new.keys[key])
-        yield Drift("path_added", "info", child_path(path, key), f"added ({now})", {"now": now})
+        # In an answer with the same status, this is a failure in the middle of a stream.
+        severity: Severity = (
+            "urgent" if key == "error" and not path and any(new.keys[key].values) else "info"
+        )
+        yield Drift("path_added", severity, child_path(path, key), f"added ({now})", {"now": now})
     for key in old.keys.keys() & new.keys.keys():
         yield from drift(old.keys[key], new.keys[key], child_path(path, key))
 
@@ -114,6 +119,19 @@ def _twin(key: str, shape: Shape, arrivals: dict[str, Shape], *, alone: bool) ->
     return best if twins[best] >= 0.6 or same_value else None
 
 
+def _is_respelled(key: str, shape: Shape, arrivals: dict[str, Shape]) -> bool:
+    """An occasional key that went while its twin came did not merely fail to occur."""
+    twins = [
+        name
+        for name, other in arrivals.items()
+        if other.types == shape.types and name not in _OCCASIONAL
+    ]
+    return any(
+        {key, name} == {"content", "text"} or similarity(_plain(key), _plain(name)) >= 0.8
+        for name in twins
+    )
+
+
 def _plain(key: str) -> str:
     return key.replace("_", "").lower()
 
@@ -128,6 +146,12 @@ def _elements(old: Shape, new: Shape, path: str) -> Iterator[Drift]:
     for group, shape in left.items():
         if group in right:
             yield from drift(shape, right[group], f"{path}[{group}]", optional=optional)
-        elif not path and group.partition("=")[2] in _FRAME_EVENTS:
+        elif not path and _is_frame(group, right):
             message = "removed (an event that every such stream had)"
             yield Drift("path_removed", "urgent", f"[{group}]", message, {"recorded": "event"})
+
+
+def _is_frame(group: str, present: dict[str, Shape]) -> bool:
+    if group == "type=response.completed":
+        return not present.keys() & {"type=response.incomplete", "type=response.failed"}
+    return group.partition("=")[2] in _FRAME_EVENTS

@@ -14,8 +14,11 @@ DEFAULT_PATHS = (
     *("stop_reason", "error.type", "error.code"),
     *("candidates[].finishReason", "promptFeedback.blockReason", "error.status"),
     *("stopReason", "completionReason", "__type"),
+    "response.status",
     "type",
 )
+# `status` means too many things deeper down.
+_AT_THE_TOP = "status"
 # Kinds of content come and go with what the model did. The usual ones are no news.
 _USUAL_CONTENT = re.compile(
     r"(output_|summary_|reasoning_)?text|(redacted_)?thinking|(server_)?tool_use|function(_call)?"
@@ -40,11 +43,12 @@ class EnumValue(NamedTuple):
 def enum_values(shape: Shape, settings: Settings) -> Iterator[EnumValue]:
     own = [path.removeprefix("$").lstrip(".").replace("[*]", "[]") for path in settings.enum_paths]
     patterns = (*own, *DEFAULT_PATHS)
-    endings = tuple(patterns)
+    endings = (*patterns, _AT_THE_TOP)
     for path, node in shape.leaves():
         if "string" not in node.types or not path.endswith(endings):
             continue
         pattern = next((p for p in patterns if path == p or path.endswith("." + p)), None)
+        pattern = pattern or (path if path == _AT_THE_TOP else None)
         if pattern is None:
             continue
         for value in dict.fromkeys(value for value in node.values if isinstance(value, str)):

@@ -17,6 +17,8 @@ from promptreview.hashing import sha256
 NO_FINDINGS = DistinctEdit(
     "no-findings", "no_findings", "info", "New bytes with no findings: only hidden differences"
 )
+# An empty array is a snapshot only beside one.
+_NO_CALLS = (["[]"], ["[", "]"])
 RENAMED = DistinctEdit("renamed", "fixture_renamed", "info", "Renamed, with the same bytes")
 
 
@@ -106,6 +108,10 @@ def _compare_documents(result: Comparison) -> bool:
             compare_cassettes(result, old, new)
         case Snapshot() as old, Snapshot() as new:
             compare_snapshots(result, old, new)
+        case Snapshot() as old, Prompt(outputs={"text": str(text)}) if text.split() in _NO_CALLS:
+            compare_snapshots(result, old, Snapshot(()))
+        case Prompt(outputs={"text": str(text)}), Snapshot() as new if text.split() in _NO_CALLS:
+            compare_snapshots(result, Snapshot(()), new)
         case Prompt() as old, Prompt() as new if old.kind == new.kind:
             compare_prompts(result, old, new)
         case _:

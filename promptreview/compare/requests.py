@@ -1,5 +1,6 @@
 """One request against another: what the product sent."""
 
+import re
 from urllib.parse import parse_qsl
 
 from promptreview.compare.echoes import Echoes
@@ -16,7 +17,9 @@ _MEANINGFUL_HEADERS = {
     *("anthropic-version", "anthropic-beta", "openai-beta", "api-version", "x-api-version"),
     *("x-github-api-version", "stripe-version", "x-amz-target"),
 }
-_SIGNING_PARAMETERS = ("x-amz-", "x-goog-", "oauth_", "key", "api_key", "access_token", "sig")
+_SIGNING_PARAMETER = re.compile(
+    r"(?i)query\.((x-amz-|x-goog-|oauth_).*|key|api_?key|access_token|token|sig|signature)"
+)
 
 
 def compare_requests(
@@ -24,7 +27,7 @@ def compare_requests(
 ) -> list[Block]:
     for change in differences(_address(old), _address(new)):
         place = f"{where}, {change.path}"
-        if change.path.lower().removeprefix("query.").startswith(_SIGNING_PARAMETERS):
+        if _SIGNING_PARAMETER.fullmatch(change.path):
             result.hide(place, "credential or signature")
         elif echoes.explain_value(change):
             result.hide_value(place, ECHO, change)

@@ -17,7 +17,7 @@ _STRUCTURED = ("json", "stream", "form", "multipart")
 
 def is_failed_recording(old: int, new: int) -> bool:
     """The key was wrong or the provider was busy. That says nothing about its API."""
-    return old < 400 and (new in (401, 403, 429) or new >= 500)
+    return new != old and (new in (401, 403, 429) or new >= 500)
 
 
 def compare_responses(
@@ -30,6 +30,9 @@ def compare_responses(
         # An error's body is another document altogether; listing its paths would bury the news.
         if old is None or new is None or old.status // 100 != new.status // 100:
             return
+        if is_failed_recording(old.status, new.status):
+            return
+    old, new = _read_like(old, new), _read_like(new, old)
     for change in differences(old.headers, new.headers):
         result.hide_value(f"{where}, header {change.path}", "incidental header", change)
     if "undecodable" in (old.body.kind, new.body.kind):
@@ -53,8 +56,17 @@ def compare_responses(
     if new.body.kind == "stream" and left.elements.keys() == right.elements.keys() == {""}:
         # Without event types, a stream's finding reads, and groups, like that of a whole answer.
         left, right = left.elements[""], right.elements[""]
-    yield from sorted(drift(left, right), key=lambda found: found.path)
-    yield from _new_enums(result, right)
+    drifts = sorted(drift(left, right), key=lambda found: found.path)
+    yield from drifts
+    # A subtree that is new is reported once, not again for each kind of thing in it.
+    added = tuple(
+        found.path + end for found in drifts if found.kind == "path_added" for end in ".["
+    )
+    yield from (
+        found
+        for found in _new_enums(result, right)
+        if found.severity != "info" or not found.path.startswith(added)
+    )
 
 
 def _status_changed(old: int | None, new: int | None) -> Drift:
@@ -64,6 +76,21 @@ def _status_changed(old: int | None, new: int | None) -> Drift:
         message += "; this is a failed recording, so record it again"
     details = {"recorded": old, "now": new, "failed_recording": failed}
     return Drift("status_changed", "urgent", "status", message, details)
+
+
+def _read_like(response: Response, other: Response) -> Response:
+    """Under one content type, a lone object is a stream of one, and prose that spells JSON is prose."""
+    body, announced = response.body, response.headers.get("content-type", "")
+    if body.kind == "json" and announced == other.headers.get("content-type", ""):
+        if (
+            other.body.kind == "stream"
+            and not other.body.event_names
+            and isinstance(body.value, dict)
+        ):
+            return replace(response, body=Body("stream", [body.value]))
+        if other.body.kind == "text" and announced.startswith("text/plain"):
+            return replace(response, body=Body("text", spell(body.value)))
+    return response
 
 
 def _content_type(response: Response, other: Response) -> str:

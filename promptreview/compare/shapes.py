@@ -16,9 +16,14 @@ _UNION_KEYS = (
 _UNION_LISTS = {"parts", "content"}
 _MODEL_WRITTEN = {"input", "args", "arguments"}
 _USER_WRITTEN = {"parameters", "input_schema", "output_schema", "schema", "parsed"}
+_KEYED_BY_TOKEN = "top_logprobs"
 _ID_KEY = re.compile(
     r"\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}|\d{4}-\d\d-\d\d.*|.*[/@].*"
     r"|[a-z]{2,12}[_-](\d+|(?=[a-zA-Z]*\d)[a-zA-Z0-9]{5,})|[A-Z]{1,4}-?\d{3,}"
+)
+# A long run of random-looking characters: a ULID, or the tail of `toolu_01A9…` or `call_xYzAbC…`.
+_SURELY_AN_ID = re.compile(
+    r"([a-z]{2,12}[_-])?(?=[A-Za-z0-9]{16,}$)(?=(.*\d){3}|(.*[A-Z]){7})[A-Za-z0-9]+"
 )
 _TYPE_NAMES = {bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
 ANY_ID = "*"
@@ -37,7 +42,7 @@ class Shape:
         self.values.append(value)
         self.types.add("null" if value is None else _TYPE_NAMES.get(type(value), "string"))
         if isinstance(value, list):
-            for item in value:
+            for item in [] if key == _KEYED_BY_TOKEN else value:
                 self.element(_discriminator(item, key)).add(item)
         elif isinstance(value, dict):
             self.objects += 1
@@ -52,7 +57,7 @@ class Shape:
         keyed_by_id = all(map(_ID_KEY.fullmatch, value))
         is_call = "name" in value or "toolUseId" in value
         for key, item in value.items():
-            name = ANY_ID if keyed_by_id else key
+            name = ANY_ID if keyed_by_id or _SURELY_AN_ID.fullmatch(key) else key
             if name not in self.keys:
                 self.keys[name] = Shape()
             free_form = key in _USER_WRITTEN or (is_call and key in _MODEL_WRITTEN)

@@ -67,7 +67,7 @@ class StructuredComparer:
         if self.echoes is None or not self._may_echo(part) or part.kin in ("user", "tool"):
             return False
         answers = self.echoes.now if side == "now" else self.echoes.recorded
-        return bool(answers.texts) and not answers.strip(part.text)
+        return answers.make_up(part.text)
 
     def _pair(self, old: Part, new: Part, *, moved: bool) -> list[Block]:
         place = f"{self.where}, {new.name}"

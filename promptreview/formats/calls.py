@@ -9,16 +9,34 @@ from promptreview.formats.prompt import check_version, join_texts
 _LIST_KEYS = ("calls", "tool_calls", "trace", "tools")
 _ARGUMENT_KEYS = ("arguments", "args", "input")
 _RESULT_KEYS = ("result", "output", "result_hash")
+_CALL_KEYS = {
+    *(
+        "name",
+        "function",
+        "error",
+        "id",
+        "type",
+        "kind",
+        "step",
+        "index",
+        "latency_ms",
+        "timestamp",
+    ),
+    *_ARGUMENT_KEYS,
+    *_RESULT_KEYS,
+}
+_RUN_KEYS = {"name", "model", "input", "output", "error", "version", *_LIST_KEYS}
 _CALL_TEXT = re.compile(r"([^(]+)\((.*)\)", re.DOTALL)
 # Keys that only a snapshot has, for telling one with no calls from any other JSON object.
-_SNAPSHOT_KEYS = {"promptreview", "recorded_at", "fingerprint", "case_name"}
+_SNAPSHOT_KEYS = {"promptreview", "recorded_at", "fingerprint", "case_name", "run_id"}
 
 
 def read(value: Json) -> Snapshot | None:
+    """Other JSON must not be taken for a snapshot, whose results and prose are hidden."""
     match value:
         case [{"type": "trace_meta"}, *records] if all(isinstance(r, dict) for r in records):
             return _agentdelta(value)
-        case [_, *_] if all(_is_call(step) for step in value):
+        case [_, *_] if _are_plainly_calls(value):
             return Snapshot(tuple(map(_call, value)))
         case dict():
             return _with_context(value)
@@ -34,19 +52,29 @@ def _with_context(value: dict[str, Json]) -> Snapshot | None:
         if not isinstance(steps, list):
             continue
         calls = [step for step in steps if _is_call(step)]
-        if calls or value.keys() & _SNAPSHOT_KEYS or value.keys() == {"name", "calls"}:
+        is_known = value.keys() & _SNAPSHOT_KEYS or value.keys() == {"name", "calls"}
+        if is_known or (value.keys() <= _RUN_KEYS and calls and _are_plainly_calls(calls)):
             context = {name: item for name, item in value.items() if name != key}
             if others := [step for step in steps if not _is_call(step)]:
                 context["model_calls"] = others
+            for call in map(_function, calls):
+                if unknown := {name: call[name] for name in call.keys() - _CALL_KEYS}:
+                    context.setdefault(f"calls of {call['name']}", []).append(unknown)
             return Snapshot(tuple(map(_call, calls)), context)
     return None
+
+
+def _are_plainly_calls(steps: list[Json]) -> bool:
+    if not all(_is_call(step) and _function(step).keys() <= _CALL_KEYS for step in steps):
+        return False
+    # A name with an input and an output may as well be an evaluation case.
+    return any(_function(step).keys() & {"args", "arguments", "type", "kind"} for step in steps)
 
 
 def _is_call(step: Json) -> bool:
     if not isinstance(step, dict) or "llm" in (step.get("kind"), str(step.get("type"))[:3]):
         return False
-    step = _function(step)
-    return isinstance(step.get("name"), str) and any(key in step for key in _ARGUMENT_KEYS)
+    return isinstance(_function(step).get("name"), str)
 
 
 def _function(step: dict[str, Json]) -> dict[str, Json]:
@@ -56,7 +84,7 @@ def _function(step: dict[str, Json]) -> dict[str, Json]:
 
 def _call(step: dict[str, Json]) -> Call:
     step = _function(step)
-    arguments = next(step[key] for key in _ARGUMENT_KEYS if key in step)
+    arguments = next((step[key] for key in _ARGUMENT_KEYS if key in step), {})
     result = next((step[key] for key in _RESULT_KEYS if key in step), None)
     return Call(step["name"], unfold(arguments), result, step.get("error"))
 

@@ -9,6 +9,8 @@ import sys
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -121,8 +123,10 @@ class Session:
                 items += session.genitems(RecordingFile.from_parent(session, path=file))
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self) -> None:
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._failed = False
+        if item.get_closest_marker("vcr") and find_spec("vcr"):
+            import_module("vcr")  # pytest-recording would import it too late to be watched.
         self._plays.watch()
 
     @pytest.hookimpl(wrapper=True)

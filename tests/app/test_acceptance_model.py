@@ -11,7 +11,14 @@ from itertools import count
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 from fixtures_app import decisions
 from fixtures_app.decisions import RefusedError
@@ -53,7 +60,14 @@ class Model:
         if text == held:
             return None
         version = (text or held, text is None)
-        return version, max((after[2] for before, after in zip(past, past[1:], strict=False) if before[1] == version), default=-1)
+        return version, max(
+            (
+                after[2]
+                for before, after in zip(past, past[1:], strict=False)
+                if before[1] == version
+            ),
+            default=-1,
+        )
 
     def state(self, path, text, base):
         if (wanted := self.wanted(path, text, base)) is None:
@@ -61,25 +75,36 @@ class Model:
         version, since = wanted
         if any(index > base and each == version for index, each, _ in self.accepted[path]):
             return "approved"
-        actions = {c.action for c in self.clicks if c.standing and c.time > since and (c.path, c.version) == (path, version)}
+        actions = {
+            c.action
+            for c in self.clicks
+            if c.standing and c.time > since and (c.path, c.version) == (path, version)
+        }
         return "rejected" if "reject" in actions else "approved" if actions else "undecided"
 
     def gate(self, tree, base):
         states = {self.state(path, tree.get(path), base) for path in PATHS}
-        return "failed" if "rejected" in states else "pending" if "undecided" in states else "passed"
+        return (
+            "failed" if "rejected" in states else "pending" if "undecided" in states else "passed"
+        )
 
     def settle(self):
         head = len(self.main) - 1
         for path in PATHS:
             text = self.main[head].get(path)
-            if (wanted := self.wanted(path, text, head)) and self.state(path, text, head) == "approved":
+            if (wanted := self.wanted(path, text, head)) and self.state(
+                path, text, head
+            ) == "approved":
                 arrived = head
                 while arrived and self.main[arrived - 1].get(path) == text:
                     arrived -= 1
                 self.accepted[path].append((arrived, wanted[0], next(self.clock)))
 
     def approved_by_a_person(self, path, version):
-        return any(c.standing and (c.action, c.path, c.version) == ("approve", path, version) for c in self.clicks)
+        return any(
+            c.standing and (c.action, c.path, c.version) == ("approve", path, version)
+            for c in self.clicks
+        )
 
 
 class Histories(RuleBasedStateMachine):
@@ -101,7 +126,9 @@ class Histories(RuleBasedStateMachine):
         self.transaction.__exit__(None, None, None)
 
     def upload(self, tree, base, **facts):
-        run = self.ci.upload(tree, ancestors=[f"m{index}" for index in range(base, -1, -1)], **facts)
+        run = self.ci.upload(
+            tree, ancestors=[f"m{index}" for index in range(base, -1, -1)], **facts
+        )
         self.uploads[run["id"]] = (tree, base, facts)
         return run
 
@@ -109,7 +136,9 @@ class Histories(RuleBasedStateMachine):
         return {path: text for path, text in (self.model.main[fork] | edits).items() if text}
 
     def push(self, branch, fork, edits):
-        run = self.upload(self.tree_of(fork, edits), fork, branch=branch, commit=f"t{next(self.commits)}")
+        run = self.upload(
+            self.tree_of(fork, edits), fork, branch=branch, commit=f"t{next(self.commits)}"
+        )
         self.branches[branch] = (fork, edits, run)
 
     def land(self, tree, late=False):
@@ -135,7 +164,16 @@ class Histories(RuleBasedStateMachine):
             if each.action == "withdraw":
                 self.forget(each.withdraws)
             else:
-                self.model.clicks.append(Click(next(self.model.clock), user, action, each.path, (TEXT_OF[each.content], each.deleted), step.batch))
+                self.model.clicks.append(
+                    Click(
+                        next(self.model.clock),
+                        user,
+                        action,
+                        each.path,
+                        (TEXT_OF[each.content], each.deleted),
+                        step.batch,
+                    )
+                )
         self.model.settle()
 
     def forget(self, decision):
@@ -189,7 +227,9 @@ class Histories(RuleBasedStateMachine):
         tree, base, facts = self.uploads[run.pk]
         assert self.upload(tree, base, **facts)["id"] == run.pk
 
-    @rule(pick=picks, who=st.integers(0, 1), action=st.sampled_from(["approve", "approve", "reject"]))
+    @rule(
+        pick=picks, who=st.integers(0, 1), action=st.sampled_from(["approve", "approve", "reject"])
+    )
     def decide(self, pick, who, action):
         changes = [change for run in self.runs()[:3] for change in self.ci.changes({"id": run.pk})]
         if changes:
@@ -223,7 +263,10 @@ class Histories(RuleBasedStateMachine):
         for run in self.runs():
             if run.gate == "passed":
                 tree = self.uploads[run.pk][0]
-                assert all(self.model.approved_by_a_person(path, (text, False)) for path, text in tree.items())
+                assert all(
+                    self.model.approved_by_a_person(path, (text, False))
+                    for path, text in tree.items()
+                )
 
     @invariant()
     def while_main_arrives_in_order_the_gate_is_exactly_the_models(self):
@@ -237,4 +280,6 @@ class Histories(RuleBasedStateMachine):
 
 
 def test_random_histories(db):
-    run_state_machine_as_test(Histories, settings=settings(max_examples=20 * EFFORT, stateful_step_count=30))
+    run_state_machine_as_test(
+        Histories, settings=settings(max_examples=20 * EFFORT, stateful_step_count=30)
+    )

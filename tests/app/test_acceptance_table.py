@@ -53,7 +53,9 @@ def test_of_two_approved_candidates_the_newest_approval_is_listed_first(ci):
     ci.approve(second)
     ci.approve(first)
     listed = ci.client.get("/api/v1/candidates").json()["candidates"]
-    assert [(each["sha256"], each["replaces"]) for each in listed] == [(sha256(text), sha256(b"alpha")) for text in (b"beta", b"gamma")]
+    assert [(each["sha256"], each["replaces"]) for each in listed] == [
+        (sha256(text), sha256(b"alpha")) for text in (b"beta", b"gamma")
+    ]
 
 
 def test_an_old_branch_that_never_touched_the_fixture_has_nothing_to_review(ci):
@@ -87,7 +89,9 @@ def test_two_approved_edits_that_git_merges_are_new_content(ci):
 def test_what_lands_unapproved_stays_red_as_one_item_until_it_is_approved(ci, landed):
     ci.baseline(A)
     runs = [ci.land(landed), ci.land(landed), ci.propose(landed)]
-    assert [(run["gate"], run["changes"][0]["note"]) for run in runs] == [("pending", "landed without approval")] * 3
+    assert [(run["gate"], run["changes"][0]["note"]) for run in runs] == [
+        ("pending", "landed without approval")
+    ] * 3
     assert len({ci.change(run).pk for run in runs}) == 1
     ci.approve(runs[2])
     assert [ci.gate(run) for run in runs] == ["passed"] * 3
@@ -122,7 +126,11 @@ def test_a_deletion_needs_approval_and_names_the_content_deleted(ci):
 def test_a_renamed_fixture_is_one_diff_and_one_decision(ci, now):
     ci.baseline({"old.json": prompt({"base": "one"})})
     run = ci.propose({"new.json": now})
-    assert (ci.change(run).old_path, ci.change(run).path, run["gate"]) == ("old.json", "new.json", "pending")
+    assert (ci.change(run).old_path, ci.change(run).path, run["gate"]) == (
+        "old.json",
+        "new.json",
+        "pending",
+    )
     ci.approve(run)
     assert ci.land({"new.json": now})["gate"] == "passed"
 
@@ -143,7 +151,10 @@ def test_a_rejection_beats_an_approval_until_its_author_or_an_admin_withdraws_it
     ci.approve(run)
     for withdrawer in (critic, admin):
         rejection = ci.reject(run, critic, "drops the rule")
-        assert (ci.gate(run), ci.again(run)["changes"][0]["note"]) == ("failed", "rejected by critic: drops the rule")
+        assert (ci.gate(run), ci.again(run)["changes"][0]["note"]) == (
+            "failed",
+            "rejected by critic: drops the rule",
+        )
         with pytest.raises(RefusedError, match="Only the person"):
             decisions.undo(ci.project, ci.reviewer, rejection.batch)
         decisions.undo(ci.project, withdrawer, rejection.batch)
@@ -168,13 +179,19 @@ def test_a_missing_verdict_keeps_the_gate_pending_and_a_stated_skip_is_counted(c
     assert ci.propose(A)["gate"] == "pending"
     skipped = ci.propose(A, verdicts={"f.txt": {"verdict": "skipped", "reason": "no model file"}})
     assert (skipped["gate"], skipped["summary"]) == ("passed", "0 of 1 matched; 1 skipped")
-    assert ci.propose(A, verdicts={"f.txt": {"verdict": "matched", "sha256": "0" * 64}})["gate"] == "pending"
+    assert (
+        ci.propose(A, verdicts={"f.txt": {"verdict": "matched", "sha256": "0" * 64}})["gate"]
+        == "pending"
+    )
 
 
 def test_a_crash_on_the_default_branch_does_not_excuse_the_next_one(ci):
     ci.baseline(A, verdicts={"f.txt": "matched"})
     assert [ci.land(A)["gate"], ci.land(A)["gate"]] == ["pending", "pending"]
-    assert [ci.land(A, no_replay="builder retired")["gate"], ci.land(A)["gate"]] == ["passed", "passed"]
+    assert [ci.land(A, no_replay="builder retired")["gate"], ci.land(A)["gate"]] == [
+        "passed",
+        "passed",
+    ]
 
 
 def test_an_upload_without_ancestors_is_compared_with_the_newest_default_branch_run(ci):
@@ -192,7 +209,11 @@ def test_ancestry_decides_when_default_branch_uploads_arrive_out_of_order(ci):
     assert third["gate"] == "passed"
     ci.upload(A | {"g": "x"}, commit="m2", branch="main", ancestors=["m1"])
     ci.project.refresh_from_db()
-    assert (ci.project.head.commit, ci.again(third)["base"], ci.gate(third)) == ("m3", "m2", "pending")
+    assert (ci.project.head.commit, ci.again(third)["base"], ci.gate(third)) == (
+        "m3",
+        "m2",
+        "pending",
+    )
 
 
 def test_rewriting_the_default_branchs_history_does_not_hide_a_deletion(ci):
@@ -200,7 +221,10 @@ def test_rewriting_the_default_branchs_history_does_not_hide_a_deletion(ci):
     assert ci.upload(A, branch="main", ancestors=["unrelated"])["gate"] == "pending"
 
 
-@pytest.mark.parametrize("facts", [{"event": "pull_request"}, {"pull_request": 7}, {"event": "schedule"}, {"event": "local"}])
+@pytest.mark.parametrize(
+    "facts",
+    [{"event": "pull_request"}, {"pull_request": 7}, {"event": "schedule"}, {"event": "local"}],
+)
 def test_only_a_push_lands_even_if_the_branch_is_called_main(ci, facts):
     ci.baseline(A)
     (approval,) = ci.approve(ci.propose(B))
@@ -231,7 +255,12 @@ def test_the_same_findings_as_last_night_are_the_same_item_also_once_decided(ci)
     ci.approve(second)
     ci.land(TAPE)
     third = ci.change(ci.nightly(TAPE, drifted("Wednesday")))
-    assert (third.pk, third.after, third.first_seen, third.state) == (first.pk, first.after, first.first_seen, "approved")
+    assert (third.pk, third.after, third.first_seen, third.state) == (
+        first.pk,
+        first.after,
+        first.first_seen,
+        "approved",
+    )
     assert third.last_seen > first.last_seen
 
 
@@ -263,7 +292,10 @@ def test_loosened_settings_are_reviewed_and_hide_nothing_until_they_are_approved
     ci.baseline(A)
     loose = {"mask_patterns": [".+"]}
     run = ci.propose(B, settings=loose)
-    assert {each["path"]: each["findings"][0]["kind"] for each in run["changes"]} == {"Project settings": "fixture_added", "f.txt": "text_changed"}
+    assert {each["path"]: each["findings"][0]["kind"] for each in run["changes"]} == {
+        "Project settings": "fixture_added",
+        "f.txt": "text_changed",
+    }
     decisions.approve(ci.project, ci.reviewer, ci.changes(run)[0].pk)
     masked = ci.propose(B, settings=loose)
     assert (masked["gate"], masked["changes"][0]["findings"]) == ("pending", [])
@@ -272,8 +304,13 @@ def test_loosened_settings_are_reviewed_and_hide_nothing_until_they_are_approved
 def test_withheld_content_fails_the_gate_and_cannot_be_approved_until_it_is_sent(ci):
     ci.baseline(A)
     withheld = {"sha256": sha256(b"beta"), "withheld": ["line 1 holds a key. Revoke it"]}
-    run = ci.post({"commit": "t", "branch": "topic", "fixtures": [{"path": "f.txt", "committed": withheld}]}).json()
-    assert (run["gate"], run["changes"][0]["findings"][0]["message"]) == ("failed", "line 1 holds a key. Revoke it")
+    run = ci.post(
+        {"commit": "t", "branch": "topic", "fixtures": [{"path": "f.txt", "committed": withheld}]}
+    ).json()
+    assert (run["gate"], run["changes"][0]["findings"][0]["message"]) == (
+        "failed",
+        "line 1 holds a key. Revoke it",
+    )
     with pytest.raises(RefusedError, match="not on the server"):
         ci.approve(run)
     waived = ci.propose(B)
@@ -298,13 +335,20 @@ def test_the_queue_shows_only_the_newest_run_of_each_recently_active_branch(ci, 
     dead.updated_at = dead.updated_at.replace(year=2001)
     dead.save()
     page = browsing.get("/p/shop/").text
-    assert [title in page for title in ("newest push", "superseded push", "dead branch")] == [True, False, False]
+    assert [title in page for title in ("newest push", "superseded push", "dead branch")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("accepted", [True, False])
 def test_a_run_that_changes_nothing_costs_two_rows(ci, accepted):
     def rows():
-        return sum(model.objects.count() for model in apps.get_app_config("fixtures_app").get_models(include_auto_created=True))
+        return sum(
+            model.objects.count()
+            for model in apps.get_app_config("fixtures_app").get_models(include_auto_created=True)
+        )
 
     tree = {f"f{number}": str(number) for number in range(50)}
     (ci.baseline if accepted else ci.land)(tree)
@@ -323,7 +367,66 @@ def test_a_decision_records_who_when_and_which_bytes_and_is_never_edited(ci, per
     ci.approve(run)
     ci.approve(run)
     decision = Decision.objects.get(via="single")
-    assert (decision.user, decision.content, decision.compared_with) == (ci.reviewer, sha256(b"beta"), sha256(b"alpha"))
-    for change in (decision.save, decision.delete, Decision.objects.all().delete, Decision.objects.update):
+    assert (decision.user, decision.content, decision.compared_with) == (
+        ci.reviewer,
+        sha256(b"beta"),
+        sha256(b"alpha"),
+    )
+    for change in (
+        decision.save,
+        decision.delete,
+        Decision.objects.all().delete,
+        Decision.objects.update,
+    ):
         with pytest.raises(TypeError, match="appended"):
             change()
+
+
+def test_approving_a_rename_approves_no_plain_deletion(ci):
+    ci.baseline({"old": "x", "kept": "y"})
+    ci.approve(ci.propose({"new": "x", "kept": "y"}))
+    assert ci.propose({"kept": "y"}, branch="other")["gate"] == "pending"
+
+
+def test_rejecting_a_rename_leaves_room_for_a_better_one(ci):
+    ci.baseline({"old": prompt({"base": "one"})})
+    ci.reject(ci.propose({"new": prompt({"base": "two"})}))
+    better = ci.propose({"new": prompt({"base": "three"})})
+    ci.approve(better)
+    assert ci.gate(better) == "passed"
+
+
+def test_a_renamed_fixture_still_owes_its_verdict(ci):
+    ci.baseline({"old": "x"}, verdicts={"old": "matched"})
+    run = ci.propose({"new": "x"})
+    ci.approve(run)
+    assert ci.gate(run) == "pending"
+
+
+def test_a_baseline_accepted_after_main_moved_on_still_guards_against_deletion(ci):
+    first, second = ci.row(ci.land(A)), ci.land(B)
+    decisions.accept_baseline(ci.project, ci.reviewer, first.pk, first.manifest)
+    assert ci.change(second).before == sha256(b"alpha")
+    assert ci.propose({})["gate"] == "pending"
+
+
+def test_a_baseline_accepted_on_the_set_up_branch_guards_its_next_push_and_its_merge(ci):
+    first = ci.row(ci.propose(A | {"g": "x"}))
+    decisions.accept_baseline(ci.project, ci.reviewer, first.pk, first.manifest)
+    assert [ci.propose(A)["gate"], ci.land(A)["gate"]] == ["pending", "pending"]
+
+
+def test_a_stacked_branch_that_deletes_what_its_parent_added_is_reviewed_once_that_is_approved(ci):
+    ci.baseline(A)
+    parent = ci.propose(A | {"g": "x"}, commit="p")
+    child = ci.upload(A, branch="child", target_branch="topic", ancestors=["p", "m1"])
+    ci.approve(parent)
+    assert (child["gate"], ci.gate(child)) == ("passed", "pending")
+
+
+def test_a_candidate_that_landed_and_was_reverted_is_not_offered_again(ci):
+    ci.baseline(A)
+    ci.approve(ci.propose(A, candidates=B))
+    ci.land(B)
+    ci.merge_approved(A)
+    assert ci.client.get("/api/v1/candidates?branch=topic").json()["candidates"] == []

@@ -14,14 +14,22 @@ A = {"f.txt": "alpha"}
 
 
 def upload(**content):
-    return {"commit": "c", "branch": "main", "fixtures": [{"path": "f.txt", "committed": content or {"text": "x"}}]}
+    return {
+        "commit": "c",
+        "branch": "main",
+        "fixtures": [{"path": "f.txt", "committed": content or {"text": "x"}}],
+    }
 
 
-@pytest.mark.parametrize(("form", "name"), [("sha256", sha256(b"\xff")), ("git_oid", git_oid(b"\xff"))])
+@pytest.mark.parametrize(
+    ("form", "name"), [("sha256", sha256(b"\xff")), ("git_oid", git_oid(b"\xff"))]
+)
 def test_the_server_asks_for_what_it_lacks_and_shows_nothing_until_it_has_it(ci, form, name):
     asked = ci.post(upload(**{form: name}))
     assert (asked.status_code, asked.json()["missing"], Run.objects.count()) == (409, [name], 0)
-    batch = gzip.compress(json.dumps({"blobs": [{"base64": base64.b64encode(b"\xff").decode()}]}).encode())
+    batch = gzip.compress(
+        json.dumps({"blobs": [{"base64": base64.b64encode(b"\xff").decode()}]}).encode()
+    )
     assert ci.post(batch, "blobs").status_code == 200
     assert ci.post(upload(**{form: name})).json()["gate"] == "pending"
     assert ci.client.get("/api/v1/blobs/" + sha256(b"\xff")).content == b"\xff"
@@ -46,8 +54,16 @@ def test_a_body_larger_than_djangos_default_limit_is_taken(ci):
         ({"settings": {"mask_paths": ["$.["]}}, "settings", "not a JSONPath"),
         ({"fixtures": [{"path": "../x", "committed": {"text": ""}}]}, "fixtures[0].path", "'..'"),
         ({"fixtures": [{"path": "x", "committed": {}}]}, "fixtures[0].committed", "exactly one of"),
-        ({"fixtures": [{"path": "x", "committed": {"base64": "@"}}]}, "fixtures[0].committed", "base64"),
-        ({"fixtures": [{"path": "x", "committed": {"text": ""}, "replay": {"verdict": "ok"}}]}, "fixtures[0].replay.verdict", "matched"),
+        (
+            {"fixtures": [{"path": "x", "committed": {"base64": "@"}}]},
+            "fixtures[0].committed",
+            "base64",
+        ),
+        (
+            {"fixtures": [{"path": "x", "committed": {"text": ""}, "replay": {"verdict": "ok"}}]},
+            "fixtures[0].replay.verdict",
+            "matched",
+        ),
         ({"fixtures": upload()["fixtures"] * 2}, "fixtures", "listed 2 times"),
     ],
 )
@@ -60,31 +76,49 @@ def test_an_error_names_the_field(ci, change, field, cause):
 
 def test_broken_json_is_answered_with_its_line(ci):
     response = ci.post('{\n"commit": }')
-    assert (response.status_code, response.json()["detail"][:26]) == (400, "the body: line 2: not JSON")
+    assert (response.status_code, response.json()["detail"][:26]) == (
+        400,
+        "the body: line 2: not JSON",
+    )
 
 
 def test_the_newest_attempt_of_each_part_wins_and_the_gate_waits_for_all_parts(ci):
     ci.baseline(A)
 
     def part(name, verdict, attempt):
-        return ci.propose(A, commit="t", part=name, attempt=attempt, verdicts={"f.txt": verdict})["gate"]
+        return ci.propose(A, commit="t", part=name, attempt=attempt, verdicts={"f.txt": verdict})[
+            "gate"
+        ]
 
-    assert [part("1/2", "matched", 1), part("2/2", "error", 1), part("2/2", "matched", 2), part("2/2", "error", 1)] == ["pending", "failed", "passed", "passed"]
+    assert [
+        part("1/2", "matched", 1),
+        part("2/2", "error", 1),
+        part("2/2", "matched", 2),
+        part("2/2", "error", 1),
+    ] == ["pending", "failed", "passed", "passed"]
 
 
 def test_a_test_suite_counts_as_one_verdict(ci):
     ci.baseline(A, suite={"verdict": "matched"})
-    assert [ci.propose(A, **facts)["gate"] for facts in ({"suite": {"verdict": "differed"}}, {})] == ["failed", "pending"]
+    assert [
+        ci.propose(A, **facts)["gate"] for facts in ({"suite": {"verdict": "differed"}}, {})
+    ] == ["failed", "pending"]
 
 
 def test_a_project_can_require_that_exit_coverage_does_not_fall(ci):
     def facts(*recorded):
         exits = [{"line": line, "recorded": each} for line, each in enumerate(recorded, 1)]
-        return {"settings": {"require_exit_coverage": True}, "coverage": {"builders": [{"name": "b", "file": "b.py", "exits": exits}]}}
+        return {
+            "settings": {"require_exit_coverage": True},
+            "coverage": {"builders": [{"name": "b", "file": "b.py", "exits": exits}]},
+        }
 
     ci.baseline(A, **facts(True, True))
     fell = ci.propose(A, **facts(True, True, False))
-    assert (fell["gate"], fell["reasons"][0][:43]) == ("failed", "Exit coverage fell from 2 of 2 to 2 of 3: r")
+    assert (fell["gate"], fell["reasons"][0][:43]) == (
+        "failed",
+        "Exit coverage fell from 2 of 2 to 2 of 3: r",
+    )
     assert ci.propose(A, **facts(True, True, True))["gate"] == "passed"
 
 
@@ -98,7 +132,9 @@ def test_a_token_is_stored_as_a_hash_and_stops_working_when_revoked_or_expired(c
 
 def test_a_personal_token_reads_and_only_while_its_owner_is_a_member(ci, reviewer):
     run = ci.land(A)
-    laptop = Client(headers={"Authorization": f"Bearer {Token.issue(ci.project, 'laptop', reviewer)}"})
+    laptop = Client(
+        headers={"Authorization": f"Bearer {Token.issue(ci.project, 'laptop', reviewer)}"}
+    )
     assert laptop.get(f"/api/v1/runs/{run['id']}").status_code == 200
     assert laptop.post("/api/v1/runs", upload(), content_type="application/json").status_code == 403
     reviewer.memberships.all().delete()
@@ -120,3 +156,12 @@ def test_null_characters_and_lone_surrogates_in_a_fixture_survive_storage_and_pa
     assert run["changes"][0]["findings"][0]["now"] == "\0\ud83d"
     for url in (run["url"], run["url"] + "?tab=lanes", run["changes"][0]["url"], "/p/shop/"):
         assert browsing.get(url).status_code == 200
+
+
+def test_two_jobs_that_forgot_their_part_cannot_erase_each_others_failure(ci):
+    ci.baseline(A)
+    gates = [
+        ci.propose(A, commit="t", pipeline_id=5, verdicts={"f.txt": each})["gate"]
+        for each in ("differed", "matched")
+    ]
+    assert gates == ["failed", "failed"]

@@ -11,33 +11,63 @@ def context(repository, tmp_path):
     commit = repository.commit()
 
     def detected(payload=None, **environment):
-        (tmp_path / "event.json").write_text(json.dumps({"repository": {"default_branch": "trunk"}} | (payload or {})))
-        shas = {"GITHUB_SHA": commit, "CI_COMMIT_SHA": commit, "GITHUB_EVENT_PATH": str(tmp_path / "event.json")}
+        (tmp_path / "event.json").write_text(
+            json.dumps({"repository": {"default_branch": "trunk"}} | (payload or {}))
+        )
+        shas = {
+            "GITHUB_SHA": commit,
+            "CI_COMMIT_SHA": commit,
+            "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+        }
         return detect(Git(repository.root), shas | environment)
 
     return detected
 
 
 GITHUB = {"GITHUB_ACTIONS": "true", "GITHUB_REPOSITORY": "o/r", "GITHUB_REF": "refs/heads/trunk"}
-GITLAB = {"GITLAB_CI": "true", "CI_DEFAULT_BRANCH": "trunk", "CI_PROJECT_URL": "https://git.test/o/r", "CI_PIPELINE_ID": "9"}
+GITLAB = {
+    "GITLAB_CI": "true",
+    "CI_DEFAULT_BRANCH": "trunk",
+    "CI_PROJECT_URL": "https://git.test/o/r",
+    "CI_PIPELINE_ID": "9",
+}
 
 
 def test_a_github_pull_request_from_a_forks_main(context):
     request = {"number": 7, "head": {"sha": "abc", "ref": "main"}, "base": {"ref": "trunk"}}
     found = context({"pull_request": request}, **GITHUB, GITHUB_EVENT_NAME="pull_request")
-    assert (found.event, found.branch, found.target_branch, found.head_commit) == ("pull_request", "main", "trunk", "abc")
+    assert (found.event, found.branch, found.target_branch, found.head_commit) == (
+        "pull_request",
+        "main",
+        "trunk",
+        "abc",
+    )
     assert found.pull_request_url == "https://github.com/o/r/pull/7"
 
 
 def test_a_github_merge_queue(context):
-    found = context({"merge_group": {"base_ref": "refs/heads/release"}}, **GITHUB, GITHUB_EVENT_NAME="merge_group")
+    found = context(
+        {"merge_group": {"base_ref": "refs/heads/release"}},
+        **GITHUB,
+        GITHUB_EVENT_NAME="merge_group",
+    )
     assert (found.event, found.target_branch) == ("merge_queue", "release")
 
 
 def test_a_gitlab_merged_results_pipeline(context):
-    request = {"CI_MERGE_REQUEST_IID": "7", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "topic", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "trunk", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "abc"}
+    request = {
+        "CI_MERGE_REQUEST_IID": "7",
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "topic",
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "trunk",
+        "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "abc",
+    }
     found = context(**GITLAB, **request)
-    assert (found.event, found.branch, found.head_commit, found.pipeline_id) == ("pull_request", "topic", "abc", 9)
+    assert (found.event, found.branch, found.head_commit, found.pipeline_id) == (
+        "pull_request",
+        "topic",
+        "abc",
+        9,
+    )
     assert found.pull_request_url == "https://git.test/o/r/-/merge_requests/7"
 
 
@@ -47,15 +77,29 @@ def test_a_gitlab_merged_results_pipeline(context):
         ({}, "local", "main"),
         ({"CI": "true"}, "push", "main"),
         (GITHUB | {"GITHUB_EVENT_NAME": "push"}, "push", "trunk"),
-        (GITHUB | {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": "refs/tags/trunk"}, "push", "tags/trunk"),
+        (
+            GITHUB | {"GITHUB_EVENT_NAME": "push", "GITHUB_REF": "refs/tags/trunk"},
+            "push",
+            "tags/trunk",
+        ),
         (GITHUB | {"GITHUB_EVENT_NAME": "push", "GITHUB_SHA": "another"}, "local", "trunk"),
         (GITHUB | {"GITHUB_EVENT_NAME": "workflow_run"}, "local", "trunk"),
         (GITHUB | {"GITHUB_EVENT_NAME": "schedule"}, "schedule", "trunk"),
         (GITLAB | {"CI_COMMIT_REF_NAME": "trunk"}, "push", "trunk"),
         (GITLAB | {"CI_COMMIT_REF_NAME": "trunk", "CI_COMMIT_TAG": "trunk"}, "push", "tags/trunk"),
-        (GITLAB | {"CI_COMMIT_REF_NAME": "trunk", "CI_PIPELINE_SOURCE": "schedule"}, "schedule", "trunk"),
+        (
+            GITLAB | {"CI_COMMIT_REF_NAME": "trunk", "CI_PIPELINE_SOURCE": "schedule"},
+            "schedule",
+            "trunk",
+        ),
     ],
 )
 def test_only_a_real_push_of_a_branch_can_land(context, environment, event, branch):
     found = context(**environment)
     assert (found.event, found.branch) == (event, branch)
+
+
+def test_pull_request_target_does_not_vouch_for_a_head_that_it_did_not_check_out(context):
+    request = {"number": 7, "head": {"sha": "abc", "ref": "topic"}}
+    found = context({"pull_request": request}, **GITHUB, GITHUB_EVENT_NAME="pull_request_target")
+    assert (found.event, found.head_commit) == ("local", "")

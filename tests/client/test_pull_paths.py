@@ -7,30 +7,61 @@ from tests.support.standin import StandIn
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.name != "index"}
+    return {
+        path: path.read_bytes()
+        for path in folder.rglob("*")
+        if path.is_file() and path.name != "index"
+    }
 
 
 @pytest.fixture
 def pull(repository, tmp_path):
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/file.txt").write_text("precious")
-    repository.write({"fixtures/Turn.txt": "one", "promptreview.toml": 'fixtures = ["**"]\nexclude = ["src"]'})
+    repository.write(
+        {"fixtures/Turn.txt": "one", "promptreview.toml": 'fixtures = ["**"]\nexclude = ["src"]'}
+    )
     (repository.root / "fixtures/folder").symlink_to(tmp_path / "outside")
     (repository.root / "fixtures/link.txt").symlink_to(tmp_path / "outside/file.txt")
     repository.commit()
 
     def pulled(path, sent=b"new"):
-        candidate = {"path": path, "old_path": None, "sha256": sha256(b"new"), "replaces": None, "replaces_git_oid": None, "url": ""}
+        candidate = {
+            "path": path,
+            "old_path": None,
+            "sha256": sha256(b"new"),
+            "replaces": None,
+            "replaces_git_oid": None,
+            "url": "",
+        }
         with StandIn() as server:
-            server.answer = lambda request: (200, sent if "blobs" in request.path else {"candidates": [candidate]})
-            return repository.promptreview("pull", PROMPTREVIEW_URL=server.url, PROMPTREVIEW_TOKEN="t")
+            server.answer = lambda request: (
+                200,
+                sent if "blobs" in request.path else {"candidates": [candidate]},
+            )
+            return repository.promptreview(
+                "pull", PROMPTREVIEW_URL=server.url, PROMPTREVIEW_TOKEN="t"
+            )
 
     return pulled
 
 
 @pytest.mark.parametrize(
     "path",
-    ["../outside/new.txt", "fixtures/../../outside/new.txt", "{outside}/new.txt", "..\\new.txt", "fixtures/folder/new.txt", "fixtures/link.txt", "fixtures/turn.txt", "Fixtures/new.txt", ".git/hooks/pre-commit", ".GIT/config", "src/app.py", "fixtures/Turn.txt/x"],
+    [
+        "../outside/new.txt",
+        "fixtures/../../outside/new.txt",
+        "{outside}/new.txt",
+        "..\\new.txt",
+        "fixtures/folder/new.txt",
+        "fixtures/link.txt",
+        "fixtures/turn.txt",
+        "Fixtures/new.txt",
+        ".git/hooks/pre-commit",
+        ".GIT/config",
+        "src/app.py",
+        "fixtures/Turn.txt/x",
+    ],
 )
 def test_a_path_that_leads_astray_is_refused(pull, tmp_path, path):
     before = snapshot(tmp_path)

@@ -20,7 +20,17 @@ def test_chat(kind):
     body = {"model": "missing" if kind == "error" else "m", "stream": kind == "streamed", "messages": [{"role": "user", "content": "Hi"}]}
     assert requests.post(os.environ["PROVIDER"] + "/v1/chat/completions", json=body).content
 """
-REWRITE = ("rerecord", "--", sys.executable, "-m", "pytest", "-pno:django", "-pno:schemathesis", "-pno:cacheprovider", "--record-mode=rewrite")
+REWRITE = (
+    "rerecord",
+    "--",
+    sys.executable,
+    "-m",
+    "pytest",
+    "-pno:django",
+    "-pno:schemathesis",
+    "-pno:cacheprovider",
+    "--record-mode=rewrite",
+)
 
 
 def move_on(payload):
@@ -40,7 +50,10 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
         assert connected.pytest("--record-mode=once").returncode == 0
         repository = accept()
         unchanged = repository.promptreview(*REWRITE)
-        assert (unchanged.returncode, "3 cassettes recorded again; 0 drifted" in unchanged.stdout) == (0, True)
+        assert (
+            unchanged.returncode,
+            "3 cassettes recorded again; 0 drifted" in unchanged.stdout,
+        ) == (0, True)
         provider.status = 401
         refused = repository.promptreview(*REWRITE)
         assert (refused.returncode, "2 recordings failed" in refused.stdout) == (2, True)
@@ -48,16 +61,29 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
         drifted = repository.promptreview(*REWRITE)
     assert (drifted.returncode, repository.git("status", "--porcelain")) == (1, "")
     link, variables = review_link(drifted), repository.variables
-    run = requests.get(f"{variables['PROMPTREVIEW_URL']}/api/v1/runs/{link.split('/')[-2]}", headers={"Authorization": f"Bearer {variables['PROMPTREVIEW_TOKEN']}"}).json()
-    in_answers = {("path_removed", "usage.total_tokens"), ("type_changed", "created"), ("path_added", "region"), ("enum_new", "choices[].finish_reason")}
-    assert {each["path"].split("[")[1]: {(f["kind"], f["where"]) for f in each["findings"]} for each in run["changes"]} == {
+    run = requests.get(
+        f"{variables['PROMPTREVIEW_URL']}/api/v1/runs/{link.split('/')[-2]}",
+        headers={"Authorization": f"Bearer {variables['PROMPTREVIEW_TOKEN']}"},
+    ).json()
+    in_answers = {
+        ("path_removed", "usage.total_tokens"),
+        ("type_changed", "created"),
+        ("path_added", "region"),
+        ("enum_new", "choices[].finish_reason"),
+    }
+    assert {
+        each["path"].split("[")[1]: {(f["kind"], f["where"]) for f in each["findings"]}
+        for each in run["changes"]
+    } == {
         "plain].yaml": in_answers,
         "streamed].yaml": in_answers,
         "error].yaml": {("path_removed", "error"), ("path_added", "errors")},
     }
     for change in run["changes"]:
         page = session.get(change["url"]).text
-        assert all(f'<b class="path">{finding["where"]}</b>' in page for finding in change["findings"])
+        assert all(
+            f'<b class="path">{finding["where"]}</b>' in page for finding in change["findings"]
+        )
     by_finding = session.get(link.split("runs/")[0] + "drift/?by=finding").text
     assert (by_finding.count(">2 cassettes<"), by_finding.count(">1 cassette<")) == (4, 2)
 
@@ -70,7 +96,10 @@ def tapes(repository):
     repository.commit({"cassettes/a": "one", "cassettes/b": "two"})
     repository.write({"cassettes/a": "an edit that is not committed"})
     yield repository
-    assert {path.name: path.read_text() for path in (repository.root / "cassettes").iterdir()} == {"a": "an edit that is not committed", "b": "two"}
+    assert {path.name: path.read_text() for path in (repository.root / "cassettes").iterdir()} == {
+        "a": "an edit that is not committed",
+        "b": "two",
+    }
 
 
 def test_the_cassettes_are_untouched_after_a_failure(tapes):
@@ -80,7 +109,16 @@ def test_the_cassettes_are_untouched_after_a_failure(tapes):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_the_cassettes_are_untouched_after_an_interrupt(tapes, stop):
-    command = [sys.executable, "-m", "promptreview", "rerecord", "--", sys.executable, "-c", CLOBBER + "time.sleep(60)"]
+    command = [
+        sys.executable,
+        "-m",
+        "promptreview",
+        "rerecord",
+        "--",
+        sys.executable,
+        "-c",
+        CLOBBER + "time.sleep(60)",
+    ]
     process = subprocess.Popen(command, cwd=tapes.root, env=os.environ)
     wait_for((tapes.root / "cassettes/c").exists)
     process.send_signal(stop)

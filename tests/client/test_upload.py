@@ -12,7 +12,11 @@ from tests.support.repository import promptreview
 from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
 
-ODD_NAMES = {"fixtures/test_a[x y].txt": "one", "fixtures/注文 ü.txt": "two", "fixtures/*'\".txt": "three"}
+ODD_NAMES = {
+    "fixtures/test_a[x y].txt": "one",
+    "fixtures/注文 ü.txt": "two",
+    "fixtures/*'\".txt": "three",
+}
 
 
 def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, session, server):
@@ -20,7 +24,9 @@ def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, sessi
     sent = server.log.count("/blobs")
     assert repository.promptreview("upload").returncode == 0
     assert server.log.count("/blobs") == sent
-    edited = {path: f"{text}\r\n" for path, text in ODD_NAMES.items()} | {"fixtures/new/b.bin": b"\xff\0"}
+    edited = {path: f"{text}\r\n" for path, text in ODD_NAMES.items()} | {
+        "fixtures/new/b.bin": b"\xff\0"
+    }
     repository.write(edited)
     (repository.root / "fixtures/gone.txt").unlink()
     proposed = repository.promptreview("upload")
@@ -29,12 +35,18 @@ def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, sessi
     session.decide_all(review_link(proposed))
     repository.git("stash", "--include-untracked")
     head = repository.git("rev-parse", "HEAD")
-    assert "approved: run `promptreview pull` and commit" in repository.promptreview("status").stdout
+    assert (
+        "approved: run `promptreview pull` and commit" in repository.promptreview("status").stdout
+    )
     assert repository.promptreview("pull").returncode == 0
     assert (repository.git("rev-parse", "HEAD"), repository.git("diff", "--cached")) == (head, "")
     repository.commit()
     assert (repository.root / "fixtures/new/b.bin").read_bytes() == b"\xff\0"
-    assert repository.promptreview("upload").returncode == repository.promptreview("status").returncode == 0
+    assert (
+        repository.promptreview("upload").returncode
+        == repository.promptreview("status").returncode
+        == 0
+    )
 
 
 def test_a_rejection_fails_the_build_and_ci_prints_the_reason(accept, session, tmp_path):
@@ -42,7 +54,13 @@ def test_a_rejection_fails_the_build_and_ci_prints_the_reason(accept, session, t
     repository.commit({"fixtures/a.txt": "@octocat ``` two"})
     assert repository.promptreview("upload", "--exit-zero-on-pending").returncode == 0
     session.decide_all(review_link(repository.promptreview("upload")), "reject")
-    done = repository.promptreview("upload", "--exit-zero-on-pending", "--junit-out", tmp_path / "out.xml", GITHUB_STEP_SUMMARY=str(tmp_path / "summary"))
+    done = repository.promptreview(
+        "upload",
+        "--exit-zero-on-pending",
+        "--junit-out",
+        tmp_path / "out.xml",
+        GITHUB_STEP_SUMMARY=str(tmp_path / "summary"),
+    )
     assert (done.returncode, "rejected by admin: because" in done.stdout) == (1, True)
     assert ElementTree.parse(tmp_path / "out.xml").getroot().get("failures") == "2"
     outside_the_fence, inside, end = (tmp_path / "summary").read_text().split("```")
@@ -53,7 +71,9 @@ def test_wait_returns_with_the_decision(accept, session, server):
     repository = accept({"fixtures/a.txt": "one"})
     repository.commit({"fixtures/a.txt": "two"})
     link, waited = review_link(repository.promptreview("upload")), []
-    waiting = threading.Thread(target=lambda: waited.append(repository.promptreview("upload", "--wait")))
+    waiting = threading.Thread(
+        target=lambda: waited.append(repository.promptreview("upload", "--wait"))
+    )
     waiting.start()
     wait_for(lambda: f"GET /api/v1/runs/{link.split('/')[-2]} " in server.log)
     session.decide_all(link)
@@ -61,7 +81,9 @@ def test_wait_returns_with_the_decision(accept, session, server):
     assert (waited[0].returncode, "Waiting for a decision" in waited[0].stdout) == (0, True)
 
 
-def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_edits(accept, session):
+def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_edits(
+    accept, session
+):
     repository = accept({"fixtures/a.txt": "one"})
     for text in ("two", "three"):
         repository.write({"fixtures/a.txt": text})
@@ -70,13 +92,17 @@ def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_e
     refused = repository.promptreview("pull")
     assert (refused.returncode, repository.read("fixtures/a.txt")) == (1, "mine")
     repository.git("restore", ".")
-    assert "passed over: fixtures/a.txt (an older approval" in repository.promptreview("pull").stdout
+    assert (
+        "passed over: fixtures/a.txt (an older approval" in repository.promptreview("pull").stdout
+    )
     assert repository.read("fixtures/a.txt") == "three"
 
 
 def test_a_secret_never_leaves_the_machine_and_a_false_alarm_is_waived(accept, session, server):
     repository = accept({"fixtures/a.txt": "one"})
-    repository.commit({"cassettes/b.yaml": asking(None, sent_headers={"authorization": [f"Bearer {SECRET}"]})})
+    repository.commit(
+        {"cassettes/b.yaml": asking(None, sent_headers={"authorization": [f"Bearer {SECRET}"]})}
+    )
     sent = server.log.count("/blobs")
     done = repository.promptreview("upload")
     assert (done.returncode, server.log.count("/blobs")) == (1, sent)
@@ -113,7 +139,10 @@ def test_a_shallow_clone_is_deepened_or_the_client_says_what_to_add(accept, tmp_
     repository.commit()
     repository.commit()
     for name in ("deepened", "cut off"):
-        subprocess.run(["git", "clone", "-q", "--depth=1", repository.root.as_uri(), tmp_path / name], check=True)
+        subprocess.run(
+            ["git", "clone", "-q", "--depth=1", repository.root.as_uri(), tmp_path / name],
+            check=True,
+        )
     done = promptreview("upload", cwd=tmp_path / "deepened", **repository.variables)
     assert (done.returncode, f"Compared with main at {base[:8]}" in done.stdout) == (0, True)
     shutil.rmtree(repository.root)
@@ -123,7 +152,11 @@ def test_a_shallow_clone_is_deepened_or_the_client_says_what_to_add(accept, tmp_
 
 def test_junit_xml_from_any_runner_is_one_verdict(accept):
     repository = accept({"fixtures/a.txt": "one"})
-    repository.write({"r.xml": '<testsuites><testsuite><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite></testsuites>'})
+    repository.write(
+        {
+            "r.xml": '<testsuites><testsuite><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite></testsuites>'
+        }
+    )
     done = repository.promptreview("upload", "--junit", "r.xml")
     assert (done.returncode, "1 of 2 tests failed: b" in done.stdout) == (1, True)
 
@@ -133,7 +166,9 @@ def test_an_unreachable_server_is_exit_2_unless_report_only_is_asked_for(reposit
     with StandIn() as proxy:
         proxy.answer = lambda _: (502, b"Bad Gateway", {"Retry-After": 0})
         repository.variables = {"PROMPTREVIEW_URL": proxy.url, "PROMPTREVIEW_TOKEN": "t"}
-        assert [repository.promptreview("upload", *flag).returncode for flag in ([], ["--report-only"])] == [2, 0]
+        assert [
+            repository.promptreview("upload", *flag).returncode for flag in ([], ["--report-only"])
+        ] == [2, 0]
         proxy.answer = lambda _: (200, {"looks": "fine"})
         assert repository.promptreview("upload").returncode == 2
 
@@ -141,7 +176,14 @@ def test_an_unreachable_server_is_exit_2_unless_report_only_is_asked_for(reposit
 def test_a_cut_connection_is_retried_and_a_redirect_is_not_followed(monkeypatch):
     monkeypatch.setattr(api, "_PAUSES", (0, 0))
     with StandIn() as flaky:
-        answers = iter([None, (503, {}), (200, {"ok": True}), (302, b"", {"Location": f"{flaky.url}/elsewhere"})])
+        answers = iter(
+            [
+                None,
+                (503, {}),
+                (200, {"ok": True}),
+                (302, b"", {"Location": f"{flaky.url}/elsewhere"}),
+            ]
+        )
         flaky.answer = lambda _: next(answers)
         assert api.Server(flaky.url, "t").post("runs", {}) == {"ok": True}
         with pytest.raises(api.ServerError, match="redirects"):

@@ -27,9 +27,24 @@ def test_one_edit_is_one_group_whatever_its_offset_and_the_odd_fixture_comes_fir
 
 
 def test_folders_show_additions_deletions_and_renames(tmp_path):
-    write(tmp_path, {"old/gone": "a", "old/was": "b", "new/is": "b", "new/fresh": "c", "old/same": "d", "new/same": "d"})
-    fixtures = json.loads(promptreview("diff", "--json", "old", "new", cwd=tmp_path).stdout)["fixtures"]
-    assert [(each["path"], each.get("old_path"), [f["kind"] for f in each["findings"]]) for each in fixtures] == [
+    write(
+        tmp_path,
+        {
+            "old/gone": "a",
+            "old/was": "b",
+            "new/is": "b",
+            "new/fresh": "c",
+            "old/same": "d",
+            "new/same": "d",
+        },
+    )
+    fixtures = json.loads(promptreview("diff", "--json", "old", "new", cwd=tmp_path).stdout)[
+        "fixtures"
+    ]
+    assert [
+        (each["path"], each.get("old_path"), [f["kind"] for f in each["findings"]])
+        for each in fixtures
+    ] == [
         ("fresh", None, ["fixture_added"]),
         ("gone", None, ["fixture_removed"]),
         ("is", "was", []),

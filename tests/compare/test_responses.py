@@ -7,17 +7,28 @@ from tests.support.repository import promptreview
 
 
 def drift(old, new, **settings):
-    return [(f.kind, f.severity, f.where) for f in compared(answering(old), answering(new), **settings).findings]
+    return [
+        (f.kind, f.severity, f.where)
+        for f in compared(answering(old), answering(new), **settings).findings
+    ]
 
 
 def test_removed_changed_and_added_paths_are_reported_apart():
     old, new = {"gone": {"deep": {"er": 1}}, "n": 1}, {"n": "1", "fresh": [1]}
-    assert drift(old, new) == [("path_removed", "urgent", "gone"), ("type_changed", "urgent", "n"), ("path_added", "info", "fresh")]
+    assert drift(old, new) == [
+        ("path_removed", "urgent", "gone"),
+        ("type_changed", "urgent", "n"),
+        ("path_added", "info", "fresh"),
+    ]
 
 
 def test_a_rename_is_suggested_only_for_a_twin():
     def suggestion(new):
-        return compared(answering({"total_tokens": 5}), answering(new)).findings[0].details.get("renamed_to")
+        return (
+            compared(answering({"total_tokens": 5}), answering(new))
+            .findings[0]
+            .details.get("renamed_to")
+        )
 
     assert suggestion({"totalTokens": 6}) == "totalTokens"
     assert suggestion({"totalTokens": "6"}) is None
@@ -25,14 +36,21 @@ def test_a_rename_is_suggested_only_for_a_twin():
 
 
 def test_every_element_is_looked_at_grouped_by_its_discriminator():
-    text, call = {"type": "text", "text": "a"}, {"type": "tool_use", "id": "1", "name": "f", "input": {}}
+    text, call = (
+        {"type": "text", "text": "a"},
+        {"type": "tool_use", "id": "1", "name": "f", "input": {}},
+    )
     without_id = {key: value for key, value in call.items() if key != "id"}
-    assert drift({"content": [text, call]}, {"content": [without_id, text]}) == [("path_removed", "urgent", "content[type=tool_use].id")]
+    assert drift({"content": [text, call]}, {"content": [without_id, text]}) == [
+        ("path_removed", "urgent", "content[type=tool_use].id")
+    ]
 
 
 def test_a_late_stream_event_is_looked_at():
     delta = {"type": "content_block_delta", "delta": {"type": "text_delta", "text": "a"}}
-    old, new = (events(delta, delta, {"type": "message_delta", "usage": usage}) for usage in ({"n": 1}, {}))
+    old, new = (
+        events(delta, delta, {"type": "message_delta", "usage": usage}) for usage in ({"n": 1}, {})
+    )
     assert drift(old, new) == [("path_removed", "urgent", "[type=message_delta].usage.n")]
 
 
@@ -40,11 +58,23 @@ CHUNK = {"choices": [{"delta": {"content": "a"}}]}
 NO_DRIFT = {
     "1 against 1.0": ({"n": 1}, {"n": 1.0}),
     "an array that is empty this time": ({"a": [{"b": 1}]}, {"a": []}),
-    "a map keyed by ids": ({"files": {"file_a1b2c3": {"n": 1}}}, {"files": {"file_9z8y7x": {"n": 2}}}),
-    "arguments that the model made up": ({"c": {"name": "f", "input": {"a": 1}}}, {"c": {"name": "f", "input": {"b": ""}}}),
+    "a map keyed by ids": (
+        {"files": {"file_a1b2c3": {"n": 1}}},
+        {"files": {"file_9z8y7x": {"n": 2}}},
+    ),
+    "arguments that the model made up": (
+        {"c": {"name": "f", "input": {"a": 1}}},
+        {"c": {"name": "f", "input": {"b": ""}}},
+    ),
     "another number of chunks": (events(CHUNK), events(CHUNK, CHUNK, CHUNK)),
-    "a block that did not occur": ({"content": [{"type": "text", "text": "a"}]}, {"content": [{"type": "thinking", "thinking": "b"}]}),
-    "a Gemini part that did not occur": ({"parts": [{"text": "a"}, {"functionCall": {"name": "f"}}]}, {"parts": [{"text": "b"}]}),
+    "a block that did not occur": (
+        {"content": [{"type": "text", "text": "a"}]},
+        {"content": [{"type": "thinking", "thinking": "b"}]},
+    ),
+    "a Gemini part that did not occur": (
+        {"parts": [{"text": "a"}, {"functionCall": {"name": "f"}}]},
+        {"parts": [{"text": "b"}]},
+    ),
     "ids, counts and prose": (answer("One."), answer("Another one.")),
 }
 
@@ -65,11 +95,16 @@ def test_a_changed_status_is_one_finding_and_may_be_a_failed_recording():
         (finding,) = compared(answering(answer()), answering({"error": {}}, status=status)).findings
         return finding.kind, finding.details["failed_recording"]
 
-    assert [changed(status) for status in (400, 401, 429, 503)] == [("status_changed", failed) for failed in (False, True, True, True)]
+    assert [changed(status) for status in (400, 401, 429, 503)] == [
+        ("status_changed", failed) for failed in (False, True, True, True)
+    ]
 
 
 def test_a_changed_content_type_is_reported():
-    old, new = (answering(body, headers={"Content-Type": [kind]}) for body, kind in (("{}", "application/json"), ("<p>", "text/html")))
+    old, new = (
+        answering(body, headers={"Content-Type": [kind]})
+        for body, kind in (("{}", "application/json"), ("<p>", "text/html"))
+    )
     assert found(old, new) == [("content_type_changed", "content-type")]
 
 
@@ -91,13 +126,31 @@ def test_a_new_value_at_an_enum_path_is_flagged(shape, where):
 def test_a_project_adds_enum_paths_and_masks():
     old, new = {"job": {"state": "done"}, "debug": {"a": 1}}, {"job": {"state": "lost"}}
     assert drift(old, new) == [("path_removed", "urgent", "debug")]
-    assert drift(old, new, enum_paths=["job.state"], mask_paths=["$.debug"]) == [("enum_new", "review", "job.state")]
+    assert drift(old, new, enum_paths=["job.state"], mask_paths=["$.debug"]) == [
+        ("enum_new", "review", "job.state")
+    ]
 
 
 def test_a_value_that_another_cassette_of_the_tree_holds_is_not_new(tmp_path):
-    for side, finishes in (("old", ("stop", "stop", "length")), ("new", ("length", "paused", "length"))):
+    for side, finishes in (
+        ("old", ("stop", "stop", "length")),
+        ("new", ("length", "paused", "length")),
+    ):
         (tmp_path / side).mkdir()
         for name, finish in zip("abc", finishes, strict=True):
             (tmp_path / side / f"{name}.yaml").write_text(answering(answer(finish=finish)))
     report = json.loads(promptreview("diff", "--json", "old", "new", cwd=tmp_path).stdout)
-    assert {each["path"]: [f["value"] for f in each["findings"]] for each in report["fixtures"]} == {"a.yaml": [], "b.yaml": ["paused"]}
+    assert {
+        each["path"]: [f["value"] for f in each["findings"]] for each in report["fixtures"]
+    } == {"a.yaml": [], "b.yaml": ["paused"]}
+
+
+def test_a_renamed_delta_and_an_error_in_mid_stream_are_urgent():
+    assert drift(events(CHUNK), events({"choices": [{"delta": {"text": "a"}}]}))[0] == (
+        "path_removed",
+        "urgent",
+        "choices[].delta.content",
+    )
+    assert drift(events(CHUNK), events(CHUNK, {"error": {"message": "x"}})) == [
+        ("path_added", "urgent", "error")
+    ]

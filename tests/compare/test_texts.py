@@ -9,7 +9,10 @@ from promptreview.compare.describe import describe
 from promptreview.compare.textdiff import diff_text
 from tests.support.builders import EFFORT, compared, found, prompt
 
-TEXT = st.lists(st.sampled_from(["a", "b", "word ", " ", "\n", "é", "e\u0301", "語", "😀", "\r\n", "."]), max_size=30).map("".join)
+TEXT = st.lists(
+    st.sampled_from(["a", "b", "word ", " ", "\n", "é", "e\u0301", "語", "😀", "\r\n", "."]),
+    max_size=30,
+).map("".join)
 
 
 def applied(recorded, edits):
@@ -44,7 +47,10 @@ def test_applying_the_edits_gives_the_new_text(old, new):
 @pytest.mark.parametrize("seed", range(20))
 def test_that_holds_for_long_texts_with_moves_and_repeats(seed):
     chance = random.Random(seed)
-    words = [f"w{chance.randrange(chance.choice([3, 3000]))}" + chance.choice("   \n") for _ in range(3000)]
+    words = [
+        f"w{chance.randrange(chance.choice([3, 3000]))}" + chance.choice("   \n")
+        for _ in range(3000)
+    ]
     edited = list(words)
     for _ in range(chance.randrange(1, 30)):
         at, source = chance.randrange(len(edited)), chance.randrange(len(edited))
@@ -122,7 +128,10 @@ def test_lanes_are_added_removed_resized_and_moved():
 
 
 def test_a_renamed_lane_is_a_finding_though_no_byte_changed():
-    assert [kind for kind, _ in found(prompt({"a": "x"}), prompt({"b": "x"}))] == ["lane_removed", "lane_added"]
+    assert [kind for kind, _ in found(prompt({"a": "x"}), prompt({"b": "x"}))] == [
+        "lane_removed",
+        "lane_added",
+    ]
 
 
 def test_a_pattern_mask_hides_its_match_and_the_offset_moves_to_the_real_edit():

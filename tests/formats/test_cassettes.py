@@ -10,7 +10,17 @@ import yaml
 
 from promptreview import formats
 from promptreview.formats.compression import zstd
-from tests.support.builders import answer, answering, asking, cassette, chat, compared, events, found, interaction
+from tests.support.builders import (
+    answer,
+    answering,
+    asking,
+    cassette,
+    chat,
+    compared,
+    events,
+    found,
+    interaction,
+)
 
 URL, SENT, GOT = "https://api.test/v1/chat", json.dumps(chat("Olá")), json.dumps(answer())
 PACKED = gzip.compress(GOT.encode())
@@ -21,7 +31,11 @@ RESPONSE = {"status": {"code": 200}, "headers": {}, "body": {"string": GOT}}
 
 def har(content):
     request = {"method": "POST", "url": URL, "headers": [], "postData": {"text": SENT}}
-    response = {"status": 200, "headers": [{"name": "Content-Encoding", "value": "gzip"}], "content": content}
+    response = {
+        "status": 200,
+        "headers": [{"name": "Content-Encoding", "value": "gzip"}],
+        "content": content,
+    }
     return json.dumps({"log": {"entries": [{"request": request, "response": response}]}})
 
 
@@ -48,15 +62,46 @@ LAYOUTS = {
     headers: ["server: x\\r\\n"]
     status: {{code: 200, message: OK}}
 """,
-    "parsed_body": vcr({"method": "POST", "uri": URL, "parsed_body": chat("Olá")}, {"status": {"code": 200}, "parsed_body": answer()}),
-    "LangChain": gzip.compress(yaml.safe_dump({"requests": [REQUEST | {"body": SENT.encode()}], "responses": [RESPONSE]}).encode()),
-    "Ruby VCR": vcr(REQUEST | {"method": "post", "body": {"encoding": "UTF-8", "string": SENT}}, RESPONSE | {"body": {"string": PACKED}}, "http_interactions").replace("!!binary", "!binary"),
-    "Betamax": vcr(response={"status_code": 200, "body": {"base64_string": BASE64}}, key="http_interactions", dump=json.dumps),
-    "go-vcr": vcr({"method": "POST", "url": URL, "body": SENT}, {"code": 200, "status": "200 OK", "body": GOT}),
+    "parsed_body": vcr(
+        {"method": "POST", "uri": URL, "parsed_body": chat("Olá")},
+        {"status": {"code": 200}, "parsed_body": answer()},
+    ),
+    "LangChain": gzip.compress(
+        yaml.safe_dump(
+            {"requests": [REQUEST | {"body": SENT.encode()}], "responses": [RESPONSE]}
+        ).encode()
+    ),
+    "Ruby VCR": vcr(
+        REQUEST | {"method": "post", "body": {"encoding": "UTF-8", "string": SENT}},
+        RESPONSE | {"body": {"string": PACKED}},
+        "http_interactions",
+    ).replace("!!binary", "!binary"),
+    "Betamax": vcr(
+        response={"status_code": 200, "body": {"base64_string": BASE64}},
+        key="http_interactions",
+        dump=json.dumps,
+    ),
+    "go-vcr": vcr(
+        {"method": "POST", "url": URL, "body": SENT}, {"code": 200, "status": "200 OK", "body": GOT}
+    ),
     "HAR": har({"text": GOT}),
     "Polly": har({"encoding": "base64", "text": json.dumps([BASE64])}),
-    "Polly, old": har({"_isBinary": True, "text": json.dumps([PACKED[:9].hex(), PACKED[9:].hex()])}),
-    "nock": json.dumps([{"scope": "https://api.test:443", "method": "POST", "path": "/v1/chat", "body": chat("Olá"), "status": 200, "response": [PACKED.hex()], "rawHeaders": ["Content-Encoding", "gzip"]}]),
+    "Polly, old": har(
+        {"_isBinary": True, "text": json.dumps([PACKED[:9].hex(), PACKED[9:].hex()])}
+    ),
+    "nock": json.dumps(
+        [
+            {
+                "scope": "https://api.test:443",
+                "method": "POST",
+                "path": "/v1/chat",
+                "body": chat("Olá"),
+                "status": 200,
+                "response": [PACKED.hex()],
+                "rawHeaders": ["Content-Encoding", "gzip"],
+            }
+        ]
+    ),
     "byte-order mark and CRLF": "\ufeff" + vcr().replace("\n", "\r\n"),
     "UTF-16": vcr(dump=json.dumps).encode("utf-16"),
 }
@@ -65,8 +110,14 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_layout_reads_as_the_same_interaction_whatever_its_name(layout):
     data = LAYOUTS[layout]
-    (read,) = formats.read(data if isinstance(data, bytes) else data.encode(), "no-suffix").interactions
-    assert (read.request.method, read.request.url, read.request.body.value) == ("POST", URL, chat("Olá"))
+    (read,) = formats.read(
+        data if isinstance(data, bytes) else data.encode(), "no-suffix"
+    ).interactions
+    assert (read.request.method, read.request.url, read.request.body.value) == (
+        "POST",
+        URL,
+        chat("Olá"),
+    )
     assert (read.response.status, read.response.body.value) == (200, answer())
 
 
@@ -74,11 +125,15 @@ def raw_deflate(data):
     return zlib.compress(data)[2:-4]
 
 
-@pytest.mark.parametrize("pack", [gzip.compress, zlib.compress, raw_deflate, brotli.compress, zstd.compress, bytes])
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, zlib.compress, raw_deflate, brotli.compress, zstd.compress, bytes]
+)
 @pytest.mark.parametrize("claim", [{}, {"Content-Encoding": ["gzip"]}])
 def test_how_a_body_is_packed_is_no_finding_whatever_the_headers_claim(pack, claim):
     assert found(answering(GOT), answering(pack(GOT.encode()), headers=claim)) == []
-    assert found(answering(answer(extra=1)), answering(pack(GOT.encode()), headers=claim)) == [("path_removed", "extra")]
+    assert found(answering(answer(extra=1)), answering(pack(GOT.encode()), headers=claim)) == [
+        ("path_removed", "extra")
+    ]
 
 
 def test_an_empty_body_that_announces_gzip_is_empty():
@@ -86,15 +141,24 @@ def test_an_empty_body_that_announces_gzip_is_empty():
 
 
 def test_key_order_and_a_byte_order_mark_in_a_body_are_no_finding():
-    assert found(asking(chat("Hi")), asking("\ufeff" + json.dumps(chat("Hi"), sort_keys=True, indent=1))) == []
+    assert (
+        found(
+            asking(chat("Hi")), asking("\ufeff" + json.dumps(chat("Hi"), sort_keys=True, indent=1))
+        )
+        == []
+    )
 
 
 def test_a_multipart_boundary_is_no_finding_and_a_part_is():
     def upload(boundary, purpose):
-        return asking(f'--{boundary}\r\nContent-Disposition: form-data; name="purpose"\r\n\r\n{purpose}\r\n--{boundary}--\r\n')
+        return asking(
+            f'--{boundary}\r\nContent-Disposition: form-data; name="purpose"\r\n\r\n{purpose}\r\n--{boundary}--\r\n'
+        )
 
     assert found(upload("aa", "batch"), upload("bbb", "batch")) == []
-    assert found(upload("aa", "batch"), upload("bbb", "vision")) == [("request_changed", "request 1, purpose")]
+    assert found(upload("aa", "batch"), upload("bbb", "vision")) == [
+        ("request_changed", "request 1, purpose")
+    ]
 
 
 def frame(name, payload):
@@ -111,13 +175,19 @@ def body_of(stored, **more):
 
 def test_aws_frames_lose_their_padding_and_their_base64():
     wrapped = {"bytes": base64.b64encode(b'{"outputText": "hi"}').decode(), "p": "abc"}
-    assert body_of(frame("messageStop", {"stopReason": "end", "p": "a"}) + frame("chunk", wrapped)).value == [{"stopReason": "end"}, {"outputText": "hi"}]
+    assert body_of(
+        frame("messageStop", {"stopReason": "end", "p": "a"}) + frame("chunk", wrapped)
+    ).value == [{"stopReason": "end"}, {"outputText": "hi"}]
 
 
 @pytest.mark.parametrize(
     ("stored", "kind", "value"),
     [
-        (": ping\r\n\r\nevent: a\r\ndata: {\"n\": 1}\r\n\r\ndata: [DONE]\r\n\r\n", "stream", [{"n": 1}]),
+        (
+            ': ping\r\n\r\nevent: a\r\ndata: {"n": 1}\r\n\r\ndata: [DONE]\r\n\r\n',
+            "stream",
+            [{"n": 1}],
+        ),
         ('{"n": 1}\n{"n": 2}\n', "stream", [{"n": 1}, {"n": 2}]),
         ("a=1&b=x+y", "form", {"a": "1", "b": "x y"}),
         ("plain words", "text", "plain words"),
@@ -127,18 +197,26 @@ def test_a_body_is_known_by_its_content(stored, kind, value):
     assert (body_of(stored).kind, body_of(stored).value) == (kind, value)
 
 
-@pytest.mark.parametrize("broken", [PACKED[:-20], GOT[:-9], frame("a", {})[:-3], events({"a": 1})[:-5]])
+@pytest.mark.parametrize(
+    "broken", [PACKED[:-20], GOT[:-9], frame("a", {})[:-3], events({"a": 1})[:-5]]
+)
 def test_a_body_that_cannot_be_decoded_is_named_and_never_called_unchanged(broken):
     result = compared(answering(GOT), answering(broken))
-    assert [(f.kind, f.severity, f.where) for f in result.findings] == [("unreadable", "urgent", "response 1")]
+    assert [(f.kind, f.severity, f.where) for f in result.findings] == [
+        ("unreadable", "urgent", "response 1")
+    ]
 
 
 def test_an_interaction_may_have_no_response():
-    assert found(cassette(), cassette(interaction() | {"response": None})) == [("status_changed", "status")]
+    assert found(cassette(), cassette(interaction() | {"response": None})) == [
+        ("status_changed", "status")
+    ]
 
 
 def test_a_python_tag_is_data_and_is_never_run(tmp_path):
     witness = tmp_path / "ran"
-    text = vcr().replace("headers: {}", f"headers:\n      x: !!python/object/apply:os.mkdir ['{witness}']", 1)
+    text = vcr().replace(
+        "headers: {}", f"headers:\n      x: !!python/object/apply:os.mkdir ['{witness}']", 1
+    )
     assert formats.read(text.encode()).interactions[0].request.headers == {"x": str(witness)}
     assert not witness.exists()

@@ -10,7 +10,12 @@ from promptreview.formats import yamltext
 from tests.support.builders import cassette, compared, found, prompt
 
 JSON_VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers(-(10**20), 10**20) | st.floats(allow_nan=False) | st.text() | st.binary(),
+    st.none()
+    | st.booleans()
+    | st.integers(-(10**20), 10**20)
+    | st.floats(allow_nan=False)
+    | st.text()
+    | st.binary(),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(), inner, max_size=4),
 )
 
@@ -31,28 +36,59 @@ def test_the_ten_line_recorders_file_is_a_prompt_fixture():
 
 def test_a_home_made_recording_of_messages_gets_lanes():
     def recorded(*roles):
-        return json.dumps({"input": {"args": []}, "output": [{"role": role, "content": role} for role in roles]})
+        return json.dumps(
+            {"input": {"args": []}, "output": [{"role": role, "content": role} for role in roles]}
+        )
 
-    assert found(recorded("system", "user"), recorded("user")) == [("lane_removed", "output, message 1 (system)")]
+    assert found(recorded("system", "user"), recorded("user")) == [
+        ("lane_removed", "output, message 1 (system)")
+    ]
 
 
 def test_any_other_text_gets_a_text_diff_and_no_byte_is_lost():
     (finding,) = compared(b"caf\xe9 noir", b"caf\xe8 noir", "notes.txt").findings
-    assert finding.details["edits"][0]["invisible"] == ["byte 0xE8, not UTF-8", "byte 0xE9, not UTF-8"]
+    assert finding.details["edits"][0]["invisible"] == [
+        "byte 0xE8, not UTF-8",
+        "byte 0xE9, not UTF-8",
+    ]
 
 
 @pytest.mark.parametrize(
     ("path", "good", "broken", "line", "cause"),
     [
         ("a.json", '{\n"a": 1\n}', '{\n"a": 1,\n}', 3, "not JSON"),
-        ("a.yaml", cassette(), cassette().replace("- request:", "<<<<<<< HEAD\n- request:"), 3, "not YAML"),
-        ("a.json", prompt({"a": "b"}), prompt({"a": "b"}).replace('view": 1', 'view": 2'), None, "upgrade promptreview"),
-        ("a.json", prompt({"a": "b"}), prompt({"a": "b"}).replace('"lane"', '"line"'), None, "a lane must look like"),
+        (
+            "a.yaml",
+            cassette(),
+            cassette().replace("- request:", "<<<<<<< HEAD\n- request:"),
+            3,
+            "not YAML",
+        ),
+        (
+            "a.json",
+            prompt({"a": "b"}),
+            prompt({"a": "b"}).replace('view": 1', 'view": 2'),
+            None,
+            "upgrade promptreview",
+        ),
+        (
+            "a.json",
+            prompt({"a": "b"}),
+            prompt({"a": "b"}).replace('"lane"', '"line"'),
+            None,
+            "a lane must look like",
+        ),
     ],
 )
-def test_a_broken_file_is_unreadable_with_line_and_cause_and_still_has_a_diff(path, good, broken, line, cause):
+def test_a_broken_file_is_unreadable_with_line_and_cause_and_still_has_a_diff(
+    path, good, broken, line, cause
+):
     unreadable, text = compared(good, broken, path).findings
-    assert (unreadable.kind, unreadable.severity, unreadable.details["line"]) == ("unreadable", "urgent", line)
+    assert (unreadable.kind, unreadable.severity, unreadable.details["line"]) == (
+        "unreadable",
+        "urgent",
+        line,
+    )
     assert cause in unreadable.message
     assert text.kind == "text_changed"
 
@@ -75,7 +111,9 @@ def test_text_between_snapshot_entries_does_not_go_unseen():
 def test_the_first_released_prompt_format_still_reads():
     released = {
         "promptreview": 1,
-        "outputs": {"system": {"$text": ["a\n", {"lane": "memory", "text": ["b\n", "c"], "machine": True}]}},
+        "outputs": {
+            "system": {"$text": ["a\n", {"lane": "memory", "text": ["b\n", "c"], "machine": True}]}
+        },
     }
     text = formats.read(json.dumps(released).encode()).outputs["system"]
     assert (text, text.spans) == ("a\nb\nc", (("a\n", None, False), ("b\nc", "memory", True)))

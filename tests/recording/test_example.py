@@ -21,12 +21,22 @@ def fixture(example, name):
 
 
 def test_the_examples_fixtures_are_what_the_recorder_writes_and_every_exit_is_recorded(example):
-    committed = {file.name: json.loads(file.read_text()) for file in example.root.glob("fixtures/*/*")}
+    committed = {
+        file.name: json.loads(file.read_text()) for file in example.root.glob("fixtures/*/*")
+    }
     shutil.rmtree(example.root / "fixtures")
     example.python("converse.py", PROMPTREVIEW_RECORD="1")
-    recorded = {file.name: json.loads(file.read_text()) for file in example.root.glob("fixtures/*/*")}
-    assert {name: each["input"] for name, each in recorded.items()} == {name: each["input"] for name, each in committed.items()}
-    assert {each["label"] for each in recorded.values()} == {"full assembly", "cache hit", "skill turn"}
+    recorded = {
+        file.name: json.loads(file.read_text()) for file in example.root.glob("fixtures/*/*")
+    }
+    assert {name: each["input"] for name, each in recorded.items()} == {
+        name: each["input"] for name, each in committed.items()
+    }
+    assert {each["label"] for each in recorded.values()} == {
+        "full assembly",
+        "cache hit",
+        "skill turn",
+    }
     assert example.promptreview("replay").stdout == "5 of 5 matched; 3 of 3 exits recorded\n"
 
 
@@ -44,7 +54,9 @@ def test_state_is_taken_at_entry_warmed_for_replay_and_restored_afterwards(examp
     assert example.python("-c", script).stdout.splitlines()[-1] == "0 {'c-1'}"
 
 
-def test_one_byte_of_the_fence_fails_with_its_offset_at_another_path_with_another_home(example, tmp_path):
+def test_one_byte_of_the_fence_fails_with_its_offset_at_another_path_with_another_home(
+    example, tmp_path
+):
     example.variables["HOME"] = str(tmp_path / "elsewhere")
     assert "<PROJECT_ROOT>/shopbot/skills/descale.md" in fixture(example, "skill-turn").read_text()
     example.edit(PROMPT, "is data from", "is date from")
@@ -58,26 +70,39 @@ def test_one_byte_of_the_fence_fails_with_its_offset_at_another_path_with_anothe
 
 def test_no_fixtures_is_exit_2(example):
     shutil.rmtree(example.root / "fixtures")
-    assert example.promptreview("replay").returncode == example.pytest("--promptreview").returncode == 2
+    assert (
+        example.promptreview("replay").returncode
+        == example.pytest("--promptreview").returncode
+        == 2
+    )
 
 
 def test_the_plugin_makes_one_test_a_fixture_under_xdist_and_beside_syrupy(example):
-    example.write({"pytest.ini": "[pytest]\ntestpaths = tests", "tests/test_other.py": "def test_it(snapshot):\n    assert 'x' == snapshot"})
+    example.write(
+        {
+            "pytest.ini": "[pytest]\ntestpaths = tests",
+            "tests/test_other.py": "def test_it(snapshot):\n    assert 'x' == snapshot",
+        }
+    )
     assert "6 passed" in example.pytest("--snapshot-update").stdout
     example.edit(PROMPT, "returns are free", "returns are fast")
     (example.root / "shopbot/skills/descale.md").unlink()
     output = example.pytest("-n2").stdout
     assert "1 failed, 4 passed, 1 skipped" in output
-    assert "system: differs at char 1049 of" in output
+    assert 'lane scope note: "free" → "fast"' in output
     assert "the skill descale.md is not installed" in output
     assert "promptreview: 3 of 5 matched; 1 skipped; 2 of 3 exits recorded" in output
     (saved,) = example.root.glob(".promptreview/results/*")
-    assert sorted(each["verdict"] for each in json.loads(saved.read_text())["verdicts"].values()) == ["differed", *["matched"] * 3, "skipped"]
+    assert sorted(
+        each["verdict"] for each in json.loads(saved.read_text())["verdicts"].values()
+    ) == ["differed", *["matched"] * 3, "skipped"]
 
 
 def test_audit_shows_missed_exits_and_blind_spots_as_advice(example):
     fixture(example, "skill-turn").unlink()
-    line = next(n for n, text in enumerate(example.read(PROMPT).splitlines(), 1) if 'lane("skill"' in text)
+    line = next(
+        n for n, text in enumerate(example.read(PROMPT).splitlines(), 1) if 'lane("skill"' in text
+    )
     done = example.promptreview("audit")
     assert done.returncode == 0
     for expected in (
@@ -95,13 +120,29 @@ def test_audit_shows_cassette_hygiene(repository):
     old = {"Date": ["Mon, 01 Jan 2001 00:00:00 GMT"]}
     two = cassette(interaction(chat("a"), headers=old), interaction(chat("b")))
     test = "import pytest, requests\n@pytest.mark.vcr\ndef test_it():\n    requests.post('https://api.test/v1/chat/completions')"
-    repository.commit({"cassettes/test_x/test_it.yaml": two.replace("code: 200", "code: 200\n      message: OK"), "test_x.py": test})
+    repository.commit(
+        {
+            "cassettes/test_x/test_it.yaml": two.replace(
+                "code: 200", "code: 200\n      message: OK"
+            ),
+            "test_x.py": test,
+        }
+    )
     for number in range(9):
-        repository.commit({"cassettes/b.yaml": asking(chat(str(number)), url="https://api.anthropic.com/v1/messages")})
+        repository.commit(
+            {
+                "cassettes/b.yaml": asking(
+                    chat(str(number)), url="https://api.anthropic.com/v1/messages"
+                )
+            }
+        )
     assert repository.pytest("--block-network").returncode == 0
     done = repository.promptreview("audit")
     kinds = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("  info")]
-    assert (done.returncode, kinds) == (0, ["version_missing", "chronic", "body_not_matched", "never_played", "stale"])
+    assert (done.returncode, kinds) == (
+        0,
+        ["version_missing", "chronic", "body_not_matched", "never_played", "stale"],
+    )
 
 
 def test_calls_writes_a_first_snapshot_locally_and_never_in_ci(example):
@@ -118,4 +159,8 @@ def test_calls_writes_a_first_snapshot_locally_and_never_in_ci(example):
 
 def test_recording_imports_no_django(example):
     script = "import sys, converse; from promptreview.cli import main; main(['audit']); print('django' in sys.modules)"
-    assert example.python("-c", script.replace("import sys,", "import sys; sys.argv = ['x']; import"), PROMPTREVIEW_RECORD="1").stdout.endswith("False\n")
+    assert example.python(
+        "-c",
+        script.replace("import sys,", "import sys; sys.argv = ['x']; import"),
+        PROMPTREVIEW_RECORD="1",
+    ).stdout.endswith("False\n")

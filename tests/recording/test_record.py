@@ -47,12 +47,26 @@ def test_functions_methods_coroutines_and_generators_are_recorded_and_replayed(p
     """)
 
     async def use():
-        return [await module.coroutine("c", 1, k=2), *[item["content"] async for item in module.async_generator("e")]]
+        return [
+            await module.coroutine("c", 1, k=2),
+            *[item["content"] async for item in module.async_generator("e")],
+        ]
 
-    results = [module.Bot("dry ").method("a"), module.Bot.on_class("b"), module.Bot.static("s"), *asyncio.run(use()), *module.generator("d")]
+    results = [
+        module.Bot("dry ").method("a"),
+        module.Bot.on_class("b"),
+        module.Bot.static("s"),
+        *asyncio.run(use()),
+        *module.generator("d"),
+    ]
     assert results == ["dry a", "Botb", "s", "c((1,), {'k': 2})", "e", "d", "!"]
     assert product.verdicts() == ["matched"] * 6
-    assert sorted(name for each in documents(product) for name in lanes_of(each)) == ["tone", "x", "x", "x"]
+    assert sorted(name for each in documents(product) for name in lanes_of(each)) == [
+        "tone",
+        "x",
+        "x",
+        "x",
+    ]
 
 
 def test_a_generator_still_takes_send_throw_and_close(product):
@@ -69,7 +83,11 @@ def test_a_generator_still_takes_send_throw_and_close(product):
                 log.append("closed")
     """)
     generator = module.build()
-    assert [next(generator), generator.send("sent"), generator.throw(KeyError())] == ["a", "b", "caught"]
+    assert [next(generator), generator.send("sent"), generator.throw(KeyError())] == [
+        "a",
+        "b",
+        "caught",
+    ]
     generator.close()
     assert (module.log, product.files) == (["sent", "closed"], [])
 
@@ -156,13 +174,21 @@ def test_threads_and_tasks_keep_their_lanes_apart(product):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(module.threaded, [*range(10)] * 3))
     asyncio.run(together())
-    assert [list(lanes_of(each)) for each in documents(product)] == [[f"lane {each.input['n']}"] for each in documents(product)]
+    assert [list(lanes_of(each)) for each in documents(product)] == [
+        [f"lane {each.input['n']}"] for each in documents(product)
+    ]
     assert len(product.files) == 20
 
 
 def test_processes_share_one_folder_and_one_cap(repository):
     script = "import multiprocessing, app\nif __name__ == '__main__':\n    multiprocessing.Pool(4).map(app.build, [*range(40)] * 2, 1)"
-    repository.write({"app.py": "from promptreview import record\n" + ECHO, "go.py": script, "promptreview.toml": 'builders = ["app"]\nmax_recordings = 25'})
+    repository.write(
+        {
+            "app.py": "from promptreview import record\n" + ECHO,
+            "go.py": script,
+            "promptreview.toml": 'builders = ["app"]\nmax_recordings = 25',
+        }
+    )
     assert repository.python("go.py", PROMPTREVIEW_RECORD="1").returncode == 0
     assert "25 of 25 matched" in repository.promptreview("replay").stdout
 
@@ -178,13 +204,20 @@ def test_lanes_are_found_when_nested_repeated_stripped_or_lost(product):
     module.build()
     (document,) = documents(product)
     assert [(span.lane, span.text) for span in document.outputs["output"].spans if span.lane] == [
-        ("outer", "This "), ("inner", "is"), ("outer", " it"), ("one", "same"), ("two", "same"), ("padded", "x")
+        ("outer", "This "),
+        ("inner", "is"),
+        ("outer", " it"),
+        ("one", "same"),
+        ("two", "same"),
+        ("padded", "x"),
     ]
     assert lanes_of(document)["dropped"] == 11
 
 
 def test_a_secret_never_reaches_the_disk(product):
-    module = product.load("@record\ndef build(note, blob, api_key):\n    return lane('a', note[:20]) + note[20:] + api_key")
+    module = product.load(
+        "@record\ndef build(note, blob, api_key):\n    return lane('a', note[:20]) + note[20:] + api_key"
+    )
     module.build(f"use this {SECRET}", SECRET.encode(), "9f3Kx7Qm2Lp8Zr4Tn6Vb1Wd5")
     stored = product.files[0].read_text()
     assert SECRET[8:20] not in stored
@@ -195,10 +228,25 @@ def test_a_secret_never_reaches_the_disk(product):
 @pytest.mark.parametrize(
     ("root", "home", "text", "expected"),
     [
-        ("/home/al/app", "/home/al", "/home/al/app/a.md, /home/al/.rc", "<PROJECT_ROOT>/a.md, <HOME>/.rc"),
-        ("/app", "/root", "/apple https://x.test/app /usr/app /app.", "/apple https://x.test/app /usr/app <PROJECT_ROOT>."),
+        (
+            "/home/al/app",
+            "/home/al",
+            "/home/al/app/a.md, /home/al/.rc",
+            "<PROJECT_ROOT>/a.md, <HOME>/.rc",
+        ),
+        (
+            "/app",
+            "/root",
+            "/apple https://x.test/app /usr/app /app.",
+            "/apple https://x.test/app /usr/app <PROJECT_ROOT>.",
+        ),
         ("/srv/my app", "/", "file:///srv/my%20app/a", "file://<PROJECT_ROOT>/a"),
-        (r"C:\Users\Al\app", r"C:\Users\Al", r"c:\users\al\app\x\a.md C:/Users/Al/b", "<PROJECT_ROOT>/x/a.md <HOME>/b"),
+        (
+            r"C:\Users\Al\app",
+            r"C:\Users\Al",
+            r"c:\users\al\app\x\a.md C:/Users/Al/b",
+            "<PROJECT_ROOT>/x/a.md <HOME>/b",
+        ),
         (r"C:\Users\Al\app", "", r'"C:\\Users\\Al\\app\\a.md" a\b', r'"<PROJECT_ROOT>/a.md" a\b'),
     ],
 )

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from promptreview.recording.coverage import coverage_of
-from promptreview.recording.replay import Replayer
 from promptreview.config import Workspace
 from promptreview.formats.prompt import checksum
+from promptreview.recording.coverage import coverage_of
+from promptreview.recording.replay import Replayer
 from tests.support.builders import compared
 
 SIMPLE = "TEXT = 'Be brief.'\n@record\ndef build(value):\n    return lane('base', TEXT)\n"
@@ -39,7 +39,9 @@ def test_a_lane_that_stops_firing_fails_though_no_byte_changed(product):
 
 
 def test_a_machine_lane_must_be_present_and_may_say_anything(product):
-    module = product.load("HOST = 'a'\n@record\ndef build():\n    return lane('host', HOST, machine=True) + '.'")
+    module = product.load(
+        "HOST = 'a'\n@record\ndef build():\n    return lane('host', HOST, machine=True) + '.'"
+    )
     module.build()
     module.HOST = "a much longer name"
     assert product.verdicts() == ["matched"]
@@ -48,7 +50,9 @@ def test_a_machine_lane_must_be_present_and_may_say_anything(product):
 
 
 def test_a_missing_precondition_is_a_skip_with_its_reason(product):
-    module = product.load("HERE = True\n@record\ndef build():\n    promptreview.require(HERE, 'no index')\n    return 'x'")
+    module = product.load(
+        "HERE = True\n@record\ndef build():\n    promptreview.require(HERE, 'no index')\n    return 'x'"
+    )
     module.build()
     module.HERE = False
     assert module.build() == "x"
@@ -56,7 +60,9 @@ def test_a_missing_precondition_is_a_skip_with_its_reason(product):
 
 
 def test_two_outputs_for_one_input_are_reported_with_the_place(product, caplog):
-    module = product.load("import itertools\nN = itertools.count()\n@record\ndef build():\n    return 'Turn ' + lane('counter', str(next(N)))")
+    module = product.load(
+        "import itertools\nN = itertools.count()\n@record\ndef build():\n    return 'Turn ' + lane('counter', str(next(N)))"
+    )
     module.build()
     module.build()
     assert "is nondeterministic" in caplog.text
@@ -65,7 +71,11 @@ def test_two_outputs_for_one_input_are_reported_with_the_place(product, caplog):
 
 @pytest.mark.parametrize(
     "edit",
-    [lambda f: f["input"].update(value=2), lambda f: f.pop("checksum"), lambda f: f["outputs"].update(output="Be nice.")],
+    [
+        lambda f: f["input"].update(value=2),
+        lambda f: f.pop("checksum"),
+        lambda f: f["outputs"].update(output="Be nice."),
+    ],
 )
 def test_an_edit_by_hand_fails_and_is_urgent_and_reformatting_is_neither(product, edit):
     product.load(SIMPLE).build(1)
@@ -75,8 +85,14 @@ def test_an_edit_by_hand_fails_and_is_urgent_and_reformatting_is_neither(product
     assert (product.verdicts(), compared(recorded, file.read_bytes()).findings) == (["matched"], [])
     rewrite(file, edit)
     (outcome,) = product.replay()
-    assert (outcome.verdict, outcome.reason[:11], "replay --update" in outcome.lines()[-1]) == ("error", "hand_edited", True)
-    assert ("hand_edited", "urgent") in [(f.kind, f.severity) for f in compared(recorded, file.read_bytes()).findings]
+    assert (outcome.verdict, outcome.reason[:11], "replay --update" in outcome.lines()[-1]) == (
+        "error",
+        "hand_edited",
+        True,
+    )
+    assert ("hand_edited", "urgent") in [
+        (f.kind, f.severity) for f in compared(recorded, file.read_bytes()).findings
+    ]
 
 
 @pytest.mark.parametrize(
@@ -86,14 +102,20 @@ def test_an_edit_by_hand_fails_and_is_urgent_and_reformatting_is_neither(product
         lambda f: f.update(builder=f["builder"].replace("build", "Trap")),
         lambda f: f["input"].update(value={"$object": "trap:Anything", "fields": {}}),
         lambda f: f["input"].update(value={"$enum": "trap:Anything", "value": 1}),
-        lambda f: f["input"].update(value={"$object": f["builder"].replace("build", "Trap"), "fields": {}}),
-        lambda f: f["input"].update(value={"$enum": f["builder"].replace("build", "Trap"), "value": 1}),
+        lambda f: f["input"].update(
+            value={"$object": f["builder"].replace("build", "Trap"), "fields": {}}
+        ),
+        lambda f: f["input"].update(
+            value={"$enum": f["builder"].replace("build", "Trap"), "value": 1}
+        ),
         lambda f: f["input"].update(value={"$defaultdict": [], "factory": "exit"}),
     ],
 )
 def test_a_fixture_cannot_make_replay_import_or_call_anything_else(product, attack):
     (product.root / "trap.py").write_text("open('sprung', 'w')")
-    product.load(SIMPLE + "class Trap:\n    def __init__(self, *_, **__): open('sprung', 'w')").build(1)
+    product.load(
+        SIMPLE + "class Trap:\n    def __init__(self, *_, **__): open('sprung', 'w')"
+    ).build(1)
     rewrite(product.files[0], attack, reseal=True)
     assert [outcome.verdict for outcome in product.replay()] == ["error"]
     assert not (product.root / "sprung").exists()
@@ -123,7 +145,12 @@ def test_exits_are_counted_from_the_tree_and_observed_through_with_and_finally(p
     def recorded():
         replayer = Replayer(Workspace.find())
         verdicts = [replayer.verdict(replayer.replay(file)) for file in product.files]
-        return [each["recorded"] for each in coverage_of(Workspace.find(), replayer.builders, verdicts)["builders"][0]["exits"]]
+        return [
+            each["recorded"]
+            for each in coverage_of(Workspace.find(), replayer.builders, verdicts)["builders"][0][
+                "exits"
+            ]
+        ]
 
     for count, argument in enumerate((0, 1, 2, 3), 1):
         module.build(argument)

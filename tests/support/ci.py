@@ -22,12 +22,20 @@ class CI:
         return self.client.post(f"/api/v1/{route}", payload, content_type="application/json")
 
     def upload(self, tree, *, candidates=None, verdicts=None, **facts):
-        fixtures = {path: {"path": path, "committed": {"text": text}} for path, text in tree.items()}
+        fixtures = {
+            path: {"path": path, "committed": {"text": text}} for path, text in tree.items()
+        }
         for path, text in (candidates or {}).items():
-            fixtures.setdefault(path, {"path": path})["candidate"] = {"deleted": True} if text is None else {"text": text}
+            fixtures.setdefault(path, {"path": path})["candidate"] = (
+                {"deleted": True} if text is None else {"text": text}
+            )
         for path, verdict in (verdicts or {}).items():
-            fixtures[path]["replay"] = verdict if isinstance(verdict, dict) else {"verdict": verdict}
-        response = self.post({"commit": f"c{next(self._numbers)}", "fixtures": list(fixtures.values())} | facts)
+            fixtures[path]["replay"] = (
+                verdict if isinstance(verdict, dict) else {"verdict": verdict}
+            )
+        response = self.post(
+            {"commit": f"c{next(self._numbers)}", "fixtures": list(fixtures.values())} | facts
+        )
         assert response.status_code == 200, response.content
         return response.json()
 
@@ -43,7 +51,12 @@ class CI:
         return self.upload(tree, **{"branch": branch, "ancestors": ancestors} | facts)
 
     def nightly(self, tree, recorded, **facts):
-        facts = {"commit": self.main[-1], "branch": "main", "event": "schedule", "ancestors": self.main[::-1]} | facts
+        facts = {
+            "commit": self.main[-1],
+            "branch": "main",
+            "event": "schedule",
+            "ancestors": self.main[::-1],
+        } | facts
         return self.upload(tree, candidates=recorded, **facts)
 
     def baseline(self, tree, **facts):
@@ -61,14 +74,19 @@ class CI:
         return Run.objects.get(pk=run["id"])
 
     def changes(self, run):
-        return list(Change.objects.filter(sets__in=self.row(run).set_ids).order_by("path", "candidate"))
+        return list(
+            Change.objects.filter(sets__in=self.row(run).set_ids).order_by("path", "candidate")
+        )
 
     def change(self, run):
         (only,) = self.changes(run)
         return only
 
     def approve(self, run, user=None, note="handled"):
-        return [decisions.approve(self.project, user or self.reviewer, each.pk, note) for each in self.changes(run)]
+        return [
+            decisions.approve(self.project, user or self.reviewer, each.pk, note)
+            for each in self.changes(run)
+        ]
 
     def reject(self, run, user=None, reason="wrong"):
         return decisions.reject(self.project, user or self.reviewer, self.change(run).pk, reason)

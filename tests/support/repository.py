@@ -15,9 +15,15 @@ def promptreview(*arguments, cwd=None, **variables):
 
 
 def run(command, cwd, variables):
-    inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE" and not name.startswith("PYTEST_")}
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name != "DJANGO_SETTINGS_MODULE" and not name.startswith("PYTEST_")
+    }
     environment = inherited | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
+    return subprocess.run(
+        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300
+    )
 
 
 class Repository:
@@ -34,13 +40,20 @@ class Repository:
         return done.stdout.strip()
 
     def copy_example(self):
-        shutil.copytree(EXAMPLE, self.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".promptreview", "__pycache__"))
+        shutil.copytree(
+            EXAMPLE,
+            self.root,
+            dirs_exist_ok=True,
+            ignore=shutil.ignore_patterns(".promptreview", "__pycache__"),
+        )
         return self
 
     def write(self, files):
         for path, content in files.items():
             (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / path).write_bytes(content if isinstance(content, bytes) else content.encode())
+            (self.root / path).write_bytes(
+                content if isinstance(content, bytes) else content.encode()
+            )
 
     def read(self, path):
         return (self.root / path).read_bytes().decode()
@@ -62,5 +75,8 @@ class Repository:
         return run([sys.executable, *arguments], self.root, self.variables | variables)
 
     def pytest(self, *arguments, **variables):
-        slow_plugins = (f"-pno:{name}" for name in ("django", "schemathesis", "hypothesispytest", "cacheprovider"))
+        slow_plugins = (
+            f"-pno:{name}"
+            for name in ("django", "schemathesis", "hypothesispytest", "cacheprovider")
+        )
         return self.python("-m", "pytest", *slow_plugins, *arguments, **variables)

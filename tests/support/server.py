@@ -23,7 +23,9 @@ class Server:
         if (url := os.environ.get("DATABASE_URL")) and "DATABASE_URL" not in variables:
             self.database = f"server_{uuid.uuid4().hex}"
             self.sql(f"CREATE DATABASE {self.database}")
-            self.variables["DATABASE_URL"] = urlsplit(url)._replace(path=f"/{self.database}").geturl()
+            self.variables["DATABASE_URL"] = (
+                urlsplit(url)._replace(path=f"/{self.database}").geturl()
+            )
         self.process = self.admin_link = None
 
     @staticmethod
@@ -45,7 +47,9 @@ class Server:
         self.folder.mkdir(exist_ok=True)
         command = [sys.executable, "-m", "promptreview", self.command, "--port", str(self.port)]
         with (self.folder / "log").open("a") as log, (self.folder / "out").open("w") as out:
-            self.process = subprocess.Popen(command, env=os.environ | self.variables, stdout=out, stderr=log)
+            self.process = subprocess.Popen(
+                command, env=os.environ | self.variables, stdout=out, stderr=log
+            )
         said = wait_for(self._welcome, seconds=180)
         self.port = int(re.search(r"serving at http://127.0.0.1:(\d+)", said)[1])
         self.admin_link = next(iter(re.findall(r"http\S+/join/\S+", said)), None)
@@ -75,7 +79,9 @@ class Server:
         return done
 
     def shell(self, code):
-        return self.manage("shell", "--verbosity=0", "--command", f"from fixtures_app.models import *\n{code}").stdout.strip()
+        return self.manage(
+            "shell", "--verbosity=0", "--command", f"from fixtures_app.models import *\n{code}"
+        ).stdout.strip()
 
     def create_project(self, name):
         """The variables that CI would get."""
@@ -87,7 +93,9 @@ class Server:
         session = Session(self.url)
         if self.admin_link:
             session.get(self.admin_link)
-            session.submit("/accounts/signup/", username="admin", password1=PASSWORD, password2=PASSWORD)
+            session.submit(
+                "/accounts/signup/", username="admin", password1=PASSWORD, password2=PASSWORD
+            )
             self.admin_link = None
         else:
             session.get(f"{self.url}/accounts/login/")
@@ -103,14 +111,21 @@ class Session(requests.Session):
 
     def submit(self, url, **fields):
         url = url if url.startswith("http") else self.site + url
-        return self.post(url, fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]}, allow_redirects=False, timeout=120)
+        return self.post(
+            url,
+            fields | {"csrfmiddlewaretoken": self.cookies["csrftoken"]},
+            allow_redirects=False,
+            timeout=120,
+        )
 
     def accept_baseline(self, run_url):
         manifest = re.search(r'name="manifest" value="(\w+)"', self.get(run_url).text)[1]
         assert self.submit(f"{run_url}baseline/", manifest=manifest).status_code == 302
 
     def decide_all(self, run_url, action="approve"):
-        for link in set(re.findall(r'href="([^"]+/changes/\d+/)"', self.get(f"{run_url}?tab=fixtures").text)):
+        for link in set(
+            re.findall(r'href="([^"]+/changes/\d+/)"', self.get(f"{run_url}?tab=fixtures").text)
+        ):
             assert self.submit(f"{link}decide/", action=action, reason="because").status_code == 302
 
 

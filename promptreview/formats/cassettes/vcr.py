@@ -46,6 +46,10 @@ def _headers_and_body(message: dict[str, Json], bodies: BodyReader) -> tuple[dic
     if "parsed_body" in message:
         return headers, bodies.read(message["parsed_body"], headers)
     stored = message.get("body", message.get("content"))
+    if not stored and isinstance(message.get("form"), dict) and message["form"]:
+        return headers, Body(
+            "form", {name: fields.text(each) for name, each in message["form"].items()}
+        )
     match stored:
         case {"base64_string": encoded} if encoded or "string" not in stored:
             stored = fields.from_base64(encoded)
