@@ -15,7 +15,11 @@ function step(selector, direction, block) {
   const here = document.activeElement;
   const index = items.indexOf(here?.closest(selector));
   if (index >= 0) return show(items[index + direction], block);
-  const follows = (item) => here.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING;
+  // With nothing in focus, go on from what is on the screen.
+  const follows = (item) =>
+    here === document.body
+      ? item.getBoundingClientRect().top > 0
+      : here.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING;
   show(direction > 0 ? (items.find(follows) ?? items[0]) : items.findLast((item) => !follows(item)), block);
 }
 

@@ -5,11 +5,12 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
-from ninja import NinjaAPI, Path, Swagger
+from ninja import NinjaAPI, Path
 
 from fixtures_app import candidates, outcome, store
 from fixtures_app.api import answers
 from fixtures_app.api.auth import TokenAuth
+from fixtures_app.api.reference import Reference
 from fixtures_app.api.transport import CompressedJson, add_error_handlers
 from fixtures_app.ingest.schema import Blobs, Upload
 from fixtures_app.ingest.uploads import receive
@@ -22,7 +23,7 @@ api = NinjaAPI(
     urls_namespace="api",
     auth=TokenAuth(uploads=False),
     parser=CompressedJson(),
-    docs=Swagger(settings={"validatorUrl": None}),
+    docs=Reference(),
     docs_decorator=login_required,
 )
 add_error_handlers(api)

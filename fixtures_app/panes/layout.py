@@ -162,7 +162,12 @@ class Panes:
         """The rows behind one fold."""
         placed = self.blocks[index]
         rows = plain_rows((placed.block.now or "")[new_at : new_at + size], old_at, new_at)
-        return self._paged(self._line(placed, row) for row in rows)
+        page = self._paged(self._line(placed, row) for row in rows)
+        if page.next_start and (last := page.lines[-1].row):
+            done = last.new_end - new_at
+            rest = Row("fold", old_at + done, new_at + done, size=size - done)
+            return Page([*page.lines, self._line(placed, rest)])
+        return page
 
     def opened(self) -> Page:
         """The rows behind a fold of whole blocks."""

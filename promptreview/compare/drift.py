@@ -89,6 +89,20 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
         )
         yield Drift("path_added", severity, child_path(path, key), f"added ({now})", {"now": now})
     for key in old.keys.keys() & new.keys.keys():
+        always = 1 < old.objects == len(old.keys[key].values)
+        if (
+            optional
+            and always
+            and len(new.keys[key].values) < new.objects
+            and key not in {ANY_ID, *_OCCASIONAL}
+        ):
+            yield Drift(
+                "path_optional",
+                "info",
+                child_path(path, key),
+                "was in every element, and is now missing in some",
+                {},
+            )
         yield from drift(old.keys[key], new.keys[key], child_path(path, key))
 
 

@@ -19,7 +19,7 @@ _USER_WRITTEN = {"parameters", "input_schema", "output_schema", "schema", "parse
 _KEYED_BY_TOKEN = "top_logprobs"
 _ID_KEY = re.compile(
     r"\d+|[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{16,}|\d{4}-\d\d-\d\d.*|.*[/@].*"
-    r"|[a-z]{2,12}[_-](\d+|(?=[a-zA-Z]*\d)[a-zA-Z0-9]{5,})|[A-Z]{1,4}-?\d{3,}"
+    r"|([a-z]{2,12}[_-]){1,2}(\d+|(?=[a-zA-Z]*\d)[a-zA-Z0-9]{5,})|[A-Z]{1,4}-?\d{3,}"
 )
 # A long run of random-looking characters: a ULID, or the tail of `toolu_01A9…` or `call_xYzAbC…`.
 _SURELY_AN_ID = re.compile(

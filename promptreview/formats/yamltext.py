@@ -13,7 +13,7 @@ import yaml
 from promptreview import limits
 from promptreview.errors import FormatError, LimitError
 from promptreview.formats.documents import Json
-from promptreview.formats.jsontext import TOO_DEEP, compact
+from promptreview.formats.jsontext import TOO_DEEP, TOO_MANY, compact
 
 _FastParser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _scalars: Any = yaml.SafeLoader("")
@@ -49,7 +49,7 @@ class _Builder:
     def __init__(self, parser: Any) -> None:
         self._next = parser.get_event
         self._anchors: dict[str, tuple[Json, int, int]] = {}
-        self._aliased = 0
+        self._values = self._aliased = 0
 
     def stream(self) -> Json:
         documents = []
@@ -60,6 +60,10 @@ class _Builder:
 
     def _value(self, event: Any, depth: int) -> Json:
         kind = type(event)
+        self._values += 1
+        if self._values > limits.VALUES:
+            raise LimitError(TOO_MANY, _line(event))
+
         if kind is yaml.ScalarEvent:
             value = _scalar(event)
         elif kind is yaml.AliasEvent:

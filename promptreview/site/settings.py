@@ -44,7 +44,6 @@ INSTALLED_APPS = [
     "allauth.socialaccount.providers.gitlab",
     "allauth.socialaccount.providers.openid_connect",
     "django_htmx",
-    "ninja",
 ]
 MIDDLEWARE = [
     "fixtures_app.middleware.health_check",

@@ -154,3 +154,9 @@ def test_a_renamed_delta_and_an_error_in_mid_stream_are_urgent():
     assert drift(events(CHUNK), events(CHUNK, {"error": {"message": "x"}})) == [
         ("path_added", "urgent", "error")
     ]
+
+
+def test_a_key_that_one_later_element_lost_is_said():
+    assert drift({"data": [{"b": 1}, {"b": 1}]}, {"data": [{"b": 1}, {}]}) == [
+        ("path_optional", "info", "data[].b")
+    ]

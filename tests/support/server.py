@@ -2,10 +2,12 @@
 
 import os
 import re
+import resource
 import subprocess
 import sys
 import time
 import uuid
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import requests
@@ -13,6 +15,12 @@ import requests
 from tests.support.repository import promptreview
 
 PASSWORD = "correct-horse-7"
+# In the middle of storing a run, after its changes and before its groups.
+_REFUSE_GROWTH = """
+CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS
+$$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
+CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_group EXECUTE FUNCTION full_disk()
+"""
 
 
 class Server:
@@ -27,12 +35,13 @@ class Server:
                 urlsplit(url)._replace(path=f"/{self.database}").geturl()
             )
         self.process = self.admin_link = None
+        self._sessions = {}
 
     @staticmethod
-    def sql(statement):
+    def sql(statement, url=None):
         import psycopg
 
-        with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as connection:
+        with psycopg.connect(url or os.environ["DATABASE_URL"], autocommit=True) as connection:
             connection.execute(statement)
 
     @property
@@ -90,18 +99,38 @@ class Server:
 
     def admin(self):
         """A signed-in session. The first call uses the one-time link."""
-        session = Session(self.url)
-        if self.admin_link:
-            session.get(self.admin_link)
-            session.submit(
-                "/accounts/signup/", username="admin", password1=PASSWORD, password2=PASSWORD
-            )
-            self.admin_link = None
-        else:
-            session.get(f"{self.url}/accounts/login/")
-            session.submit("/accounts/login/", login="admin", password=PASSWORD)
-        assert "sessionid" in session.cookies
+        if not self.admin_link:
+            return self.sign_in("admin")
+        session, link, self.admin_link = Session(self.url), self.admin_link, None
+        session.get(link)
+        session.submit(
+            "/accounts/signup/", username="admin", password1=PASSWORD, password2=PASSWORD
+        )
         return session
+
+    def sign_in(self, name):
+        # Kept, because signing in again and again would meet the rate limit.
+        if name not in self._sessions:
+            session = self._sessions[name] = Session(self.url)
+            session.get(f"{self.url}/accounts/login/")
+            session.submit("/accounts/login/", login=name, password=PASSWORD)
+            assert "sessionid" in session.cookies
+        return self._sessions[name]
+
+    @contextmanager
+    def disk_full(self):
+        """SQLite's files cannot grow. PostgreSQL's are out of reach, so it raises the same error."""
+        if self.database:
+            self.sql(_REFUSE_GROWTH, self.variables["DATABASE_URL"])
+            yield
+            self.sql("DROP FUNCTION full_disk CASCADE", self.variables["DATABASE_URL"])
+        else:
+            size = max(file.stat().st_size for file in self.folder.glob("db.*")) + 500_000
+            before = resource.prlimit(
+                self.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY)
+            )
+            yield
+            resource.prlimit(self.process.pid, resource.RLIMIT_FSIZE, before)
 
 
 class Session(requests.Session):

@@ -1,0 +1,157 @@
+import csv
+import io
+import re
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from django.test import Client
+
+from fixtures_app import decisions
+from fixtures_app.decisions import RefusedError
+from fixtures_app.models import Role, Token, User
+from tests.support.server import Server, Session
+from tests.support.standin import StandIn
+
+SIGN_UP = {"username": "newcomer", "password1": "correct-horse-7", "password2": "correct-horse-7"}
+
+
+def test_signing_up_needs_an_invitation_and_an_invitation_works_once(client, admin, project):
+    Client().post("/accounts/signup/", SIGN_UP)
+    assert not User.objects.filter(username="newcomer").exists()
+    client.force_login(admin)
+    link = re.search(
+        r"/join/[\w-]+/", client.post("/p/shop/settings/members/", {"role": Role.VIEWER}).text
+    )[0]
+    first, second = Client(), Client()
+    for invited in (first, second):
+        invited.get(link)
+    first.post("/accounts/signup/", SIGN_UP)
+    second.post("/accounts/signup/", SIGN_UP | {"username": "second"})
+    newcomer = User.objects.exclude(pk=admin.pk).get()
+    assert (newcomer.role_in(project), newcomer.is_superuser) == (Role.VIEWER, False)
+
+
+def test_sign_in_is_rate_limited(client, reviewer):
+    for _ in range(6):
+        client.post("/accounts/login/", {"login": "reviewer", "password": "guess"})
+    response = client.post("/accounts/login/", {"login": "reviewer", "password": "correct-horse-7"})
+    assert "Too many failed login attempts" in response.text
+
+
+class IdentityProvider(StandIn):
+    """Answers as GitHub Enterprise, GitLab and an OpenID Connect server do."""
+
+    def answer(self, request):
+        if "well-known" in request.path:
+            endpoints = {
+                f"{name}_endpoint": f"{self.url}/{name}"
+                for name in ("authorization", "token", "userinfo")
+            }
+            return 200, endpoints | {"issuer": self.url}
+        if request.path.endswith("token"):
+            return 200, {"access_token": "t", "token_type": "Bearer"}
+        if request.path.endswith("emails"):
+            return 200, []
+        return 200, {
+            "id": 5,
+            "sub": "5",
+            "login": "by-github",
+            "username": "by-gitlab",
+            "preferred_username": "by-oidc",
+        }
+
+
+def test_each_provider_signs_in_an_invited_person_and_nobody_else(tmp_path):
+    with IdentityProvider() as provider:
+        names = ("GITHUB", "GITLAB", "OIDC")
+        variables = {
+            f"PROMPTREVIEW_{name}_{key}": value
+            for name in names
+            for key, value in (("CLIENT_ID", "id"), ("CLIENT_SECRET", "s"), ("URL", provider.url))
+        }
+        with Server(tmp_path, **variables) as server:
+            server.create_project("shop")
+            admin = server.admin()
+
+            def sees_the_project(route, invited):
+                session = Session(server.url)
+                if invited:
+                    session.get(
+                        re.search(
+                            r"http\S+/join/[\w-]+/",
+                            admin.submit("/p/shop/settings/members/", role=1).text,
+                        )[0]
+                    )
+                assert (
+                    f'action="/accounts/{route}/login/'
+                    in session.get(f"{server.url}/accounts/login/").text
+                )
+                sent_to = session.submit(f"/accounts/{route}/login/").headers["Location"]
+                assert sent_to.startswith(provider.url)
+                asked = dict(parse_qsl(urlsplit(sent_to).query))
+                session.get(asked["redirect_uri"], params={"code": "c", "state": asked["state"]})
+                return (
+                    session.get(f"{server.url}/p/shop/", allow_redirects=False).status_code == 200
+                )
+
+            for route in ("github", "gitlab", "oidc/oidc"):
+                assert [sees_the_project(route, invited) for invited in (False, True, False)] == [
+                    False,
+                    True,
+                    True,
+                ]
+
+
+def test_a_project_can_forbid_approving_what_one_pushed(ci, person):
+    ci.baseline({"f": "one"})
+    ci.project.forbid_self_approval = True
+    ci.project.save()
+    ci.reviewer.memberships.update(ci_name="Rev-On-GitHub")
+    run = ci.propose({"f": "two"}, actor="rev-on-github")
+    with pytest.raises(RefusedError, match="pushed this yourself"):
+        ci.approve(run)
+    with pytest.raises(RefusedError, match="pushed this yourself"):
+        decisions.approve_group(ci.project, ci.reviewer, ci.row(run).own.groups.get().pk)
+    ci.approve(run, person("colleague"))
+    assert ci.gate(run) == "passed"
+
+
+def test_a_token_is_shown_once_with_its_expiry_and_last_use(client, admin):
+    client.force_login(admin)
+    shown = client.post(
+        "/p/shop/settings/tokens/", {"name": "nightly", "kind": "upload", "days": 30}
+    ).text
+    secret = re.search(r"prv_upload_[\w-]+", shown)[0]
+    assert (
+        Client()
+        .get("/api/v1/candidates", headers={"Authorization": f"Bearer {secret}"})
+        .status_code
+        == 200
+    )
+    page = client.get("/p/shop/settings/tokens/").text
+    assert (
+        secret in page,
+        "Last used" in page,
+        f"expires {Token.objects.get().expires_at:%Y-%m-%d}" in page,
+    ) == (False, True, True)
+
+
+def test_the_audit_log_filters_and_exports_with_formulas_kept_as_text(ci, client, admin):
+    ci.baseline({"=cmd.txt": "one"})
+    ci.reject(ci.propose({"=cmd.txt": "two"}), reason='+1, "no"\nsecond line')
+    client.force_login(admin)
+    client.post("/p/shop/settings/", {"name": "Shop", "default_branch": "trunk"})
+
+    def exported(query):
+        return list(
+            csv.DictReader(
+                io.StringIO(client.get(f"/p/shop/audit.csv?{query}").getvalue().decode("utf-8-sig"))
+            )
+        )
+
+    assert [row["action"] for row in exported("")] == ["setting", "reject", "approve"]
+    (rejection,) = exported("action=reject&user=reviewer&q=cmd&since=2001-01-01")
+    assert (rejection["path"], rejection["detail"]) == ("'=cmd.txt", '\'+1, "no"\nsecond line')
+    assert exported("until=2001-01-01") == []
+    assert '"path": "=cmd.txt"' in client.get("/p/shop/audit.json").getvalue().decode()
+    assert "'main' → 'trunk'" in client.get("/p/shop/audit/?action=setting").text

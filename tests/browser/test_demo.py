@@ -1,0 +1,80 @@
+"""Every page of the demo, through axe-core."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.server import Server
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("demo"), "demo") as running:
+        running.create_project("empty")
+        yield running
+
+
+@pytest.fixture(scope="module")
+def addresses(server):
+    script = """
+project = Project.objects.get(slug="shopbot")
+for run in project.runs.filter(landed=False):
+    print(f"runs/{run.pk}/")
+    change = run.own.entries.order_by("position")[0].change
+    print(f"runs/{run.pk}/changes/{change.pk}/?hidden=1&ws=1")
+run = project.runs.get(pull_request=43)
+change = run.own.entries.get(position=0).change
+print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes", f"runs/{run.pk}/edits/{run.own.groups.first().pk}/")
+print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}", f"content/{change.after}/erase/")
+"""
+    fixed = "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ settings/tokens/ settings/integrations/"
+    of_project = [
+        f"/p/shopbot/{each}" for each in ("", *fixed.split(), *server.shell(script).split())
+    ]
+    return [
+        "/",
+        "/p/empty/",
+        "/nowhere",
+        "/join/used/",
+        "/accounts/password/change/",
+        "/accounts/providers/",
+        "/accounts/logout/",
+        "/api/v1/docs",
+        *of_project,
+    ]
+
+
+def violations(page):
+    found = Axe().run(page).response["violations"]
+    return [
+        (page.url, each["id"], [node["target"] for node in each["nodes"][:3]]) for each in found
+    ]
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 1440), ("dark", 390)])
+def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresses, theme, width):
+    options = {"color_scheme": theme, "viewport": {"width": width, "height": 900}}
+    found = []
+    for signed_in, paths in ((True, addresses), (False, ["/accounts/login/", "/accounts/signup/"])):
+        page = open_page(signed_in, **options)
+        for path in paths:
+            page.goto(server.url + path)
+            found += violations(page)
+            if page.evaluate("document.documentElement.scrollWidth") > width:
+                found.append((path, "scrolls sideways"))
+    assert found == []
+
+
+def test_the_demo_shows_each_kind_of_change(page, server):
+    page.goto(f"{server.url}/p/shopbot/")
+    for text in (
+        "Review 300 changes",
+        "lane memory: removed",
+        "amount: 40 → 45",
+        "usage.total_tokens: removed",
+        "3 of 3 exits recorded",
+        "of 3 cassettes stale",
+    ):
+        expect(page.locator("main")).to_contain_text(text)
