@@ -24,7 +24,8 @@ from fixtures_app.models import (
 from fixtures_app.models.fields import batches
 from fixtures_app.people.names import names_of
 
-Action, Via = Decision.Action, Decision.Via
+Action = Decision.Action
+Via = Decision.Via
 LANDED = "This content has landed on the default branch. To take it back, revert it in git."
 
 
@@ -196,7 +197,8 @@ def undo(project: Project, user: User, batch: UUID, change_id: int | None = None
         step.fixtures = len({each.path for each in decisions})
         if not covered:
             # Or its edits would stay approved, and their cards would offer nothing to click.
-            ids = [change.pk for change in states.about(project, subjects)]
+            approved = {each.subject for each in decisions if each.action == Action.APPROVE}
+            ids = [change.pk for change in states.about(project, approved)]
             covered = [
                 g
                 for each in batches(ids)

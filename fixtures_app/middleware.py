@@ -49,11 +49,12 @@ def request_log(get_response: Handler) -> Handler:
         level = logging.DEBUG if response.status_code == 204 else logging.INFO
         logger.log(
             level,
-            "%s %s %d %.0f ms",
+            "%s %s %d %.0f ms %s bytes in",
             request.method,
             quote(request.path),
             response.status_code,
             milliseconds,
+            quote(request.META.get("CONTENT_LENGTH") or "0"),
         )
         return response
 

@@ -91,7 +91,8 @@ def recount(change_set: ChangeSet) -> None:
 def _recount_groups(which: Q) -> None:
     def members(state: State) -> Coalesce:
         links = Group.changes.through.objects.filter(group=OuterRef("pk"), change__state=state)
-        return Coalesce(Subquery(links.values("group").annotate(n=Count("*")).values("n")), 0)
+        counted = links.values("group").annotate(n=Count("*"))
+        return Coalesce(Subquery(counted.values_list(F("n"))), 0)
 
     Group.objects.filter(which).update(
         undecided=members(State.UNDECIDED), rejected=members(State.REJECTED)

@@ -1,7 +1,7 @@
 from allauth.account import views as account
 from allauth.socialaccount import views as social
 from django.conf import settings as django_settings
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from fixtures_app.api.routes import api
 from fixtures_app.views import audit, changes, decide, fixtures, people, projects, runs, settings
@@ -50,7 +50,7 @@ project_urls = [
 ]
 
 # Only the part of allauth that works without a mail server.
-account_urls = [
+account_urls: list[URLPattern | URLResolver] = [
     path("login/", account.login, name="account_login"),
     path("logout/", account.logout, name="account_logout"),
     path("signup/", account.signup, name="account_signup"),

@@ -19,11 +19,11 @@ from promptreview.paths import glob_pattern
 T = TypeVar("T")
 
 
-def _key(prefix: str, rest: str) -> re.Pattern[str]:
-    # The prefix comes first and the boundary second, so that `re` can skip ahead to the prefix.
-    return re.compile(
-        rf"{prefix}(?:(?<![A-Za-z0-9+_-]{prefix})|(?<=\\[nrt]{prefix})){rest}(?![\w+/-])", re.ASCII
-    )
+def _key(prefix: str, rest: str) -> tuple[str, re.Pattern[str]]:
+    """The prefix is looked for first, as plain text, which is many times faster."""
+    start = re.escape(prefix)
+    boundary = rf"(?:(?<![A-Za-z0-9+_-]{start})|(?<=\\[nrt]{start}))"
+    return prefix, re.compile(rf"{start}{boundary}{rest}(?![\w+/-])", re.ASCII)
 
 
 KNOWN_KEYS = {
@@ -31,7 +31,7 @@ KNOWN_KEYS = {
         "sk-", r"(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})"
     ),
     "a Google API key": _key("AIza", r"[\w-]{35}"),
-    "a Google access token": _key(r"ya29\.", r"[\w.-]{30,}"),
+    "a Google access token": _key("ya29.", r"[\w.-]{30,}"),
     "an AWS access key": _key("AKIA", r"[A-Z0-9]{16}"),
     "a GitHub token": _key("gh", r"[pousr]_[A-Za-z0-9]{36,}"),
     "a fine-grained GitHub token": _key("github_pat_", r"\w{60,}"),
@@ -41,7 +41,9 @@ KNOWN_KEYS = {
     "a Groq key": _key("gsk_", r"[A-Za-z0-9]{40,}"),
     "an xAI key": _key("xai-", r"[A-Za-z0-9]{40,}"),
     "a Stripe key": _key("sk_live_", r"[A-Za-z0-9]{20,}"),
-    "a private key": re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}"),
+    "a private key": _key(
+        "-----BEGIN ", r"[A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}(?:-----END[A-Z ]+-----)?"
+    ),
 }
 _CREDENTIAL_NAME = re.compile(
     r"(?i)(proxy-)?authorization|(.*[-_])?(api[-_]?key|subscription-key|password"
@@ -113,8 +115,10 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for what, pattern in KNOWN_KEYS.items():
-        for match in pattern.finditer(text):
+    for what, (prefix, pattern) in KNOWN_KEYS.items():
+        # One character is found fastest of all, and prose rarely has the last one of a prefix.
+        start = text.find(prefix) if prefix[-1] in text and prefix[0] in text else -1
+        for match in pattern.finditer(text, start) if start >= 0 else ():
             if "PRIVATE KEY" in match[0] or not is_placeholder(match[0]):
                 yield what, match
 

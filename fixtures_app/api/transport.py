@@ -45,13 +45,8 @@ def _answer(status: int, detail: str, **more: object) -> JsonResponse:
 
 
 def _refused(_: HttpRequest, error: Any) -> HttpResponse:
-    match error.__cause__:
-        case RequestDataTooBig():
-            return _answer(
-                413, f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
-            )
-        case FormatError() as cause:
-            return _answer(413 if isinstance(cause, LimitError) else 400, f"the body: {cause}")
+    if isinstance(cause := error.__cause__, FormatError):
+        return _answer(413 if isinstance(cause, LimitError) else 400, f"the body: {cause}")
     return _answer(error.status_code, str(error))
 
 
@@ -85,6 +80,8 @@ def add_error_handlers(api: NinjaAPI) -> None:
     unknown_token = "send a token of this server as `Authorization: Bearer TOKEN`"
     api.add_exception_handler(AuthenticationError, lambda *_: _answer(401, unknown_token))
     api.add_exception_handler(Http404, lambda *_: _answer(404, "this project has no such thing"))
+    too_large = f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"
+    api.add_exception_handler(RequestDataTooBig, lambda *_: _answer(413, too_large))
     api.add_exception_handler(HttpError, _refused)
     api.add_exception_handler(ValidationError, _invalid)
     api.add_exception_handler(OperationalError, _unavailable)

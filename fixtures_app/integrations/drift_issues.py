@@ -32,14 +32,14 @@ def wanted(project: Project) -> dict[str, Issue]:
     issues = {}
     for key in widespread:
         first = hits[key][0]
-        edit = describe_edit(next(edit for edit in first.distinct_edits if edit.key == key))
+        finding = describe_edit(next(edit for edit in first.distinct_edits if edit.key == key))
         lines = [
-            edit,
+            finding,
             "",
             f"in {count(len(hits[key]), 'cassette')}:",
             *sorted(each.path for each in hits[key]),
         ]
-        issues[key] = Issue(f"Provider drift: {edit}", lines, first)
+        issues[key] = Issue(f"Provider drift: {finding}", lines, first)
     for item in items:
         if any(edit.key not in widespread for edit in item.distinct_edits):
             lines = [line for each in item.findings for line in describe(Finding.from_json(each))]

@@ -101,7 +101,7 @@ def _request(
     host, secure = parts.hostname or "", parts.scheme == "https"
     port = parts.port or (443 if secure else 80)
     target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-    problem: Exception | None = None
+    problem: BaseException | None = None
     # The connection goes to the address that was checked, so a second lookup cannot change it.
     for address in _resolve(host, port):
         timeout = urllib3.Timeout(total=max(deadline - time.monotonic(), 0.01), connect=5)

@@ -85,7 +85,11 @@ def _tables() -> list[type[models.Model]]:
         for model in apps.get_app_config(label).get_models(include_auto_created=True)
     )
     # Django's own groups and permissions are not used, and their ids differ between databases.
-    return [model for model in every if model._meta.auto_created is not User]
+    return [
+        model
+        for model in every
+        if model not in (User.groups.through, User.user_permissions.through)
+    ]
 
 
 @contextmanager

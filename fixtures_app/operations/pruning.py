@@ -54,8 +54,9 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
     for pk in live.values_list("pk", flat=True):
         kept.add(pk)
         # Down to the default branch, through every branch that it is stacked on.
-        while (base := bases[pk]) is not None and pk not in on_default_branch:
-            kept.add(pk := base)
+        while pk not in on_default_branch and (below := bases[pk]) is not None:
+            pk = below
+            kept.add(pk)
     commits = dict(project.runs.values_list("pk", "commit"))
     for pk in kept & bases.keys():
         base, skipped = bases[pk], []

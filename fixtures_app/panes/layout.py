@@ -24,7 +24,7 @@ _QUIET = ("same", "hidden")
 
 
 class Placed(NamedTuple):
-    index: int
+    number: int
     section: int
     # Which of the fixture's texts its offsets count in.
     text: int
@@ -132,7 +132,7 @@ class Panes:
     def pictures(self) -> list[Picture]:
         pictures = []
         for number, placed in groupby(self.blocks, key=lambda each: each.section):
-            blocks = {each.index: each.block for each in placed}
+            blocks = {each.number: each.block for each in placed}
             prompt = [block for block in blocks.values() if block.lane != "parameters"]
             if self.sections[number].title != "tool calls" and any(
                 b.status not in _QUIET for b in prompt
@@ -144,7 +144,7 @@ class Panes:
 
     @cached_property
     def lanes(self) -> list[tuple[str, list[LaneRow]]]:
-        on_page = {line.placed.index for line in self.page.lines if line.kind == "lane"}
+        on_page = {line.placed.number for line in self.page.lines if line.kind == "lane"}
         shown = [each for each in self.blocks if each.block.lane or self._is_whole_text(each)]
         if len(shown) > _MOST_LANE_ROWS:
             shown = sorted(
@@ -153,7 +153,7 @@ class Panes:
         return [
             (
                 self.sections[number].title,
-                [_lane_row(each, each.index in on_page) for each in placed],
+                [_lane_row(each, each.number in on_page) for each in placed],
             )
             for number, placed in groupby(shown, key=lambda each: each.section)
         ]
@@ -179,7 +179,7 @@ class Panes:
         return len(self.sections[placed.section].blocks) == 1
 
     def _is_open(self, placed: Placed) -> bool:
-        return placed.index in self.options.opened or placed == self.target
+        return placed.number in self.options.opened or placed == self.target
 
     def _lines(self, blocks: list[Placed]) -> Iterator[Line]:
         crowded = (
@@ -203,7 +203,7 @@ class Panes:
                     for each in placed
                     if each.block.lane or each.block.excuse or (each.block.now or "").strip()
                 ]:
-                    yield Line("blocks", placed[0], _fold_title(named), last=placed[-1].index)
+                    yield Line("blocks", placed[0], _fold_title(named), last=placed[-1].number)
 
     def _block_lines(self, placed: Placed) -> Iterator[Line]:
         block = placed.block
@@ -241,7 +241,7 @@ class Panes:
             found = (
                 found
                 or line.is_target
-                or (self.target is None and line.placed.index == self.options.block)
+                or (self.target is None and line.placed.number == self.options.block)
             )
         return page
 

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib.auth.views import redirect_to_login
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
@@ -32,7 +32,7 @@ class ProjectRequest(SignedInRequest):
 
 def signed_in(view: View) -> View:
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
         if request.user.is_authenticated:
             return view(request, **arguments)
         if request.method == "POST" or request.headers.get("HX-Request"):
@@ -48,7 +48,7 @@ def member(role: Role = Role.VIEWER, methods: tuple[str, ...] = READ) -> Callabl
 
         @signed_in
         @wraps(view)
-        def checked(request: ProjectRequest, slug: str, **arguments: Any) -> HttpResponse:
+        def checked(request: ProjectRequest, slug: str, **arguments: Any) -> Any:
             request.project = get_object_or_404(Project, slug=slug)
             own = request.user.role_in(request.project)
             if own is None:

@@ -101,7 +101,7 @@ def runs(request: ProjectRequest) -> HttpResponse:
 def drift(request: ProjectRequest) -> HttpResponse:
     latest = overview.scheduled_runs(request.project).first()
     items = overview.unresolved_drift(request.project)
-    context = {
+    context: dict[str, object] = {
         "run": latest,
         "summary": latest and outcome.summary(latest),
         "page": page_of(request, items, 50),

@@ -31,7 +31,7 @@ class ContentMissingError(PromptReviewError):
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """Following one would hand the token to whoever it names."""
 
-    def redirect_request(self, *_: object) -> None:  # type: ignore[override]
+    def redirect_request(self, *_: object) -> None:
         return None
 
 

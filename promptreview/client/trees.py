@@ -123,7 +123,7 @@ def _compare(
     settings: Settings, keep_hidden: bool, job: _Job, held: set[tuple[str, str]] | None = None
 ) -> FileReport:
     rules = Rules(settings, lambda path, value: (path, value) in (held or ()))
-    recorded, now = (file and read_fixture(file) for file in (job.old, job.new))
+    recorded, now = (read_fixture(file) if file else None for file in (job.old, job.new))
     result = compare(job.path, recorded, now, rules, old_path=job.old_path)
     return FileReport(
         job.path,

@@ -8,7 +8,7 @@ import re
 from itertools import accumulate
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 # Scripts without spaces count one character as a word; combining marks stay with their letter.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -62,34 +62,16 @@ def diff_text(old: str, new: str) -> TextDiff:
     return TextDiff([_refine(old, new, edit) for edit in _tidy(old, new, edits)], differ.coarse)
 
 
-def common_prefix(
-    old: str, new: str, old_start: int = 0, new_start: int = 0, most: int = -1
-) -> int:
-    if most < 0:
-        most = min(len(old) - old_start, len(new) - new_start)
-    length, step = 0, 16
-    while step:
-        step = min(step, most - length)
-        at = new_start + length
-        if step and old.startswith(new[at : at + step], old_start + length):
-            length += step
-            step *= 2
-        else:
-            step //= 4 if step > 3 else 2
-    return length
+def common_prefix(old: str, new: str) -> int:
+    return Prefix.similarity(old, new)
 
 
-def _common_suffix(old: str, new: str, old_end: int, new_end: int, most: int) -> int:
-    length, step = 0, 16
-    while step:
-        step = min(step, most - length)
-        at = new_end - length
-        if step and old.endswith(new[at - step : at], 0, old_end - length):
-            length += step
-            step *= 2
-        else:
-            step //= 4 if step > 3 else 2
-    return length
+def _shared_after(old: str, new: str, old_at: int, new_at: int, most: int) -> int:
+    return Prefix.similarity(old[old_at : old_at + most], new[new_at : new_at + most])
+
+
+def _shared_before(old: str, new: str, old_at: int, new_at: int, most: int) -> int:
+    return Postfix.similarity(old[old_at - most : old_at], new[new_at - most : new_at])
 
 
 def _splits_word(text: str, at: int) -> bool:
@@ -137,9 +119,9 @@ class _Differ:
         old, new = self.old, self.new
         old_start, old_end, new_start, new_end = region[:4]
         most = min(old_end - old_start, new_end - new_start)
-        head = common_prefix(old, new, old_start, new_start, most)
+        head = _shared_after(old, new, old_start, new_start, most)
         head = self._whole_words(head, old_start, new_start, 1)
-        tail = _common_suffix(old, new, old_end, new_end, most - head)
+        tail = _shared_before(old, new, old_end, new_end, most - head)
         tail = self._whole_words(tail, old_end, new_end, -1)
         return Edit(old_start + head, old_end - tail, new_start + head, new_end - tail)
 
@@ -241,8 +223,8 @@ def _slide(old: str, new: str, edit: Edit, room_before: int, room_after: int) ->
         text, start, end = old, edit.old_start, edit.old_end
     else:
         return edit
-    back = _common_suffix(text, text, start, end, min(room_before, _SLIDE))
-    forth = common_prefix(text, text, start, end, min(room_after, _SLIDE))
+    back = _shared_before(text, text, start, end, min(room_before, _SLIDE))
+    forth = _shared_after(text, text, start, end, min(room_after, _SLIDE))
     shift = max(
         range(forth, -back - 1, -1),
         key=lambda by: _cleanness(text, start + by) + _cleanness(text, end + by),
@@ -262,6 +244,6 @@ def _cleanness(text: str, at: int) -> int:
 
 def _refine(old: str, new: str, edit: Edit) -> Edit:
     most = min(edit.old_end - edit.old_start, edit.new_end - edit.new_start)
-    head = common_prefix(old, new, edit.old_start, edit.new_start, most)
-    tail = _common_suffix(old, new, edit.old_end, edit.new_end, most - head)
+    head = _shared_after(old, new, edit.old_start, edit.new_start, most)
+    tail = _shared_before(old, new, edit.old_end, edit.new_end, most - head)
     return Edit(*edit[:4], head, tail)

@@ -49,6 +49,7 @@ def _excuse(result: Comparison, where: str, block: Block) -> None:
     old, new = block.recorded, block.now
     if old is None or new is None or not block.edits:
         return
+    kept: list[Edit]
     if block.machine:
         kept, reason = [], "supplied by the machine"
     elif result.rules.same_when_masked(old, new):
@@ -82,7 +83,9 @@ def _report_text(
     blocks: list[Block],
     lane: str | None,
 ) -> None:
-    edits = [edit | {"lane": edit["lane"] or lane} for block in blocks for edit in _edits(block)]
+    edits: list[dict[str, Any]] = [
+        edit | {"lane": edit["lane"] or lane} for block in blocks for edit in _edits(block)
+    ]
     offset = old_offset = common_prefix(old, new)
     if offset < edits[0]["offset"] and (result.hidden or any(block.excuse for block in blocks)):
         offset, old_offset = edits[0]["offset"], edits[0]["recorded_offset"]

@@ -9,6 +9,8 @@ from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.documents import Document, Json, Prompt, Unreadable
 
 _YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request):(\s|$)", re.MULTILINE)
+# Comments and a version may come before the key that gives a cassette away.
+_HEAD = 2000
 _JSON_START = re.compile(r"\s*[\[{]")
 _NOT_DATA = object()
 
@@ -48,7 +50,7 @@ def _recognise(text: str, name: str) -> Document | None:
         value = _parse_json(text, strict=promised_json)
     if value is not _NOT_DATA:
         return _from_value(value) or entries.from_json(value)
-    if promised_yaml or _YAML_CASSETTE.search(text):
+    if promised_yaml or _YAML_CASSETTE.search(text, 0, _HEAD):
         try:
             return _from_value(yamltext.loads(text))
         except FormatError:

@@ -84,7 +84,7 @@ def _function(step: dict[str, Json]) -> dict[str, Json]:
 
 def _call(step: dict[str, Json]) -> Call:
     step = _function(step)
-    arguments = next((step[key] for key in _ARGUMENT_KEYS if key in step), {})
+    arguments: Json = next((step[key] for key in _ARGUMENT_KEYS if key in step), {})
     result = next((step[key] for key in _RESULT_KEYS if key in step), None)
     return Call(step["name"], unfold(arguments), result, step.get("error"))
 

@@ -34,6 +34,8 @@ def loads(text: str) -> Json:
             return _Builder(yaml.SafeLoader(text)).stream()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in (error.problem or ""):
+            raise LimitError(TOO_DEEP, line) from None  # libyaml looks ahead, and got there first.
         raise FormatError(f"not YAML: {error.problem}", line) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1

@@ -185,9 +185,9 @@ def unaccounted_text(
         and _without_digits(line) not in machine
     )
     for line, paths in islice(unknown, _MOST_LINES):
-        path, part = next(iter(paths.items()))
+        path, place = next(iter(paths.items()))
         message = f'sent in {count(len(paths), "cassette")}, and in no recorded lane: "{shorten(line, 120)}"'
-        yield Finding("unaccounted_text", "info", f"{path}, {part}", message)
+        yield Finding("unaccounted_text", "info", f"{path}, {place}", message)
 
 
 def _without_digits(text: str) -> str:

@@ -184,7 +184,10 @@ class Encoder:
             and kind is defaultdict
             and value.default_factory in _FACTORIES.values()
         ):
-            return {"$defaultdict": pairs, "factory": value.default_factory.__name__}
+            return {
+                "$defaultdict": pairs,
+                "factory": getattr(value.default_factory, "__name__", ""),
+            }
         for tag, mapping in _MAPPINGS.items():
             if kind is mapping:
                 return {tag: pairs}

@@ -21,7 +21,7 @@ class PlayCounter:
             return
         self._original = vars(module.Cassette)["load"]
 
-        def load(cls: type, **options: Any) -> Any:
+        def load(cls: type, /, **options: Any) -> Any:
             self._opened.append(self._original.__func__(cls, **options))
             return self._opened[-1]
 

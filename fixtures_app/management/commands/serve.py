@@ -3,10 +3,10 @@ import sys
 import threading
 from typing import Any
 
-import waitress
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
+from waitress.server import create_server
 
 from fixtures_app import background
 from fixtures_app.models import User
@@ -40,7 +40,7 @@ class Command(BaseCommand):
 
     def _listen(self, host: str, port: int) -> Any:
         try:
-            return waitress.create_server(
+            return create_server(
                 get_wsgi_application(),
                 host="127.0.0.1" if host == "localhost" else host,
                 port=port,

@@ -45,7 +45,7 @@ def _headers_and_body(message: dict[str, Json], bodies: BodyReader) -> tuple[dic
     headers = fields.headers(message.get("headers"))
     if "parsed_body" in message:
         return headers, bodies.read(message["parsed_body"], headers)
-    stored = message.get("body", message.get("content"))
+    stored: Json = message.get("body", message.get("content"))
     if not stored and isinstance(message.get("form"), dict) and message["form"]:
         return headers, Body(
             "form", {name: fields.text(each) for name, each in message["form"].items()}

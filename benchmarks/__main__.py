@@ -1,0 +1,36 @@
+"""Prints each figure beside its baseline from the same run.
+
+python -m benchmarks [--only diff,replay,upload,pages] [--scales 1,10]
+"""
+
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import diffs, pages, replay, uploads
+from benchmarks.measuring import Row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", default="diff,replay,upload,pages")
+    parser.add_argument("--scales", default="1,10", help="sizes of the corpus, times 1,406 files")
+    options = parser.parse_args()
+    scales = [int(scale) for scale in options.scales.split(",")]
+    suites = {
+        "diff": diffs.run,
+        "replay": replay.run,
+        "upload": lambda folder: uploads.run(folder, scales),
+        "pages": pages.run,
+    }
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+    print(Row.HEADER)
+    for name in options.only.split(","):
+        with tempfile.TemporaryDirectory(prefix="promptreview-benchmark-") as folder:
+            for row in suites[name](Path(folder)):
+                print(row, flush=True)
+
+
+main()

@@ -1,0 +1,93 @@
+"""A real `promptreview serve` with one project and a signed-in admin."""
+
+import re
+import sqlite3
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import requests
+
+from benchmarks.measuring import COMMAND, process
+
+
+class Site:
+    def __init__(self, data: Path, server: "subprocess.Popen[str]") -> None:
+        assert server.stdout is not None
+        link = next(line.strip() for line in server.stdout if "/join/" in line)
+        self.url, self.data, self._pid = link.partition("/join/")[0], data, server.pid
+        token = self.manage("createproject", "benchmark").split()[-1]
+        self.variables = {"PROMPTREVIEW_URL": self.url, "PROMPTREVIEW_TOKEN": token, "CI": "true"}
+        self.browser = requests.Session()
+        self.browser.get(link)
+        self.submit(
+            f"{self.url}/accounts/signup/",
+            username="admin",
+            password1="correct-horse-7",
+            password2="correct-horse-7",
+        )
+
+    def manage(self, *arguments: str) -> str:
+        return process(
+            [*COMMAND, "manage", *arguments], self.data, {"PROMPTREVIEW_DATA": str(self.data)}
+        ).output
+
+    def submit(self, url: str, **fields: str) -> None:
+        self.browser.post(
+            url, fields | {"csrfmiddlewaretoken": self.browser.cookies["csrftoken"]}
+        ).raise_for_status()
+
+    def accept_baseline(self, run_url: str) -> None:
+        self.submit(
+            f"{run_url}baseline/",
+            manifest=re.findall(r'name="manifest" value="(\w+)"', self.browser.get(run_url).text)[
+                0
+            ],
+        )
+
+    def approve_edits(self, run_url: str) -> None:
+        for form in set(
+            re.findall(r'action="([^"]+/edits/\d+/decide/)"', self.browser.get(run_url).text)
+        ):
+            self.submit(self.url + form, action="approve")
+
+    def rows(self) -> int:
+        with closing(sqlite3.connect(self.data / "db.sqlite3")) as database:
+            tables = database.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'fixtures_app%' AND name NOT LIKE '%reading'"
+            )
+            return sum(
+                database.execute(f"SELECT count(*) FROM {name}").fetchone()[0]
+                for (name,) in tables.fetchall()
+            )
+
+    def stored_megabytes(self) -> float:
+        return sum(file.stat().st_size for file in self.data.glob("db.sqlite3*")) / 1e6
+
+    def peak_megabytes(self) -> float:
+        return (
+            int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{self._pid}/status").read_text())[0])
+            / 1024
+        )
+
+    def last_request_bytes(self) -> int:
+        return int(
+            re.findall(
+                r"POST /api/v1/runs 200 \d+ ms (\d+) bytes", (self.data / "log").read_text()
+            )[-1]
+        )
+
+
+@contextmanager
+def serving(data: Path) -> Iterator[Site]:
+    data.mkdir(parents=True)
+    command = [*COMMAND, "serve", "--data", str(data), "--port", "0"]
+    with (
+        (data / "log").open("w") as log,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True) as server,
+    ):
+        try:
+            yield Site(data, server)
+        finally:
+            server.terminate()

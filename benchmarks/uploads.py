@@ -1,0 +1,155 @@
+"""`upload` and `diff` as whole processes, on the corpus at one and at ten times its size."""
+
+import random
+import re
+import shutil
+import statistics
+import sys
+import time
+import zlib
+from collections.abc import Generator, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+from benchmarks import corpus
+from benchmarks.measuring import COMMAND, Finished, Row, process
+from benchmarks.site import Site, serving
+
+_LOAD_YAML = "import pathlib, yaml\nfor file in pathlib.Path('cassettes').rglob('*.yaml'): yaml.load(file.read_bytes(), yaml.CSafeLoader)"
+_REPEATS = 7
+
+
+def run(folder: Path, scales: list[int]) -> Iterator[Row]:
+    smallest: dict[str, float] = {}
+    for scale in scales:
+        with serving(folder / "data") as site:
+            times = yield from _at_scale(_Repository(folder / "repository", site, scale), scale)
+        smallest = smallest or times
+        for work, seconds in times.items() if scale != scales[0] else ():
+            yield Row(
+                f"{work}, {scale} times the corpus",
+                seconds,
+                "the smaller corpus",
+                smallest[work],
+                1.1 * scale / scales[0],
+            )
+        for each in folder.iterdir():
+            shutil.rmtree(each)
+
+
+class _Repository:
+    def __init__(self, root: Path, site: Site, scale: int) -> None:
+        # In another process: a child's peak memory starts from its parent's, which must stay small.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            self.files = pool.submit(corpus.write, root, scale).result()
+        self.root, self.site, self.peak = root, site, 0.0
+        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("config", "core.compression", "1")
+        self.git("config", "gc.auto", "0")
+        time.sleep(1)  # Or git distrusts the times of the newest files, and hashes them every time.
+
+    def git(self, *arguments: str) -> None:
+        process(["git", *arguments], self.root)
+
+    def push(self) -> Finished:
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", "change")
+        done = process([*COMMAND, "upload"], self.root, self.site.variables, allowed=(0, 1))
+        self.peak = max(self.peak, done.megabytes)
+        return done
+
+
+def _link(done: Finished) -> str:
+    return str(re.findall(r"Review: (\S+)", done.output)[0])
+
+
+def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[str, float]]:
+    site, files, root = repository.site, repository.files, repository.root
+    size = f"{len(files):,} files, {sum(file.stat().st_size for file in files) / 1e6:,.0f} MB"
+    first = repository.push()
+    site.accept_baseline(_link(first))
+    unchanged, changed, hashing, rows = [], [], [], 0
+    for repeat in range(_REPEATS):
+        before = site.rows()
+        unchanged.append(repository.push().seconds)
+        rows, sent = max(rows, site.rows() - before), site.last_request_bytes()
+        if scale == 1:
+            hashing.append(process(["sha256sum", *files], root).seconds)
+        for file in files[len(files) // 2 - 10 : len(files) // 2 + 10]:
+            corpus.edit(file, f"edit{repeat}")
+        done = repository.push()
+        changed.append(done.seconds)
+        site.approve_edits(_link(done))
+    times = {
+        "first upload": first.seconds,
+        "unchanged upload": statistics.median(unchanged),
+        "upload of 20 changes": statistics.median(changed),
+    }
+    yield Row(f"unchanged upload ({size}): rows stored", rows, "a run and its part", 2, unit="rows")
+    if scale == 1:
+        yield Row("unchanged upload: bytes sent", sent / 1000, "the limit", 200, unit="KB")
+        yield Row(
+            "unchanged upload", times["unchanged upload"], "`sha256sum`", statistics.median(hashing)
+        )
+        yield Row(
+            "upload of 20 changes",
+            times["upload of 20 changes"],
+            "the unchanged upload",
+            times["unchanged upload"],
+            2,
+        )
+        loading = process([sys.executable, "-c", _LOAD_YAML], root).seconds
+        yield Row("first upload", first.seconds, "the C loader on one tree", loading)
+    diff = _diff_trees(repository)
+    times["`diff` of two trees"] = diff.seconds
+    if scale == 1:
+        yield Row(
+            "`diff` of two trees where all differ",
+            diff.seconds,
+            "the C loader on both trees",
+            2 * loading,
+        )
+    yield Row(
+        f"client's memory ({size})",
+        max(repository.peak, diff.megabytes),
+        "the limit",
+        300,
+        unit="MB",
+    )
+    yield Row(f"server's memory ({size})", site.peak_megabytes(), "the limit", 300, unit="MB")
+    if scale == 1:
+        yield _storage(repository)
+    return times
+
+
+def _diff_trees(repository: _Repository) -> Finished:
+    other = repository.root.with_name("other")
+    shutil.copytree(repository.root / "cassettes", other)
+    for file in other.rglob("*.yaml"):
+        corpus.edit(file, "changed")
+    done = process([*COMMAND, "diff", "cassettes", other], repository.root, allowed=(1,))
+    shutil.rmtree(other)
+    return done._replace(output="")
+
+
+def _storage(repository: _Repository) -> Row:
+    chance, files = random.Random(2), repository.files
+    with serving(repository.root.with_name("storage")) as site:
+        repository.site = site
+        site.accept_baseline(_link(repository.push()))
+        distinct = sum(len(zlib.compress(file.read_bytes())) for file in files)
+        for number in range(100):
+            distinct += sum(
+                len(zlib.compress(corpus.edit(file, f"run{number}")))
+                for file in chance.sample(files, len(files) // 100)
+            )
+            site.approve_edits(_link(repository.push()))
+        return Row(
+            "storage after 100 runs that change 1%",
+            site.stored_megabytes(),
+            "zlib of the distinct contents",
+            distinct / 1e6,
+            1.2,
+            "MB",
+        )
