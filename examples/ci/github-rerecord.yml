@@ -1,0 +1,23 @@
+# Copy to .github/workflows/. Records again each night, against the live API.
+name: drift
+on:
+  schedule:
+    - cron: "17 3 * * *"
+permissions:
+  contents: read
+jobs:
+  rerecord:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install -r requirements.txt
+      - run: promptreview rerecord --exit-zero-on-pending -- pytest -m vcr --record-mode=rewrite
+        env:
+          PROMPTREVIEW_URL: ${{ vars.PROMPTREVIEW_URL }}
+          PROMPTREVIEW_TOKEN: ${{ secrets.PROMPTREVIEW_TOKEN }}
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}

@@ -1,0 +1,28 @@
+# Copy to .github/workflows/. Replays with no network, then uploads.
+name: fixtures
+on:
+  pull_request:
+  merge_group:
+  push:
+    branches: [main]
+permissions:
+  contents: read
+jobs:
+  replay:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install -r requirements.txt  # With promptreview and pytest-recording in it.
+      - run: pytest --block-network --junit-xml=report.xml
+      # --exit-zero-on-pending leaves the waiting to the required check promptreview/approval.
+      # Remove it unless the project has a GitHub integration.
+      - run: promptreview upload --junit report.xml --exit-zero-on-pending
+        if: ${{ !cancelled() }}
+        env:
+          PROMPTREVIEW_URL: ${{ vars.PROMPTREVIEW_URL }}
+          PROMPTREVIEW_TOKEN: ${{ secrets.PROMPTREVIEW_TOKEN }}
