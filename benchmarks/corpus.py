@@ -121,7 +121,8 @@ def write(folder: Path, scale: int) -> list[Path]:
         for copy in range(scale):
             file = (
                 folder
-                / f"cassettes/suite_{copy}/test_module_{index % 60}/test_model_behaviour_{index}[provider].yaml"
+                / f"cassettes/suite_{copy}/test_module_{index % 60}"
+                / f"test_model_behaviour_{index}[provider].yaml"
             )
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(text.replace("RULE-0", f"RULE-0 copy {copy}"))
@@ -131,5 +132,7 @@ def write(folder: Path, scale: int) -> list[Path]:
 
 def edit(file: Path, marker: str) -> bytes:
     data = file.read_bytes().replace(b"RULE-0", f"RULE-0 {marker}".encode(), 1)
+    # Recorded again, so the responses differ too, in their ids and counts.
+    data = data.replace(b"1750", b"1751").replace(b"total_tokens: ", b"total_tokens: 1")
     file.write_bytes(data)
     return data

@@ -55,7 +55,8 @@ class Site:
     def rows(self) -> int:
         with closing(sqlite3.connect(self.data / "db.sqlite3")) as database:
             tables = database.execute(
-                "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE 'fixtures_app%' AND name NOT LIKE '%reading'"
+                "SELECT name FROM sqlite_master WHERE type = 'table' AND name LIKE "
+                "'fixtures_app%' AND name NOT LIKE '%reading'"
             )
             return sum(
                 database.execute(f"SELECT count(*) FROM {name}").fetchone()[0]

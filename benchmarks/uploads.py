@@ -16,7 +16,10 @@ from benchmarks import corpus
 from benchmarks.measuring import COMMAND, Finished, Row, process
 from benchmarks.site import Site, serving
 
-_LOAD_YAML = "import pathlib, yaml\nfor file in pathlib.Path('cassettes').rglob('*.yaml'): yaml.load(file.read_bytes(), yaml.CSafeLoader)"
+_LOAD_YAML = (
+    "import pathlib, yaml\nfor file in pathlib.Path('cassettes').rglob('*.yaml'): "
+    "yaml.load(file.read_bytes(), yaml.CSafeLoader)"
+)
 _REPEATS = 7
 
 

@@ -80,7 +80,10 @@ class IntegrationForm(forms.Form):
         label="Address",
         max_length=1000,
         required=False,
-        help_text="The webhook's URL. For GitHub Enterprise or your own GitLab, the API's: https://HOST/api/v3 or /api/v4.",
+        help_text=(
+            "The webhook's URL. For GitHub Enterprise or your own GitLab, the API's: "
+            "https://HOST/api/v3 or /api/v4."
+        ),
     )
     secret = forms.RegexField(
         r"^[!-~]+$",
@@ -89,7 +92,10 @@ class IntegrationForm(forms.Form):
         required=False,
         strip=True,
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
-        help_text="Stored encrypted and never shown again. To replace it, add the same repository again. Slack needs none.",
+        help_text=(
+            "Stored encrypted and never shown again. "
+            "To replace it, add the same repository again. Slack needs none."
+        ),
     )
 
     def clean(self) -> dict[str, Any]:

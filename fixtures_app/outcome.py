@@ -1,4 +1,4 @@
-"""A run in words: why its gate is what it is, and what to do next. Pages, API and forges share it."""
+"""A run in words, for pages, the API and forges: why its gate is so, and what to do next."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -42,13 +42,20 @@ def summary(run: Run) -> str:
 def reasons(run: Run) -> Iterator[str]:
     tally, own = run.tally, run.own
     if withheld := tally.get("withheld"):
-        yield f"{count(withheld, 'file')} withheld because of a secret: remove it, or waive it in `allow_secrets`."
+        yield (
+            f"{count(withheld, 'file')} withheld because of a secret: remove it, or waive it in "
+            "`allow_secrets`."
+        )
     if failed := tally.get("failed_recordings"):
-        yield f"{count(failed, 'recording')} failed: check the provider key and its limits, then record again."
+        yield (
+            f"{count(failed, 'recording')} failed: check the provider key and its limits, then "
+            "record again."
+        )
     if rejected := run.evidence.rejected + (own.rejected_candidates if own else 0):
         yield f"{count(rejected, 'change')} rejected: fix the cause and push again."
     if own and own.undecided:
-        yield f"{count(own.undecided, 'change')} {'landed without approval' if run.landed and run.base_id else 'to review'}."
+        origin = "landed without approval" if run.landed and run.base_id else "to review"
+        yield f"{count(own.undecided, 'change')} {origin}."
     if run.inherited and run.inherited.undecided:
         origin = "landed without approval" if run.base and run.base.landed else "to review"
         yield f"{count(run.inherited.undecided, 'earlier change')} {origin}."
@@ -69,7 +76,8 @@ def reasons(run: Run) -> Iterator[str]:
         yield f"{count(parts, 'part')} still to arrive."
     elif missing := tally.get("missing"):
         yield (
-            f"{count(missing, 'verdict')} missing that the base had: run the tests before the upload, "
+            f"{count(missing, 'verdict')} missing that the base had: run the tests before the "
+            "upload, "
             "or say why not with `--no-replay REASON`."
         )
 

@@ -10,8 +10,8 @@ from promptreview.config import Settings
 from promptreview.formats.compression import zstd
 from promptreview.hashing import git_oid, sha256
 
-# About as small as zlib's default makes it, in a third of the time.
-_LEVEL = 6
+# About as small as zlib's default makes it, in a fraction of the time.
+_LEVEL = 3
 
 
 def put(project: Project, contents: Iterable[bytes]) -> None:

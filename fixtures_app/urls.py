@@ -32,7 +32,7 @@ settings_urls = [
     path("integrations/<int:integration_id>/", settings.edit_integration, name="edit_integration"),
 ]
 
-project_urls = [
+project_urls: list[URLPattern | URLResolver] = [
     path("", projects.home, name="project"),
     path("runs/", projects.runs, name="runs"),
     path("runs/<int:run_id>/", include(run_urls)),

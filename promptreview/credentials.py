@@ -70,7 +70,8 @@ _HARMLESS_COOKIE = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
-    r"|<[^>]+>|\$\{|\{\{|^\[.*\]$|12345678|abcdefgh|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
+    r"|<[^>]+>"
+    r"|\$\{|\{\{|^\[.*\]$|12345678|abcdefgh|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
 )
 _WORDS_ONLY = re.compile(
     r"(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}(?:[-_. ]|$)|\d{1,4}(?:[-_. ]|$))+"

@@ -10,7 +10,8 @@ SETTINGS_PATH = "/settings"
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 # Windows drops trailing dots and knows short names; macOS ignores zero-width characters.
 _IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
-_GIT_FOLDER = re.compile(r"(\.git|git~1)[. ]*(:.*)?", re.IGNORECASE)
+_GIT_FOLDER = re.compile(r"/(\.git|git~1)[. ]*[:/]", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"([A-Za-z]:)?[/\\]")
 
 
 def path_problem(path: str) -> str | None:
@@ -19,12 +20,13 @@ def path_problem(path: str) -> str | None:
         return f"must have 1 to {limits.PATH_LENGTH} characters"
     if _FORBIDDEN.search(path):
         return "must be UTF-8 without control characters"
-    if path.startswith(("/", "\\")) or re.match(r"[A-Za-z]:[/\\]", path):
+    if _ABSOLUTE.match(path):
         return "must be relative to the repository's root"
-    segments = re.split(r"[/\\]", path)
-    if "" in path.split("/") or "." in path.split("/") or ".." in segments:
+    framed = f"/{path}/"
+    slashed = framed.replace("\\", "/")
+    if "//" in framed or "/./" in framed or "/../" in slashed:
         return "must have no empty, '.' or '..' segment"
-    if any(_GIT_FOLDER.fullmatch(_IGNORED_BY_MACOS.sub("", segment)) for segment in segments):
+    if _GIT_FOLDER.search(slashed if path.isascii() else _IGNORED_BY_MACOS.sub("", slashed)):
         return "must not lead into .git"
     return None
 

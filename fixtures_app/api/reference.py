@@ -1,4 +1,4 @@
-"""The OpenAPI description as a page of the dashboard, which Swagger UI's accessibility is not up to."""
+"""The OpenAPI description as a page. Swagger UI would fail the accessibility checks."""
 
 from typing import Any
 

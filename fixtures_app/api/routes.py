@@ -19,7 +19,9 @@ from fixtures_app.models import Event, Project, Run
 api = NinjaAPI(
     title="promptreview",
     version="1",
-    description="Uploads and results. Request bodies may be compressed with gzip. No token can decide.",
+    description=(
+        "Uploads and results. Request bodies may be compressed with gzip. No token can decide."
+    ),
     urls_namespace="api",
     auth=TokenAuth(uploads=False),
     parser=CompressedJson(),

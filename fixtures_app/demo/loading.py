@@ -81,8 +81,10 @@ def _find_drift(repository: "_Repository") -> None:
     rewrite = (
         "from pathlib import Path\n"
         "for file in Path('cassettes').iterdir():\n"
-        "    text = file.read_text().replace('total_tokens', 'tokens_total').replace('chatcmpl-', 'chatcmpl-9')\n"
-        "    file.write_text(text.replace('\"stop\"', '\"paused\"') if 'voice' in file.name else text)"
+        "    text = file.read_text().replace('total_tokens', "
+        "'tokens_total').replace('chatcmpl-', 'chatcmpl-9')\n"
+        "    file.write_text(text.replace('\"stop\"', '\"paused\"') if 'voice' in file.name "
+        "else text)"
     )
     repository.promptreview("rerecord", "--", sys.executable, "-c", rewrite)
 

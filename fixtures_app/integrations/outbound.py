@@ -90,7 +90,8 @@ def _resolve(host: str, port: int) -> list[str]:
     for address in addresses:
         if not is_permitted(host, ipaddress.ip_address(address)):
             raise DeliveryError(
-                f"{host} is a private address ({address}); the operator can allow it in PROMPTREVIEW_OUTBOUND_ALLOW"
+                f"{host} is a private address ({address}); "
+                "the operator can allow it in PROMPTREVIEW_OUTBOUND_ALLOW"
             )
     return addresses
 

@@ -59,7 +59,8 @@ class Sender:
     def _marker(self) -> str:
         """Finds our own comment after a crash. Nobody can guess it and plant one first."""
         about = f"{self._integration.project.slug} {self._delivery.topic} {self._delivery.target}"
-        return f"<!-- promptreview {salted_hmac('promptreview.marker', about, algorithm='sha256').hexdigest()[:24]} -->\n"
+        digest = salted_hmac("promptreview.marker", about, algorithm="sha256").hexdigest()
+        return f"<!-- promptreview {digest[:24]} -->\n"
 
     def _update(self, state: object, write: Callable[[], None]) -> None:
         if self._memory.get("sent") == fingerprint(state):

@@ -27,7 +27,7 @@ class Blob(models.Model):
 
 
 class Reading(models.Model):
-    """What one parse of a content found, kept so that nothing is parsed twice. It can be rebuilt."""
+    """What one parse of a content found, so that none is parsed twice. It can be rebuilt."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="readings", db_index=False)
     content = hash_field()

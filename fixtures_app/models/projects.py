@@ -21,7 +21,10 @@ class Project(models.Model):
     default_branch = models.CharField(
         max_length=255,
         blank=True,
-        help_text="Content lands when CI uploads a push to this branch. If empty, the next upload from CI sets it.",
+        help_text=(
+            "Content lands when CI uploads a push to this branch. "
+            "If empty, the next upload from CI sets it."
+        ),
     )
     forbid_self_approval = models.BooleanField(
         "nobody approves what they pushed",
@@ -46,7 +49,7 @@ class Project(models.Model):
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One transaction at a time for each project. Every write to its review state takes this."""
+        """One transaction at a time. Every write to a project's review state takes this."""
         with transaction.atomic():
             # Without the key, so that storing a blob, which only refers to this row, need not wait.
             self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))

@@ -49,7 +49,7 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
     )
     # A landing is a path's history, without which a revert would go unnoticed.
     history = project.runs.filter(Exists(Landing.objects.filter(run=OuterRef("pk"))))
-    kept = {project.baseline_id, *history.values_list("pk", flat=True)}
+    kept = set(history.values_list("pk", flat=True)) | ({project.baseline_id or 0} & bases.keys())
     on_default_branch = set(project.runs.filter(landed=True).values_list("pk", flat=True))
     for pk in live.values_list("pk", flat=True):
         kept.add(pk)
@@ -58,7 +58,7 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
             pk = below
             kept.add(pk)
     commits = dict(project.runs.values_list("pk", "commit"))
-    for pk in kept & bases.keys():
+    for pk in kept:
         base, skipped = bases[pk], []
         while base is not None and base not in kept:
             skipped.append(commits[base])

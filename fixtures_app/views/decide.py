@@ -68,7 +68,10 @@ def group(request: ProjectRequest, run_id: int, group_id: int) -> HttpResponse:
     decided = Group.objects.get(pk=group_id)
     message = f"{action} {count(step.fixtures, 'fixture')}."
     if action == "Approved" and decided.undecided:
-        message = f"Edit approved. {message if step.fixtures else ''} Waiting on other edits: {count(decided.undecided, 'fixture')}."
+        message = (
+            f"Edit approved. {message if step.fixtures else ''} Waiting on other edits: "
+            f"{count(decided.undecided, 'fixture')}."
+        )
     back = run.get_absolute_url() + (
         "?set=inherited" if decided.change_set_id == run.inherited_id else ""
     )

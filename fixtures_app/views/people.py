@@ -62,7 +62,10 @@ def edit_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
         membership.delete()
     elif form.is_valid():
         form.save()
-        detail = f"{membership.user} is {membership.get_role_display().lower()}, named {membership.ci_name or 'nothing else'} in CI"
+        detail = (
+            f"{membership.user} is {membership.get_role_display().lower()}, named "
+            f"{membership.ci_name or 'nothing else'} in CI"
+        )
     else:
         return problem(request, form.errors.as_text(), 422)
     AuditEvent.log(request.project, request.user, "member", detail)

@@ -49,7 +49,10 @@ def _run(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         prog="promptreview",
         description="Review what changed in an LLM product's recorded test fixtures.",
-        epilog="Exit status: 0 clean, 1 findings or a gate that has not passed, 2 could not do the job.",
+        epilog=(
+            "Exit status: 0 clean, 1 findings or a gate that has not passed, 2 could not do the "
+            "job."
+        ),
     )
     parser.add_argument("--version", action="version", version=f"promptreview {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)

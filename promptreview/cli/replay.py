@@ -58,7 +58,8 @@ def replay_all(workspace: Workspace, files: list[Path], *, update: bool = False)
         )
     elif sum(each.verdict == "differed" for each in results.verdicts.values()) > 1:
         say(
-            "Next: `promptreview upload` to review them by edit, or `promptreview replay --update` to rewrite all."
+            "Next: `promptreview upload` to review them by edit, or `promptreview replay "
+            "--update` to rewrite all."
         )
     results.coverage = coverage_of(workspace, replayer.builders, results.verdicts.values())
     return results

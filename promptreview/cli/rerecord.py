@@ -35,7 +35,8 @@ def run(options: argparse.Namespace) -> int:
         context.pull_request or context.event in ("pull_request", "merge_queue")
     ) and not options.force:
         raise PromptReviewError(
-            "this is a pull request, whose code would get your provider key. Run it on a schedule, or pass --force"
+            "this is a pull request, whose code would get your provider key. "
+            "Run it on a schedule, or pass --force"
         )
     uploading = bool(os.environ.get("PROMPTREVIEW_URL"))
     if uploading:
@@ -48,7 +49,8 @@ def run(options: argparse.Namespace) -> int:
         say(f"The command exited with {status}.", "failed")
     if not fresh:
         raise PromptReviewError(
-            "no committed cassette was recorded again. For pytest-recording, pass --record-mode=rewrite"
+            "no committed cassette was recorded again. "
+            "For pytest-recording, pass --record-mode=rewrite"
         )
     outcome = _upload(manifest, context, fresh, options) if uploading else _print(manifest, fresh)
     # A suite that failed with no drift to explain it has not checked everything.
@@ -82,7 +84,8 @@ def _print(manifest: Manifest, fresh: dict[str, Path]) -> int:
         say_findings(report.findings)
         say()
     say(
-        f"{count(len(fresh), 'cassette')} recorded again; {len(reports):,} with findings. Not uploaded: PROMPTREVIEW_URL is not set."
+        f"{count(len(fresh), 'cassette')} recorded again; {len(reports):,} with findings. "
+        "Not uploaded: PROMPTREVIEW_URL is not set."
     )
     failed = any(
         each.details.get("failed_recording") for report in reports for each in report.findings

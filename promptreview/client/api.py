@@ -62,13 +62,13 @@ class Server:
         body = gzip.compress(json.dumps(payload, separators=(",", ":")).encode(), compresslevel=1)
         return self._json(self.request(route, body))
 
-    def request(self, route: str, body: bytes | None = None) -> bytes:
+    def request(self, route: str, body: bytes | None = None, packing: str = "gzip") -> bytes:
         headers = {
             "Authorization": f"Bearer {self.token}",
             "User-Agent": f"promptreview/{__version__}",
         }
         if body is not None:
-            headers |= {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+            headers |= {"Content-Type": "application/json", "Content-Encoding": packing}
         request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, headers)
         opener = urllib.request.build_opener(_NoRedirects)
         for pause in (*_PAUSES, None):

@@ -80,9 +80,9 @@ class Manifest:
             # Untouched on disk means that the committed file was tested, whatever its line ends.
             is_committed = path not in changed and on_disk == verdict.sha256
             self.fixtures[path]["replay"] = _replay(verdict, named=not is_committed)
-            if verdict.candidate and on_disk == verdict.sha256:
-                if (candidate := store.candidate(verdict.candidate)) is not None:
-                    self.propose(path, candidate)
+            is_current = verdict.candidate is not None and on_disk == verdict.sha256
+            if is_current and (candidate := store.candidate(str(verdict.candidate))):
+                self.propose(path, candidate)
         for path, played in results.played.items():
             if path in self.fixtures and not all(played):
                 self.fixtures[path]["unplayed"] = [n for n, was in enumerate(played, 1) if not was]

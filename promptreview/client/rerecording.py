@@ -32,7 +32,8 @@ def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
     originals, fresh = folder / "originals", folder / "fresh"
     if originals.exists():
         raise PromptReviewError(
-            f"an earlier rerecord was killed, or is still running. The fixtures as they were before it are in "
+            "an earlier rerecord was killed, or is still running. "
+            "The fixtures as they were before it are in "
             f"{originals}; copy back what you need (or use `git restore`), then delete that folder"
         )
     shutil.rmtree(folder)

@@ -1,21 +1,22 @@
 """Sending the content that the server lacks. Each file is checked for secrets first."""
 
 import base64
-import os
+import json
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
 from promptreview import credentials, formats, limits
 from promptreview.client.api import Server
 from promptreview.client.git import Entry, Git
 from promptreview.client.manifest import Content
+from promptreview.client.workers import spread
 from promptreview.config import Workspace
+from promptreview.formats.compression import zstd
 from promptreview.hashing import sha256
 
 _BATCH_BYTES = 2 * limits.MEGABYTE
 _BATCH_FILES = 500
-_MOST_WORKERS = 4
+
 
 Withheld = dict[str, dict[str, object]]
 
@@ -30,7 +31,9 @@ def send_missing(
     batches = list(_batches(list({content.name: content for content in wanted}.values())))
     total, done = sum(content.size for batch in batches for content in batch), 0
     withheld: Withheld = {}
-    for batch, kept in zip(batches, _each(partial(_send, server, workspace), batches), strict=True):
+    for batch, kept in zip(
+        batches, spread(partial(_send, server, workspace), batches, total), strict=True
+    ):
         withheld |= kept
         done += sum(content.size for content in batch)
         progress(done, total)
@@ -38,21 +41,6 @@ def send_missing(
         if reference := withheld.get(content.name):
             content.reference.clear()
             content.reference.update(reference)
-
-
-def _each(
-    send: Callable[[list[Content]], Withheld], batches: list[list[Content]]
-) -> Iterator[Withheld]:
-    # Looking for secrets means parsing, which threads would not speed up.
-    workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(batches) // 2)
-    if workers < 2:
-        yield from map(send, batches)
-        return
-    pool = ProcessPoolExecutor(workers)
-    try:
-        yield from pool.map(send, batches)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _batches(contents: list[Content]) -> Iterator[list[Content]]:
@@ -81,7 +69,8 @@ def _send(server: Server, workspace: Workspace, batch: list[Content]) -> Withhel
         else:
             blobs.append(_inline(data))
     if blobs:
-        server.post("blobs", {"blobs": blobs})
+        # zstd packs eight times as fast as gzip, which matters on a first upload.
+        server.request("blobs", zstd.compress(json.dumps({"blobs": blobs}).encode(), 1), "zstd")
     return withheld
 
 

@@ -1,13 +1,13 @@
 """Comparing two files or two folders on disk."""
 
-import os
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptreview import formats, limits
+from promptreview import formats
+from promptreview.client.workers import spread
 from promptreview.compare.enums import held_by
 from promptreview.compare.findings import DistinctEdit, Finding, Hidden
 from promptreview.compare.fixtures import compare
@@ -17,9 +17,6 @@ from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture, walk
 from promptreview.hashing import sha256
-
-_WORTH_A_POOL = 2 * limits.MEGABYTE
-_MOST_WORKERS = 4
 
 
 @dataclass
@@ -31,8 +28,6 @@ class FileReport:
     edits: list[DistinctEdit]
     hidden_count: int
     hidden: list[Hidden]
-    # The enum values of the recorded side, which count as held by the tree.
-    held: set[tuple[str, str]]
 
     def as_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"path": self.path, "kind": self.kind, "hidden": self.hidden_count}
@@ -75,18 +70,12 @@ def _compare_all(
     jobs: list[_Job], unchanged: list[Path], settings: Settings, keep_hidden: bool
 ) -> list[FileReport]:
     work = partial(_compare, settings, keep_hidden)
-    size = sum(file.stat().st_size for job in jobs for file in (job.old, job.new) if file)
-    if size < _WORTH_A_POOL or len(jobs) < 2:
-        reports = list(map(work, jobs))
-    else:
-        with ProcessPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
-            reports = list(pool.map(work, jobs, chunksize=8))
+    reports = list(spread(work, jobs, _size(file for job in jobs for file in (job.old, job.new))))
     if not any(_new_values(report) for report in reports):
         return reports
-    # Only now is it worth parsing the files that did not change.
-    held = set().union(*(report.held for report in reports))
-    for file in unchanged:
-        held |= held_by(formats.read(read_fixture(file), file.name), settings)
+    # Only now is it worth asking what the rest of the tree holds.
+    tree = [*unchanged, *(job.old for job in jobs if job.old)]
+    held = set[tuple[str, str]]().union(*spread(partial(_held, settings), tree, _size(tree)))
     return [
         work(job, held) if _new_values(report) & held else report
         for job, report in zip(jobs, reports, strict=True)
@@ -133,5 +122,12 @@ def _compare(
         list(result.edits.values()),
         len(result.hidden),
         result.hidden if keep_hidden else [],
-        result.held or (held_by(result.recorded, settings) if result.recorded else set()),
     )
+
+
+def _held(settings: Settings, file: Path) -> set[tuple[str, str]]:
+    return held_by(formats.read(read_fixture(file), file.name), settings)
+
+
+def _size(files: Iterable[Path | None]) -> int:
+    return sum(file.stat().st_size for file in files if file)

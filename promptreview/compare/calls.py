@@ -18,10 +18,13 @@ _BOOKKEEPING = {"metadata", "version", "promptreview"}
 
 
 def compare_snapshots(result: Comparison, old: Snapshot, new: Snapshot) -> None:
-    left, right = _of_interest(result, old), _of_interest(result, new)
-    if ignored := (len(old.calls) - len(left), len(new.calls) - len(right)) if old != new else None:
-        if any(ignored):
-            result.hide("other tools", "not in only_tools", *(f"{n} calls" for n in ignored))
+    (left, old_rest), (right, new_rest) = (_split_by_interest(result, each) for each in (old, new))
+    if old_rest != new_rest:
+        result.hide(
+            "other tools",
+            "not in only_tools",
+            *(", ".join(call.name for call in side) for side in (old_rest, new_rest)),
+        )
     section = Section("tool calls", [])
     result.sections.append(section)
     items = (
@@ -57,9 +60,10 @@ def call_block(index: int, call: Call, *, added: bool) -> Block:
     return block_of(_place(index, call), *((None, text) if added else (text, None)))
 
 
-def _of_interest(result: Comparison, snapshot: Snapshot) -> list[Call]:
+def _split_by_interest(result: Comparison, snapshot: Snapshot) -> tuple[list[Call], list[Call]]:
     only = result.rules.settings.only_tools
-    return [call for call in snapshot.calls if not only or call.name in only]
+    wanted = [call for call in snapshot.calls if not only or call.name in only]
+    return wanted, [call for call in snapshot.calls if only and call.name not in only]
 
 
 def _arguments(result: Comparison, call: Call) -> Json:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from promptreview.compare.drift import Drift
 from promptreview.compare.echoes import Echoes
-from promptreview.compare.enums import held_by
 from promptreview.compare.pairing import endpoint, pair_interactions
 from promptreview.compare.requests import body_alone, compare_requests
 from promptreview.compare.responses import compare_responses
@@ -23,7 +22,7 @@ class _Sighting(NamedTuple):
 
 
 def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
-    result.held = held_by(old, result.rules.settings)
+
     echoes = Echoes()
     sightings: dict[tuple[str, str, str], list[_Sighting]] = defaultdict(list)
     for step, (before, after, moved) in enumerate(
@@ -76,7 +75,10 @@ def report_undecodable(result: Comparison, cassette: Cassette, side: str) -> Non
     for number, interaction in enumerate(cassette.interactions, 1):
         for name, message in (("request", interaction.request), ("response", interaction.response)):
             if message and message.body.kind == "undecodable":
-                text = f"the {side} body cannot be decoded, so it was not compared: {message.body.problem}"
+                text = (
+                    f"the {side} body cannot be decoded, so it was not compared: "
+                    f"{message.body.problem}"
+                )
                 result.report(
                     "unreadable", "urgent", f"{name} {number}", text, (message.body.value,)
                 )

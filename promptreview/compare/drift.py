@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from promptreview.compare.align import similarity
 from promptreview.compare.findings import Severity
-from promptreview.compare.shapes import ANY_ID, Shape, merged
+from promptreview.compare.shapes import ANY_ID, Shape, grouped, merged
 from promptreview.compare.values import child_path
 
 # Present only when the model did that thing: called a tool, thought aloud, cited a source.
@@ -108,15 +108,9 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
 
 def _by_block_type(old: Shape, new: Shape, path: str) -> Iterator[Drift]:
     """A stream's `content_block` or `delta` is another kind of thing from event to event."""
-    left, right = _grouped_by_type(old), _grouped_by_type(new)
+    left, right = grouped(old.values), grouped(new.values)
     for kind in left.keys() & right.keys():
         yield from _own_keys(left[kind], right[kind], path, optional=False)
-
-
-def _grouped_by_type(shape: Shape) -> dict[str, Shape]:
-    groups = Shape()
-    groups.add([value for value in shape.values if isinstance(value, dict)])
-    return groups.elements
 
 
 def _twin(key: str, shape: Shape, arrivals: dict[str, Shape], *, alone: bool) -> str | None:

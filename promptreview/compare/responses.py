@@ -64,7 +64,7 @@ def compare_responses(
     )
     yield from (
         found
-        for found in _new_enums(result, right)
+        for found in _new_enums(result, left, right)
         if found.severity != "info" or not found.path.startswith(added)
     )
 
@@ -79,7 +79,7 @@ def _status_changed(old: int | None, new: int | None) -> Drift:
 
 
 def _read_like(response: Response, other: Response) -> Response:
-    """Under one content type, a lone object is a stream of one, and prose that spells JSON is prose."""
+    """Under one content type, a lone object may be a stream of one, or prose that spells JSON."""
     body, announced = response.body, response.headers.get("content-type", "")
     if body.kind == "json" and announced == other.headers.get("content-type", ""):
         if (
@@ -94,7 +94,7 @@ def _read_like(response: Response, other: Response) -> Response:
 
 
 def _content_type(response: Response, other: Response) -> str:
-    """The header where both sides kept a real one and it tells them apart, else what the body is."""
+    """The header if both sides kept one that fits their bodies, else what the body is."""
     own, others = (
         each.headers.get("content-type", "").partition(";")[0].strip().lower()
         for each in (response, other)
@@ -111,13 +111,18 @@ def _unmasked(result: Comparison, body: Body) -> Body:
     )
 
 
-def _new_enums(result: Comparison, shape: Shape) -> Iterator[Drift]:
-    for found in enum_values(shape, result.rules.settings):
-        severity, known = found.severity, (found.pattern, found.value)
-        if severity and known not in result.held and not result.rules.tree_holds(*known):
+def _new_enums(result: Comparison, old: Shape, new: Shape) -> Iterator[Drift]:
+    settings = result.rules.settings
+    # The cheapest witness first: this response, then its cassette, then the whole tree.
+    unchanged = {(found.pattern, found.value) for found in enum_values(old, settings)}
+    for found in enum_values(new, settings):
+        known = (found.pattern, found.value)
+        if not found.severity or known in unchanged or known in result.held:
+            continue
+        if not result.rules.tree_holds(*known):
             message = f"{quote(found.value)} is a value that no committed cassette has held"
             details = {"value": found.value, "enum_path": found.pattern}
-            yield Drift("enum_new", severity, found.path, message, details)
+            yield Drift("enum_new", found.severity, found.path, message, details)
 
 
 def _hide_values(result: Comparison, where: str, old: Shape, new: Shape, path: str = "") -> None:

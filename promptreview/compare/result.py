@@ -1,8 +1,10 @@
 """The result of comparing two versions of one fixture."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
+from promptreview.compare.enums import held_by
 from promptreview.compare.findings import SEVERITIES, DistinctEdit, Finding, Hidden, Severity
 from promptreview.compare.rules import Rules
 from promptreview.compare.textdiff import Edit
@@ -63,13 +65,16 @@ class Comparison:
     hidden: list[Hidden] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     secrets: list[Secret] = field(default_factory=list)
-    # The enum paths and values of a recorded cassette.
-    held: set[tuple[str, str]] = field(default_factory=set)
 
     @property
     def kind(self) -> str:
         document = self.now or self.recorded
         return document.kind if document else "text"
+
+    @cached_property
+    def held(self) -> set[tuple[str, str]]:
+        """The enum paths and values of the recorded cassette."""
+        return held_by(self.recorded, self.rules.settings) if self.recorded else set()
 
     @property
     def severity(self) -> Severity | None:

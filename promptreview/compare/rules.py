@@ -2,20 +2,21 @@
 
 import copy
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
 from promptreview.formats.documents import Json
+from promptreview.limits import NESTING
 
 _PATTERN_SECONDS = 2
 
 
 @dataclass(frozen=True)
 class Rules:
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
     # Whether any committed cassette holds this value at this enum path.
     tree_holds: Callable[[str, str], bool] = lambda _path, _value: False
 
@@ -73,8 +74,6 @@ def check_masks(settings: Settings) -> None:
 @lru_cache(maxsize=256)
 def _query(path: str) -> Any:
     import jsonpath_rfc9535
-
-    from promptreview.limits import NESTING
 
     environment = jsonpath_rfc9535.JSONPathEnvironment()
     environment.max_recursion_depth = 2 * NESTING

@@ -1,8 +1,9 @@
 """The shape of a response body: each path and its JSON types, over all elements and events."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from promptreview.formats.documents import Body, Json
 
@@ -25,47 +26,32 @@ _ID_KEY = re.compile(
 _SURELY_AN_ID = re.compile(
     r"([a-z]{2,12}[_-])?(?=[A-Za-z0-9]{16,}$)(?=(.*\d){3}|(.*[A-Z]){7})[A-Za-z0-9]+"
 )
-_TYPE_NAMES = {bool: "boolean", int: "number", float: "number", dict: "object", list: "array"}
+_TYPE_NAMES: dict[type, str] = {
+    type(None): "null",
+    bool: "boolean",
+    int: "number",
+    float: "number",
+    dict: "object",
+    list: "array",
+}
 ANY_ID = "*"
 
 
-@dataclass
 class Shape:
-    types: set[str] = field(default_factory=set)
-    keys: dict[str, "Shape"] = field(default_factory=dict)
-    # Elements and events, grouped by their discriminator; "" holds those without one.
-    elements: dict[str, "Shape"] = field(default_factory=dict)
-    values: list[Json] = field(default_factory=list)
-    objects: int = 0
+    """All the values that stand at one path. Its children are worked out a level at a time."""
 
-    def add(self, value: Json, key: str = "") -> None:
-        self.values.append(value)
-        self.types.add("null" if value is None else _TYPE_NAMES.get(type(value), "string"))
-        if isinstance(value, list):
-            for item in [] if key == _KEYED_BY_TOKEN else value:
-                self.element(_discriminator(item, key)).add(item)
-        elif isinstance(value, dict):
-            self.objects += 1
-            self._add_keys(value)
-
-    def element(self, group: str) -> "Shape":
-        if group not in self.elements:
-            self.elements[group] = Shape()
-        return self.elements[group]
-
-    def _add_keys(self, value: dict[str, Json]) -> None:
-        keyed_by_id = all(map(_ID_KEY.fullmatch, value))
-        is_call = "name" in value or "toolUseId" in value
-        for key, item in value.items():
-            name = ANY_ID if keyed_by_id or _SURELY_AN_ID.fullmatch(key) else key
-            if name not in self.keys:
-                self.keys[name] = Shape()
-            free_form = key in _USER_WRITTEN or (is_call and key in _MODEL_WRITTEN)
-            if free_form and isinstance(item, dict):
-                self.keys[name].values.append(item)
-                self.keys[name].types.add("object")
-            else:
-                self.keys[name].add(item, key)
+    def __init__(self, values: list[Json], key: str = "", *, free_form: bool = False) -> None:
+        self.values = values
+        self.types = {_TYPE_NAMES.get(kind, "string") for kind in set(map(type, values))}
+        looks_inside = "object" in self.types and not free_form
+        objects = [value for value in values if type(value) is dict] if looks_inside else []
+        self.objects = len(objects)
+        self.keys = _keys_of(objects) if objects else {}
+        # Elements and events, grouped by their discriminator; "" holds those without one.
+        self.elements: dict[str, Shape] = {}
+        if "array" in self.types and key != _KEYED_BY_TOKEN:
+            items = [item for value in values if type(value) is list for item in value]
+            self.elements = grouped(items, key)
 
     def leaves(self, path: str = "") -> Iterator[tuple[str, "Shape"]]:
         """Every node with its path, discriminators left out."""
@@ -77,25 +63,47 @@ class Shape:
 
 
 def shape_of(body: Body) -> Shape:
-    shape = Shape()
     if body.kind != "stream":
-        shape.add(body.value)
-        return shape
-    shape.types.add("array")
-    for index, event in enumerate(body.value):
-        name = body.event_names[index] if body.event_names else ""
+        return Shape([body.value])
+    groups: dict[str, list[Json]] = defaultdict(list)
+    for event, name in zip_longest(body.value, body.event_names, fillvalue=""):
         # `object` is the same on every chunk, and some servers leave it empty on the first.
         group = _discriminator(event, "", ("type", "event_type")) or (name and f"event={name}")
-        shape.element(group).add(event)
+        groups[group].append(event)
+    shape = Shape([[]])
+    shape.elements = {group: Shape(events) for group, events in groups.items()}
     return shape
+
+
+def grouped(items: list[Json], list_key: str = "") -> dict[str, Shape]:
+    if dict not in set(map(type, items)):
+        return {"": Shape(items)} if items else {}
+    groups: dict[str, list[Json]] = defaultdict(list)
+    for item in items:
+        groups[_discriminator(item, list_key)].append(item)
+    return {group: Shape(members) for group, members in groups.items()}
 
 
 def merged(groups: dict[str, Shape]) -> Shape:
-    shape = Shape()
-    for group in groups.values():
-        for value in group.values:
-            shape.add(value)
-    return shape
+    return Shape([value for group in groups.values() for value in group.values])
+
+
+def _keys_of(objects: list[dict[str, Json]]) -> dict[str, Shape]:
+    by_key: dict[str, list[Json]] = defaultdict(list)
+    for each in objects:
+        for key, value in each.items():
+            by_key[key].append(value)
+    keyed_by_id = all(map(_ID_KEY.fullmatch, by_key))
+    for key in [key for key in by_key if keyed_by_id or _SURELY_AN_ID.fullmatch(key)]:
+        values = by_key.pop(key)
+        by_key[ANY_ID] += values
+    is_call = "name" in by_key or "toolUseId" in by_key
+    return {
+        key: Shape(
+            values, key, free_form=key in _USER_WRITTEN or (is_call and key in _MODEL_WRITTEN)
+        )
+        for key, values in by_key.items()
+    }
 
 
 def _discriminator(item: Json, list_key: str, keys: tuple[str, ...] = _DISCRIMINATORS) -> str:

@@ -26,7 +26,7 @@ def compare_text(
     lane: str | None = None,
     kind: str = "text_changed",
 ) -> list[Block]:
-    """`scope` names the text the same way in every fixture; `lane` is set if it is a lane itself."""
+    """`scope` names the text alike in every fixture; `lane` is set if it is a lane itself."""
     blocks = blocks_of(spans_of(old), spans_of(new))
     for block in blocks:
         _excuse(result, where, block)

@@ -3,7 +3,8 @@
 import base64
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import repeat
 
 from promptreview import limits
 from promptreview.errors import FormatError, LimitError
@@ -73,17 +74,21 @@ def pretty(value: Json) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_spell_bytes, indent=2)
 
 
-def strings(value: Json) -> Iterator[tuple[str, str]]:
+def strings(value: Json) -> list[tuple[str, str]]:
     """Every string in a value, in order, with the key that it stands under."""
-    stack = [("", value)]
-    while stack:
-        key, value = stack.pop()
-        if isinstance(value, str):
-            yield key, value
-        elif isinstance(value, dict):
-            stack.extend(reversed(value.items()))
-        elif isinstance(value, list):
-            stack.extend((key, item) for item in reversed(value))
+    found: list[tuple[str, str]] = []
+
+    def walk(items: Iterable[tuple[str, Json]]) -> None:
+        for key, item in items:
+            if isinstance(item, str):
+                found.append((key, item))
+            elif type(item) is dict:
+                walk(item.items())
+            elif type(item) is list:
+                walk(zip(repeat(key), item))
+
+    walk([("", value)])
+    return found
 
 
 def _count(text: str) -> int:

@@ -5,6 +5,7 @@ code, nesting and aliases are counted before they cost anything, and it takes ha
 """
 
 import base64
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -18,6 +19,7 @@ from promptreview.formats.jsontext import TOO_DEEP, TOO_MANY, compact
 _FastParser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _scalars: Any = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
+_DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(e[-+][0-9]+)?").fullmatch
 _LONGEST_NUMBER = 64
 _CHARACTERS_PER_VALUE = 64
 
@@ -115,7 +117,10 @@ class _Builder:
 def _scalar(event: Any) -> Json:
     text, tag = event.value, event.tag
     if tag is None:
-        return _resolve(text) if event.implicit[0] and len(text) <= _LONGEST_NUMBER else text
+        if not event.implicit[0] or len(text) > _LONGEST_NUMBER:
+            return text
+        # An embedding is thousands of these, none of which is worth caching.
+        return float(text) if _DECIMAL(text) else _resolve(text)
     if tag.endswith(("binary", "python/bytes")):
         try:
             return base64.b64decode(text)

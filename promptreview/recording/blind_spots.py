@@ -186,7 +186,10 @@ def unaccounted_text(
     )
     for line, paths in islice(unknown, _MOST_LINES):
         path, place = next(iter(paths.items()))
-        message = f'sent in {count(len(paths), "cassette")}, and in no recorded lane: "{shorten(line, 120)}"'
+        message = (
+            f"sent in {count(len(paths), 'cassette')}, and in no recorded lane: "
+            f'"{shorten(line, 120)}"'
+        )
         yield Finding("unaccounted_text", "info", f"{path}, {place}", message)
 
 

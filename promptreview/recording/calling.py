@@ -10,7 +10,9 @@ from functools import cache
 from typing import Any
 
 from promptreview.formats.documents import Json, Prompt
-from promptreview.recording.codec import Decoder, Encoder, UnrecordableError, loaded_class
+from promptreview.recording.decoding import Decoder, loaded_class
+from promptreview.recording.encoding import Encoder
+from promptreview.recording.kinds import UnrecordableError
 from promptreview.recording.marks import Capture, current
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
@@ -86,7 +88,8 @@ def _bind(builder: Builder, recorded: dict[str, Json], decoder: Decoder) -> insp
     bound.apply_defaults()
     if lacking := signature.parameters.keys() - bound.arguments.keys():
         raise UnrecordableError(
-            f"the builder now needs {min(lacking)!r}. Give it a default, or delete the fixture and record again"
+            f"the builder now needs {min(lacking)!r}. "
+            "Give it a default, or delete the fixture and record again"
         )
     return bound
 

@@ -17,7 +17,7 @@ from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.prompt import VERSION, split_texts
 from promptreview.hashing import sha256
-from promptreview.recording.codec import Encoder
+from promptreview.recording.encoding import Encoder
 from promptreview.recording.turns import spell, surroundings
 from promptreview.results import Results, ResultStore, Verdict
 

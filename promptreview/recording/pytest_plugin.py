@@ -106,7 +106,7 @@ class Session:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> None:
-        """`testpaths` rarely includes `fixtures/`, and a bare `pytest` should replay them anyway."""
+        """A bare `pytest` replays the fixtures even if `testpaths` leaves them out."""
         asked = self._config.getoption("promptreview")
         if not asked and (
             not self._workspace.settings.builders

@@ -1,4 +1,4 @@
-"""The `@record` decorator. It passes every call through unchanged, whatever happens to the recording."""
+"""The `@record` decorator. Whatever happens to a recording, the call goes on unchanged."""
 
 import inspect
 import logging

@@ -50,7 +50,8 @@ class Outcome:
         lines += [line for finding in self.findings for line in describe(finding)]
         if self.fresh and not self.updated:
             lines.append(
-                f"Next: if this is intended, run `promptreview replay --update {shlex.quote(self.path)}` and commit."
+                "Next: if this is intended, run `promptreview replay --update "
+                f"{shlex.quote(self.path)}` and commit."
             )
         return lines
 
@@ -118,7 +119,10 @@ class Replayer:
             module = recorded.builder.partition(":")[0]
             return replace(
                 outcome,
-                reason=f'{recorded.builder} is no @record builder of the configured modules. Is "{module}" in `builders` in the settings?',
+                reason=(
+                    f"{recorded.builder} is no @record builder of the configured modules. "
+                    f'Is "{module}" in `builders` in the settings?'
+                ),
             )
         try:
             self._check(outcome, known[recorded.builder], recorded)
@@ -157,14 +161,20 @@ class Replayer:
             place = (
                 f"{unsteady[0].where}{f', lane {lanes[0]}' if lanes else ''}: {unsteady[0].message}"
             )
-            outcome.reason = f"nondeterministic: two calls with this input gave two outputs. {place}. Declare what it reads with state=[…], or mark that lane machine=True"
+            outcome.reason = (
+                f"nondeterministic: two calls with this input gave two outputs. {place}. "
+                "Declare what it reads with state=[…], or mark that lane machine=True"
+            )
             return
         outcome.findings = self._findings(recorded, now)
         if outcome.findings and (rescrubbed := self._scrubbed(recorded)) != recorded:
             # Its text may name, by chance, what is the root or the home on this machine.
             outcome.findings = self._findings(rescrubbed, now)
         if recorded.hand_edited or not recorded.sealed:
-            outcome.reason = "hand_edited: its checksum does not match, so it was edited by hand or merged by git"
+            outcome.reason = (
+                "hand_edited: its checksum does not match, so it was edited by hand or merged by "
+                "git"
+            )
         else:
             outcome.verdict = "differed" if outcome.findings else "matched"
         if outcome.verdict != "matched":

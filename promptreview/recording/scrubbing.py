@@ -1,6 +1,7 @@
 """Keeping this machine's paths and its secrets out of a recording."""
 
 import re
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -35,9 +36,7 @@ class Scrubber:
     def clean(self, text: str, secrets: tuple[str, ...] = ()) -> str:
         for mark, hint, pattern in self._rules:
             if not hint or hint in text:
-                text = pattern.sub(
-                    lambda found: mark + _posix(found.groupdict().get("rest") or ""), text
-                )  # noqa: B023
+                text = pattern.sub(partial(_placeholder, mark), text)
         if len(text) >= 12:
             for secret in (*secrets, *(found[0] for _, found in credentials.known_keys(text))):
                 text = text.replace(secret, SECRET)
@@ -73,5 +72,6 @@ def _rule(place: str) -> tuple[str, re.Pattern[str]]:
     return hint, re.compile(_BEFORE + separator + separator.join(spellings) + _AFTER)
 
 
-def _posix(rest: str) -> str:
-    return re.sub(r"\\+", "/", rest)
+def _placeholder(mark: str, found: re.Match[str]) -> str:
+    """The rest of a Windows path gets forward slashes, so that both systems record the same."""
+    return mark + re.sub(r"\\+", "/", found.groupdict().get("rest") or "")

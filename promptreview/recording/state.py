@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from functools import reduce
 from typing import Any
 
-from promptreview.recording.codec import UnrecordableError
+from promptreview.recording.kinds import UnrecordableError
 from promptreview.recording.registry import Builder
 
 

@@ -20,7 +20,8 @@ from promptreview.files import check_size, write_atomically
 from promptreview.formats import prompt
 from promptreview.formats.documents import Json, Prompt, Span
 from promptreview.hashing import sha256
-from promptreview.recording.codec import Encoder, UnrecordableError, fields_of
+from promptreview.recording.encoding import Encoder
+from promptreview.recording.kinds import UnrecordableError, fields_of
 from promptreview.recording.marks import Capture, current_shape
 from promptreview.recording.placing import place_lanes
 from promptreview.recording.registry import Builder, name_of
@@ -135,7 +136,8 @@ class Turn:
             known = next((each for each in existing if each.endswith(f"{name}.json")), None)
             if not known and len(existing) >= settings.max_recordings:
                 raise PromptReviewError(
-                    f"it has {settings.max_recordings} recordings already; raise max_recordings for more"
+                    f"it has {settings.max_recordings} recordings already; "
+                    "raise max_recordings for more"
                 )
             words = _slug(" ".join(filter(None, (entry["shape"], str(capture.label))))).lower()[:60]
             _write(folder / (known or f"{words or 'turn'}-{name}.json"), data, self._builder)
@@ -193,7 +195,8 @@ def _write(file: Path, data: bytes, builder: Builder) -> None:
                 return
             if repeated:
                 logger.warning(
-                    "promptreview: %s is nondeterministic: for the input of %s, %s: %s. Declare what it reads with state=[…]",
+                    "promptreview: %s is nondeterministic: for the input of %s, %s: %s. "
+                    "Declare what it reads with state=[…]",
                     builder.name,
                     file.name,
                     findings[0].where,
@@ -205,7 +208,7 @@ def _write(file: Path, data: bytes, builder: Builder) -> None:
 
 @contextmanager
 def _exclusively(folder: Path) -> Iterator[None]:
-    """Keeps the cap exact between threads, and between processes where the system can lock a folder."""
+    """Keeps the cap exact between threads, and between processes where folders can be locked."""
     folder.mkdir(parents=True, exist_ok=True)
     with _writing, ExitStack() as held:
         with suppress(ImportError, OSError):

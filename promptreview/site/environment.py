@@ -56,6 +56,8 @@ def database(folder: Path) -> dict[str, Any]:
             # A writer that takes its lock late cannot wait for it, and fails as "locked".
             "transaction_mode": "IMMEDIATE",
             "timeout": 120,
+            # A cached statement keeps the blobs that were last bound to it.
+            "cached_statements": 0,
             "init_command": (
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
                 "PRAGMA journal_size_limit=16777216"

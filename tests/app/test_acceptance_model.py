@@ -6,7 +6,7 @@ clock ("decisions made since"), where the server counts epochs.
 
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import count
+from itertools import count, pairwise
 
 from django.db import transaction
 from hypothesis import settings
@@ -61,11 +61,7 @@ class Model:
             return None
         version = (text or held, text is None)
         return version, max(
-            (
-                after[2]
-                for before, after in zip(past, past[1:], strict=False)
-                if before[1] == version
-            ),
+            (after[2] for before, after in pairwise(past) if before[1] == version),
             default=-1,
         )
 

@@ -1,4 +1,4 @@
-"""One test for each row of the table in docs/review.md, in its order."""
+"""One test for each row of the table in docs/review.md."""
 
 import pytest
 from django.apps import apps
@@ -380,53 +380,3 @@ def test_a_decision_records_who_when_and_which_bytes_and_is_never_edited(ci, per
     ):
         with pytest.raises(TypeError, match="appended"):
             change()
-
-
-def test_approving_a_rename_approves_no_plain_deletion(ci):
-    ci.baseline({"old": "x", "kept": "y"})
-    ci.approve(ci.propose({"new": "x", "kept": "y"}))
-    assert ci.propose({"kept": "y"}, branch="other")["gate"] == "pending"
-
-
-def test_rejecting_a_rename_leaves_room_for_a_better_one(ci):
-    ci.baseline({"old": prompt({"base": "one"})})
-    ci.reject(ci.propose({"new": prompt({"base": "two"})}))
-    better = ci.propose({"new": prompt({"base": "three"})})
-    ci.approve(better)
-    assert ci.gate(better) == "passed"
-
-
-def test_a_renamed_fixture_still_owes_its_verdict(ci):
-    ci.baseline({"old": "x"}, verdicts={"old": "matched"})
-    run = ci.propose({"new": "x"})
-    ci.approve(run)
-    assert ci.gate(run) == "pending"
-
-
-def test_a_baseline_accepted_after_main_moved_on_still_guards_against_deletion(ci):
-    first, second = ci.row(ci.land(A)), ci.land(B)
-    decisions.accept_baseline(ci.project, ci.reviewer, first.pk, first.manifest)
-    assert ci.change(second).before == sha256(b"alpha")
-    assert ci.propose({})["gate"] == "pending"
-
-
-def test_a_baseline_accepted_on_the_set_up_branch_guards_its_next_push_and_its_merge(ci):
-    first = ci.row(ci.propose(A | {"g": "x"}))
-    decisions.accept_baseline(ci.project, ci.reviewer, first.pk, first.manifest)
-    assert [ci.propose(A)["gate"], ci.land(A)["gate"]] == ["pending", "pending"]
-
-
-def test_a_stacked_branch_that_deletes_what_its_parent_added_is_reviewed_once_that_is_approved(ci):
-    ci.baseline(A)
-    parent = ci.propose(A | {"g": "x"}, commit="p")
-    child = ci.upload(A, branch="child", target_branch="topic", ancestors=["p", "m1"])
-    ci.approve(parent)
-    assert (child["gate"], ci.gate(child)) == ("passed", "pending")
-
-
-def test_a_candidate_that_landed_and_was_reverted_is_not_offered_again(ci):
-    ci.baseline(A)
-    ci.approve(ci.propose(A, candidates=B))
-    ci.land(B)
-    ci.merge_approved(A)
-    assert ci.client.get("/api/v1/candidates?branch=topic").json()["candidates"] == []

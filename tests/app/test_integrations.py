@@ -256,6 +256,6 @@ def test_a_redirect_is_checked_again_and_does_not_carry_the_token_elsewhere(sett
         outbound.send("POST", first.url, {"Authorization": "secret"}, b"{}")
         assert second.requests[0].headers["Authorization"] is None
         settings.OUTBOUND_ALLOW = ["localhost"]
-        with pytest.raises(outbound.DeliveryError, match="127.0.0.1 is a private address"):
+        with pytest.raises(outbound.DeliveryError, match=r"127\.0\.0\.1 is a private address"):
             outbound.send("POST", first.url.replace("127.0.0.1", "localhost"), {}, b"{}")
         assert (len(first.requests), len(second.requests)) == (2, 1)

@@ -87,13 +87,14 @@ def urls(ci, person):
     invite(ci.project)
     Token.issue(ci.project, "own", viewer)
     values = {
-        **{
-            "slug": "shop",
-            "run_id": run.pk,
-            "change_id": change.pk,
-            "group_id": run.own.groups.get().pk,
-        },
-        **{"content": change.after, "sha256": change.after, "suffix": "csv", "secret": "unknown"},
+        "slug": "shop",
+        "run_id": run.pk,
+        "change_id": change.pk,
+        "group_id": run.own.groups.get().pk,
+        "content": change.after,
+        "sha256": change.after,
+        "suffix": "csv",
+        "secret": "unknown",
         "batch": Decision.objects.get().batch,
         "membership_id": Membership.objects.get(user=viewer).pk,
         "invitation_id": Invitation.objects.get().pk,

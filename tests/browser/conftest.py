@@ -29,7 +29,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser, server):
-    """Signed in as the admin. A script error, a policy violation or a foreign request fails the test."""
+    """A script error, a policy violation or a foreign request fails the test."""
     contexts, faults = [], []
 
     def opened(signed_in=True, **options):

@@ -26,10 +26,15 @@ for run in project.runs.filter(landed=False):
     print(f"runs/{run.pk}/changes/{change.pk}/?hidden=1&ws=1")
 run = project.runs.get(pull_request=43)
 change = run.own.entries.get(position=0).change
-print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes", f"runs/{run.pk}/edits/{run.own.groups.first().pk}/")
-print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}", f"content/{change.after}/erase/")
+print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes")
+print(f"runs/{run.pk}/edits/{run.own.groups.first().pk}/")
+print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}")
+print(f"content/{change.after}/erase/")
 """
-    fixed = "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ settings/tokens/ settings/integrations/"
+    fixed = (
+        "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ "
+        "settings/tokens/ settings/integrations/"
+    )
     of_project = [
         f"/p/shopbot/{each}" for each in ("", *fixed.split(), *server.shell(script).split())
     ]

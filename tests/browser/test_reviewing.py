@@ -67,7 +67,8 @@ def test_a_decision_swaps_in_the_next_change_and_back_and_reload_keep_their_plac
     assert "q=c.txt" in page.url
     assert (
         page.evaluate(
-            "[...Object.keys(localStorage), ...Object.keys(sessionStorage)].filter(key => key.includes('cache'))"
+            "[...Object.keys(localStorage), ...Object.keys(sessionStorage)].filter(key => "
+            "key.includes('cache'))"
         )
         == []
     )

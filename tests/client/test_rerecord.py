@@ -17,7 +17,8 @@ import os, pytest, requests
 @pytest.mark.vcr
 @pytest.mark.parametrize("kind", ["plain", "streamed", "error"])
 def test_chat(kind):
-    body = {"model": "missing" if kind == "error" else "m", "stream": kind == "streamed", "messages": [{"role": "user", "content": "Hi"}]}
+    body = {"model": "missing" if kind == "error" else "m", "stream": kind == "streamed"}
+    body["messages"] = [{"role": "user", "content": "Hi"}]
     assert requests.post(os.environ["PROVIDER"] + "/v1/chat/completions", json=body).content
 """
 REWRITE = (
@@ -88,7 +89,10 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
     assert (by_finding.count(">2 cassettes<"), by_finding.count(">1 cassette<")) == (4, 2)
 
 
-CLOBBER = "import os, pathlib, sys, time; os.remove('cassettes/b'); [pathlib.Path('cassettes', n).write_text('x') for n in 'ac']; "
+CLOBBER = (
+    "import os, pathlib, sys, time; os.remove('cassettes/b'); "
+    "[pathlib.Path('cassettes', n).write_text('x') for n in 'ac']; "
+)
 
 
 @pytest.fixture

@@ -154,7 +154,10 @@ def test_junit_xml_from_any_runner_is_one_verdict(accept):
     repository = accept({"fixtures/a.txt": "one"})
     repository.write(
         {
-            "r.xml": '<testsuites><testsuite><testcase name="a"/><testcase name="b"><failure/></testcase></testsuite></testsuites>'
+            "r.xml": (
+                '<testsuites><testsuite><testcase name="a"/><testcase name="b"><failure/>'
+                "</testcase></testsuite></testsuites>"
+            )
         }
     )
     done = repository.promptreview("upload", "--junit", "r.xml")

@@ -152,7 +152,8 @@ def test_key_order_and_a_byte_order_mark_in_a_body_are_no_finding():
 def test_a_multipart_boundary_is_no_finding_and_a_part_is():
     def upload(boundary, purpose):
         return asking(
-            f'--{boundary}\r\nContent-Disposition: form-data; name="purpose"\r\n\r\n{purpose}\r\n--{boundary}--\r\n'
+            f'--{boundary}\r\nContent-Disposition: form-data; name="purpose"\r\n\r\n'
+            f"{purpose}\r\n--{boundary}--\r\n"
         )
 
     assert found(upload("aa", "batch"), upload("bbb", "batch")) == []

@@ -93,8 +93,14 @@ def test_a_broken_file_is_unreadable_with_line_and_cause_and_still_has_a_diff(
     assert text.kind == "text_changed"
 
 
-AMBER = "# serializer version: 1\n# name: one\n  'same'\n# ---\n# name: two\n  '''\n  Be brief.\n  \n  You must {} ask.\n  '''\n# ---\n"
-JEST = '// Jest Snapshot v1, https://jestjs.io\n\nexports[`one`] = `"same"`;\n\nexports[`two`] = `\n"Be \\`rief.\n\nYou must {} ask."\n`;\n'
+AMBER = (
+    "# serializer version: 1\n# name: one\n  'same'\n# ---\n# name: two\n  '''\n  Be brief.\n  \n"
+    "  You must {} ask.\n  '''\n# ---\n"
+)
+JEST = (
+    '// Jest Snapshot v1, https://jestjs.io\n\nexports[`one`] = `"same"`;\n\nexports[`two`] = `\n'
+    '"Be \\`rief.\n\nYou must {} ask."\n`;\n'
+)
 SYRUPY_JSON = '{{"one": "same", "two": "Be brief.\\n\\nYou must {} ask."}}'
 
 

@@ -8,7 +8,10 @@ import pytest
 from promptreview.config import Workspace
 from promptreview.recording.replay import Replayer, find_recordings
 
-HEADER = "from __future__ import annotations\nimport promptreview\nfrom promptreview import lane, record\n"
+HEADER = (
+    "from __future__ import annotations\nimport promptreview\n"
+    "from promptreview import lane, record\n"
+)
 
 
 class Product:

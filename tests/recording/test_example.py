@@ -50,7 +50,10 @@ def test_a_cache_hit_keeps_its_cache_and_its_label_is_asserted(example):
 def test_state_is_taken_at_entry_warmed_for_replay_and_restored_afterwards(example):
     first_turn = json.loads(fixture(example, "full-assembly").read_text())
     assert (first_turn["state"], first_turn["input"]["cache"]) == ({"GREETED": {"$set": []}}, {})
-    script = "from shopbot.prompt import GREETED; from promptreview.cli import main; GREETED.add('c-1'); print(main(['replay']), GREETED)"
+    script = (
+        "from shopbot.prompt import GREETED; from promptreview.cli import main; "
+        "GREETED.add('c-1'); print(main(['replay']), GREETED)"
+    )
     assert example.python("-c", script).stdout.splitlines()[-1] == "0 {'c-1'}"
 
 
@@ -119,7 +122,10 @@ def test_audit_shows_missed_exits_and_blind_spots_as_advice(example):
 def test_audit_shows_cassette_hygiene(repository):
     old = {"Date": ["Mon, 01 Jan 2001 00:00:00 GMT"]}
     two = cassette(interaction(chat("a"), headers=old), interaction(chat("b")))
-    test = "import pytest, requests\n@pytest.mark.vcr\ndef test_it():\n    requests.post('https://api.test/v1/chat/completions')"
+    test = (
+        "import pytest, requests\n@pytest.mark.vcr\ndef test_it():\n"
+        "    requests.post('https://api.test/v1/chat/completions')"
+    )
     repository.commit(
         {
             "cassettes/test_x/test_it.yaml": two.replace(
@@ -158,9 +164,12 @@ def test_calls_writes_a_first_snapshot_locally_and_never_in_ci(example):
 
 
 def test_recording_imports_no_django(example):
-    script = "import sys, converse; from promptreview.cli import main; main(['audit']); print('django' in sys.modules)"
+    script = (
+        "import sys, converse; from promptreview.cli import main; main(['audit']); "
+        "print('django' in sys.modules)"
+    )
     assert example.python(
         "-c",
-        script.replace("import sys,", "import sys; sys.argv = ['x']; import"),
+        script,
         PROMPTREVIEW_RECORD="1",
     ).stdout.endswith("False\n")

@@ -93,7 +93,8 @@ def test_a_generator_still_takes_send_throw_and_close(product):
 
 
 VALUES = """
-    import collections, dataclasses, datetime, decimal, enum, pathlib, typing, uuid, zoneinfo, pydantic
+    import collections, dataclasses, datetime, decimal, enum, pathlib
+    import typing, uuid, zoneinfo, pydantic
     class Colour(enum.Enum):
         RED = 1
     @dataclasses.dataclass(frozen=True, slots=True)
@@ -105,11 +106,13 @@ VALUES = """
     class Pair(typing.NamedTuple):
         left: int
     VALUES = [
-        Point(Colour.RED), User(n="x"), Pair(1), datetime.date(2026, 1, 2), datetime.timedelta(1, 2),
-        datetime.datetime(2026, 1, 2, tzinfo=datetime.UTC), pathlib.Path("a/b"), b"\\xff\\0", b"text",
-        {1, 2}, frozenset("a"), (1, (2,)), {(1, 2): "k"}, {"$text": ["x"]}, {"b": 1, "a": 2}, float("inf"), 1.0,
-        decimal.Decimal("1.10"), uuid.UUID(int=1), collections.OrderedDict(a=1), collections.defaultdict(list, a=[1]),
-        collections.deque([1], 3), "lone \\ud83d", "a\\r\\nb\\n",
+        Point(Colour.RED), User(n="x"), Pair(1), datetime.date(2026, 1, 2),
+        datetime.timedelta(1, 2), b"text", 1.0, float("inf"),
+        datetime.datetime(2026, 1, 2, tzinfo=datetime.UTC), pathlib.Path("a/b"), b"\\xff\\0",
+        {1, 2}, frozenset("a"), (1, (2,)), {(1, 2): "k"}, {"$text": ["x"]}, {"b": 1, "a": 2},
+        decimal.Decimal("1.10"), uuid.UUID(int=1), collections.OrderedDict(a=1),
+        collections.defaultdict(list, a=[1]), collections.deque([1], 3),
+        "lone \\ud83d", "a\\r\\nb\\n",
     ]
     received = []
     @record
@@ -181,7 +184,10 @@ def test_threads_and_tasks_keep_their_lanes_apart(product):
 
 
 def test_processes_share_one_folder_and_one_cap(repository):
-    script = "import multiprocessing, app\nif __name__ == '__main__':\n    multiprocessing.Pool(4).map(app.build, [*range(40)] * 2, 1)"
+    script = (
+        "import multiprocessing, app\nif __name__ == '__main__':\n"
+        "    multiprocessing.Pool(4).map(app.build, [*range(40)] * 2, 1)"
+    )
     repository.write(
         {
             "app.py": "from promptreview import record\n" + ECHO,
@@ -199,7 +205,8 @@ def test_lanes_are_found_when_nested_repeated_stripped_or_lost(product):
         def build():
             lane("dropped", "over budget")
             inner = lane("inner", "is")
-            return " | ".join([lane("outer", f"This {inner} it"), lane("one", "same"), lane("two", "same"), lane("padded", " x ").strip()])
+            parts = [lane("outer", f"This {inner} it"), lane("one", "same"), lane("two", "same")]
+            return " | ".join([*parts, lane("padded", " x ").strip()])
     """)
     module.build()
     (document,) = documents(product)
@@ -216,7 +223,8 @@ def test_lanes_are_found_when_nested_repeated_stripped_or_lost(product):
 
 def test_a_secret_never_reaches_the_disk(product):
     module = product.load(
-        "@record\ndef build(note, blob, api_key):\n    return lane('a', note[:20]) + note[20:] + api_key"
+        "@record\ndef build(note, blob, api_key):\n"
+        "    return lane('a', note[:20]) + note[20:] + api_key"
     )
     module.build(f"use this {SECRET}", SECRET.encode(), "9f3Kx7Qm2Lp8Zr4Tn6Vb1Wd5")
     stored = product.files[0].read_text()

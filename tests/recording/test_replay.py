@@ -51,7 +51,8 @@ def test_a_machine_lane_must_be_present_and_may_say_anything(product):
 
 def test_a_missing_precondition_is_a_skip_with_its_reason(product):
     module = product.load(
-        "HERE = True\n@record\ndef build():\n    promptreview.require(HERE, 'no index')\n    return 'x'"
+        "HERE = True\n@record\ndef build():\n    promptreview.require(HERE, 'no index')\n"
+        "    return 'x'"
     )
     module.build()
     module.HERE = False
@@ -61,7 +62,8 @@ def test_a_missing_precondition_is_a_skip_with_its_reason(product):
 
 def test_two_outputs_for_one_input_are_reported_with_the_place(product, caplog):
     module = product.load(
-        "import itertools\nN = itertools.count()\n@record\ndef build():\n    return 'Turn ' + lane('counter', str(next(N)))"
+        "import itertools\nN = itertools.count()\n@record\ndef build():\n"
+        "    return 'Turn ' + lane('counter', str(next(N)))"
     )
     module.build()
     module.build()

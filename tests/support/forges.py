@@ -140,7 +140,10 @@ class GitLab(Forge):
         earlier = [each["state"] for each in self.statuses if each["commit"] == commit]
         if earlier[-1:] == [status["state"]] == ["pending"]:
             return 400, {
-                "message": 'Cannot transition status via :enqueue from :pending (Reason(s): Status cannot transition via "enqueue")'
+                "message": (
+                    "Cannot transition status via :enqueue from :pending (Reason(s): Status "
+                    'cannot transition via "enqueue")'
+                )
             }
         self.statuses.append(status)
         return 201, status

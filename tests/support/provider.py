@@ -7,9 +7,7 @@ import uuid
 
 from tests.support.standin import StandIn
 
-WORDS = (
-    "we will look into your order and come back to you today with a refund or a new kettle".split()
-)
+SENTENCE = "we will look into your order and come back to you today with a refund"
 
 
 class Provider(StandIn):
@@ -30,7 +28,7 @@ class Provider(StandIn):
                 }
             }
             return self.status or 404, self.alter(error)
-        words = self.random.sample(WORDS, self.random.randint(4, 12))
+        words = self.random.sample(SENTENCE.split(), self.random.randint(4, 12))
         head = {
             "id": f"chatcmpl-{uuid.uuid4().hex}",
             "created": int(time.time()),

@@ -119,7 +119,7 @@ class Server:
 
     @contextmanager
     def disk_full(self):
-        """SQLite's files cannot grow. PostgreSQL's are out of reach, so it raises the same error."""
+        """SQLite's files cannot grow. PostgreSQL is made to raise the error of a full disk."""
         if self.database:
             self.sql(_REFUSE_GROWTH, self.variables["DATABASE_URL"])
             yield

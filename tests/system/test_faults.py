@@ -22,7 +22,10 @@ project = Project.objects.get(slug="{slug}")
 runs = project.runs.filter(landed=False)
 print(json.dumps(dict(
     faults=list(faults_in(project)),
-    sizes={{run.commit: run.own and (run.own.entries.count(), run.own.groups.count(), run.parts.count()) for run in runs}},
+    sizes={{
+        run.commit: run.own and (run.own.entries.count(), run.own.groups.count(), run.parts.count())
+        for run in runs
+    }},
     gates={{run.commit: run.gate for run in runs}},
     decisions=list(project.decisions.filter(via="single").values_list("subject", "user")),
 )))
@@ -135,7 +138,10 @@ def test_the_server_is_killed_at_random_moments(server):
 def test_a_connection_that_is_cut_midway_stores_nothing(server):
     team = Team(server, "cut")
     body = json.dumps(team.payload("c")).encode()
-    head = f"POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\nAuthorization: {team.headers['Authorization']}\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = (
+        "POST /api/v1/runs HTTP/1.1\r\nHost: localhost\r\n"
+        f"Authorization: {team.headers['Authorization']}\r\nContent-Length: {len(body)}\r\n\r\n"
+    )
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
         connection.sendall(head.encode() + body[:-30])
         time.sleep(0.1)

@@ -20,5 +20,6 @@ class Command(BaseCommand):
         for project in Project.objects.order_by("slug"):
             pruned = prune(project, timedelta(days=days))
             self.stdout.write(
-                f"{project.slug}: removed {count(pruned.runs, 'run')} and {count(pruned.blobs, 'blob')}"
+                f"{project.slug}: removed {count(pruned.runs, 'run')} and "
+                f"{count(pruned.blobs, 'blob')}"
             )
