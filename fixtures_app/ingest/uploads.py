@@ -115,7 +115,7 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
         landed=landed,
         commit=upload.commit,
         head_commit=upload.head_commit or upload.commit,
-        title=shorten(upload.title, 300),
+        title="Scheduled re-record" if event == Event.SCHEDULE else shorten(upload.title, 300),
         branch=upload.branch,
         target_branch=default_branch if landed else upload.target_branch or default_branch,
         pull_request=upload.pull_request,

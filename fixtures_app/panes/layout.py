@@ -18,7 +18,7 @@ from promptreview.compare.result import Block, Section
 _PAGE_WEIGHT = 55_000
 _MOST_PICTURES = 3
 _MOST_LANE_ROWS = 80
-# With more lanes than this, a run of unchanged ones folds as a whole.
+# A run of unchanged lanes folds as a whole beside an edit, or if there are more than this.
 _FEW_LANES = 12
 _QUIET = ("same", "hidden")
 
@@ -29,6 +29,8 @@ class Placed(NamedTuple):
     # Which of the fixture's texts its offsets count in.
     text: int
     block: Block
+    # An outline of paths and types is not: its offsets would point at nothing.
+    is_text: bool
 
 
 @dataclass
@@ -42,6 +44,11 @@ class Line:
     last: int = 0
     whitespace: bool = False
     is_target: bool = False
+
+    @property
+    def has_offsets(self) -> bool:
+        block = self.placed.block
+        return self.placed.is_text and block.recorded is not None and block.now is not None
 
     @property
     def old_html(self) -> SafeString:
@@ -95,7 +102,15 @@ class Panes:
                 )
                 for block in blocks:
                     shown = unfolding.unfolded(block) if options.unfold_json else block
-                    self.blocks.append(Placed(len(self.blocks), number, len(self.texts) - 1, shown))
+                    self.blocks.append(
+                        Placed(
+                            len(self.blocks),
+                            number,
+                            len(self.texts) - 1,
+                            shown,
+                            section.kind != "shape",
+                        )
+                    )
 
     @cached_property
     def has_edits(self) -> bool:
@@ -134,7 +149,7 @@ class Panes:
         for number, placed in groupby(self.blocks, key=lambda each: each.section):
             blocks = {each.number: each.block for each in placed}
             prompt = [block for block in blocks.values() if block.lane != "parameters"]
-            if self.sections[number].title != "tool calls" and any(
+            if self.sections[number].kind == "prompt" and any(
                 b.status not in _QUIET for b in prompt
             ):
                 pictures.append(picture_of(self.sections[number].title, blocks))
@@ -145,7 +160,8 @@ class Panes:
     @cached_property
     def lanes(self) -> list[tuple[str, list[LaneRow]]]:
         on_page = {line.placed.number for line in self.page.lines if line.kind == "lane"}
-        shown = [each for each in self.blocks if each.block.lane or self._is_whole_text(each)]
+        named = (each for each in self.blocks if each.block.lane or self._is_whole_text(each))
+        shown = [each for each in named if self.sections[each.section].kind != "shape"]
         if len(shown) > _MOST_LANE_ROWS:
             shown = sorted(
                 sorted(shown, key=lambda each: each.block.status in _QUIET)[:_MOST_LANE_ROWS]
@@ -182,9 +198,8 @@ class Panes:
         return placed.number in self.options.opened or placed == self.target
 
     def _lines(self, blocks: list[Placed]) -> Iterator[Line]:
-        crowded = (
-            not self._unfolded and sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
-        )
+        many = sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
+        crowded = not self._unfolded and (many or self.has_edits)
 
         def folds(each: Placed) -> bool:
             quiet = each.block.status == "hidden" or (crowded and each.block.status == "same")
@@ -207,7 +222,8 @@ class Panes:
 
     def _block_lines(self, placed: Placed) -> Iterator[Line]:
         block = placed.block
-        is_separator = not block.lane and block.status == "same" and not (block.now or "").strip()
+        is_blank = not block.lane and block.status == "same" and not (block.now or "").strip()
+        is_separator = is_blank or block.separator
         if is_separator and not self._is_open(placed) and not self.options.whitespace:
             return
         yield Line(
@@ -254,7 +270,7 @@ def _lane_row(placed: Placed, on_page: bool) -> LaneRow:
 
 
 def _fold_title(blocks: list[Block]) -> str:
-    names = [block.lane or "unmarked text" for block in blocks]
+    names = [block.lane for block in blocks if block.lane] or ["text"]
     listed = ", ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
     reasons = dict.fromkeys(block.excuse or "unchanged" for block in blocks)
     return f"{listed} ({'; '.join(reasons)})"

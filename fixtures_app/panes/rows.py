@@ -59,7 +59,12 @@ def rows_of(block: Block, *, unfolded: bool) -> Iterator[Row]:
     old_at = new_at = 0
     for edit in (*edits, None):
         shared = new[new_at : edit.new_start if edit else None]
-        start, end = _tail(shared) if row else 0, _head(shared) if edit else len(shared)
+        ends_line = all(
+            at == 0 or text[at - 1] == "\n"
+            for text, at in ((block.recorded, old_at), (new, new_at))
+        )
+        start = _tail(shared) if row and not ends_line else 0
+        end = _head(shared) if edit else len(shared)
         if row and edit and start > end and row.weight < 3 * _LONGEST_ROW:
             _share(row, shared)
         else:

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 
 from django import template
+from django.conf import settings
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -100,3 +101,8 @@ def filename(path: object) -> str:
 def replacement(removed: str, added: str) -> SafeString:
     old = markup.draw_pieces([markup.Piece(removed, "edit")], "del", whitespace=False)
     return old + markup.draw_pieces([markup.Piece(added, "edit")], "ins", whitespace=False)
+
+
+@register.simple_tag
+def has_sign_in_providers() -> bool:
+    return bool(settings.SOCIALACCOUNT_PROVIDERS)

@@ -92,7 +92,7 @@ def fixture(request: ProjectRequest) -> HttpResponse:
 
 
 def _chart(versions: list[Reading]) -> list[dict[str, Any]]:
-    """One small line for each lane, from zero to that lane's largest size."""
+    """One small line for each lane, from its smallest size to its largest."""
     if len(versions) < 2:
         return []
     lines = []
@@ -100,9 +100,10 @@ def _chart(versions: list[Reading]) -> list[dict[str, Any]]:
         :_CHARTED_LANES
     ]:
         sizes = [each.lanes.get(lane, 0) for each in versions]
+        low, spread = min(sizes), max(sizes) - min(sizes)
+        heights = [(size - low) / spread if spread else 0.5 for size in sizes]
         points = [
-            (4 + 112 * n / (len(sizes) - 1), 26 - 22 * size / (max(sizes) or 1))
-            for n, size in enumerate(sizes)
+            (4 + 112 * n / (len(sizes) - 1), 26 - 22 * each) for n, each in enumerate(heights)
         ]
         lines.append({"lane": lane, "sizes": sizes, "points": points})
     return lines

@@ -12,6 +12,7 @@ from fixtures_app.models import Change, Entry, Event, Project, Run
 from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
 from fixtures_app.views.errors import problem
 from fixtures_app.views.paging import page_of
+from promptreview.compare.findings import SEVERITIES, Severity
 
 _PREVIEW = 3
 _PREVIEW_FROM_FIRST = 12
@@ -107,12 +108,12 @@ def drift(request: ProjectRequest) -> HttpResponse:
         "page": page_of(request, items, 50),
     }
     if request.GET.get("by") == "finding":
-        by_finding: dict[tuple[str, str], list[Change]] = defaultdict(list)
+        by_finding: dict[tuple[Severity, str], list[Change]] = defaultdict(list)
         for item in items:
             for edit in item.distinct_edits:
                 by_finding[edit.severity, edit.title].append(item)
         ranked = sorted(
-            by_finding.items(), key=lambda each: (each[0][0] != "urgent", -len(each[1]))
+            by_finding.items(), key=lambda each: (SEVERITIES.index(each[0][0]), -len(each[1]))
         )
         context |= {"by_finding": True, "page": page_of(request, ranked, 50)}
     return render(request, "drift.html", context)

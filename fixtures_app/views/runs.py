@@ -35,7 +35,11 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     change_set = shown.inherited if inherited else shown.own
     offers_baseline = decisions.offers_baseline(request.project, shown)
     searching = request.GET.keys() & {"q", "state", "group"}
-    tab = request.GET.get("tab") or ("fixtures" if offers_baseline or searching else "edits")
+    tab = request.GET.get("tab") or (
+        "fixtures"
+        if offers_baseline or searching or (shown.landed and not shown.base_id)
+        else "edits"
+    )
     context = {
         "run": shown,
         "summary": outcome.summary(shown),

@@ -25,7 +25,7 @@ def compare_snapshots(result: Comparison, old: Snapshot, new: Snapshot) -> None:
             "not in only_tools",
             *(", ".join(call.name for call in side) for side in (old_rest, new_rest)),
         )
-    section = Section("tool calls", [])
+    section = Section("tool calls", [], "calls")
     result.sections.append(section)
     items = (
         [Item(call.name, compact(_arguments(result, call))) for call in side]
@@ -81,7 +81,7 @@ def _pair(result: Comparison, index: int, old: Call, new: Call) -> Block:
         _changed(
             result, "argument_changed", f"{where}, {change.path or 'arguments'}", change, new.name
         )
-    if len(result.findings) == reported:
+    if block.edits and len(result.findings) == reported:
         block = replace(block, edits=[], excuse="masked")
     if compact(old.error) != compact(new.error):
         result.report_value(

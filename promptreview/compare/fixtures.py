@@ -74,7 +74,11 @@ def sections_alone(document: Document, *, added: bool) -> list[Section]:
             ]
         case Snapshot():
             calls = enumerate(document.calls)
-            return [Section("tool calls", [call_block(n, call, added=added) for n, call in calls])]
+            return [
+                Section(
+                    "tool calls", [call_block(n, call, added=added) for n, call in calls], "calls"
+                )
+            ]
     return []
 
 

@@ -6,7 +6,7 @@ from itertools import accumulate, groupby
 
 from promptreview.compare.align import Item, Pair, align
 from promptreview.compare.result import Block
-from promptreview.compare.textdiff import Edit, diff_text
+from promptreview.compare.textdiff import Edit, diff_lines, diff_text
 from promptreview.formats.documents import Span
 
 
@@ -151,3 +151,8 @@ def _counterpart(position: int, edits: list[Edit]) -> int:
             return edit.new_start
         shift = edit.new_end - edit.old_end
     return position + shift
+
+
+def block_of_lines(lane: str | None, recorded: str, now: str) -> Block:
+    edits, coarse = diff_lines(recorded, now)
+    return Block(lane, recorded, now, edits=edits, coarse=coarse)

@@ -7,7 +7,8 @@ from promptreview.compare import volatile
 from promptreview.compare.drift import Drift, drift
 from promptreview.compare.enums import enum_values
 from promptreview.compare.invisible import quote
-from promptreview.compare.result import Comparison
+from promptreview.compare.outline import answers_block, outline_block
+from promptreview.compare.result import Comparison, Section
 from promptreview.compare.shapes import Shape, shape_of
 from promptreview.compare.values import child_path, differences, spell
 from promptreview.formats.documents import Body, Response
@@ -27,6 +28,8 @@ def compare_responses(
         before, after = (response.status if response else None for response in (old, new))
         if before != after:
             yield _status_changed(before, after)
+            result.sections.append(Section(where, [answers_block(old, new)], "shape"))
+
         # An error's body is another document altogether; listing its paths would bury the news.
         if old is None or new is None or old.status // 100 != new.status // 100:
             return
@@ -39,7 +42,7 @@ def compare_responses(
         return
     was, now = _content_type(old, new), _content_type(new, old)
     if was != now:
-        message = f"content type changed: {was} → {now}"
+        message = f"changed: {was} → {now}"
         yield Drift(
             "content_type_changed", "urgent", "content-type", message, {"recorded": was, "now": now}
         )
@@ -58,6 +61,9 @@ def compare_responses(
         left, right = left.elements[""], right.elements[""]
     drifts = sorted(drift(left, right), key=lambda found: found.path)
     yield from drifts
+    if drifts and (outline := outline_block(left, right, drifts)).edits:
+        result.sections.append(Section(f"{where}: paths and types", [outline], "shape"))
+
     # A subtree that is new is reported once, not again for each kind of thing in it.
     added = tuple(
         found.path + end for found in drifts if found.kind == "path_added" for end in ".["
@@ -70,7 +76,7 @@ def compare_responses(
 
 
 def _status_changed(old: int | None, new: int | None) -> Drift:
-    message = f"status changed: {old or 'no response'} → {new or 'no response'}"
+    message = f"changed: {old or 'no response'} → {new or 'no response'}"
     failed = old is not None and new is not None and is_failed_recording(old, new)
     if failed:
         message += "; this is a failed recording, so record it again"

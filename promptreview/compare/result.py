@@ -29,6 +29,9 @@ class Block:
     moved: bool = False
     coarse: bool = False
     machine: bool = False
+    # Blank text that came or went with the lane beside it.
+    separator: bool = False
+
     # Why this block's differences are no finding, if so.
     excuse: str = ""
     # The message or entry that it belongs to, where an output has several.
@@ -53,6 +56,7 @@ class Section:
 
     title: str
     blocks: list[Block]
+    kind: Literal["prompt", "calls", "shape"] = "prompt"
 
 
 @dataclass

@@ -5,7 +5,7 @@ import re
 from promptreview.compare import texts
 from promptreview.compare.align import Item, align
 from promptreview.compare.echoes import Echoes
-from promptreview.compare.lanes import block_of, lane_sizes, one_sided
+from promptreview.compare.lanes import block_of_lines, lane_sizes, one_sided
 from promptreview.compare.parts import Part, parts_of
 from promptreview.compare.result import Block, Comparison
 from promptreview.compare.values import ABSENT, Difference, differences
@@ -72,7 +72,7 @@ class StructuredComparer:
     def _pair(self, old: Part, new: Part, *, moved: bool) -> list[Block]:
         place = f"{self.where}, {new.name}"
         if new.type == "parameters":
-            blocks = [block_of(new.name, old.text, new.text)]
+            blocks = [block_of_lines(new.name, old.text, new.text)]
         elif self.echoes and self._may_echo(new) and self.echoes.explain(old.text, new.text):
             self.result.hide(place, ECHO, old.text, new.text)
             blocks = [Block(new.name, old.text, new.text, excuse=ECHO)]
@@ -83,7 +83,7 @@ class StructuredComparer:
         reported = len(self.result.findings)
         for change in differences(old.details, new.details):
             self._detail(new, change, echoed=self._is_only_echo(new, "now"))
-        if new.type == "parameters" and len(self.result.findings) == reported:
+        if new.type == "parameters" and blocks[0].edits and len(self.result.findings) == reported:
             blocks[0].edits, blocks[0].excuse = [], "no finding"
         if moved and new.type != "parameters":
             self.result.report("lane_moved", "review", place, "moved", (new.kin,), lane=new.name)

@@ -62,6 +62,12 @@ def diff_text(old: str, new: str) -> TextDiff:
     return TextDiff([_refine(old, new, edit) for edit in _tidy(old, new, edits)], differ.coarse)
 
 
+def diff_lines(old: str, new: str) -> TextDiff:
+    """For laid-out JSON, where words match across lines by chance."""
+    edits = _Differ(old, new).by_lines(Edit(0, len(old), 0, len(new)))
+    return TextDiff([_refine(old, new, edit) for edit in edits]) if edits else diff_text(old, new)
+
+
 def common_prefix(old: str, new: str) -> int:
     return Prefix.similarity(old, new)
 
@@ -103,7 +109,7 @@ class _Differ:
             elif size <= min(_MOST_AT_ONCE, self._tokens):
                 self._tokens -= size
                 edits += self._by_tokens(region, *map(_TOKEN.findall, self._texts(region)))
-            elif may_cut and (pieces := self._by_lines(region)):
+            elif may_cut and (pieces := self.by_lines(region)):
                 regions += [(piece, False) for piece in reversed(pieces)]
             else:
                 self.coarse = True
@@ -160,7 +166,7 @@ class _Differ:
         at += next((n for n in range(1, _ANCHOR) if not _splits_word(self.old, at + n)), 1)
         return Edit(old_start, at, new_start, at + shift), Edit(at, old_end, at + shift, new_end)
 
-    def _by_lines(self, region: Edit) -> list[Edit]:
+    def by_lines(self, region: Edit) -> list[Edit]:
         old, new = self._texts(region)
         lines = old.count("\n") + new.count("\n")
         if lines > min(_MOST_LINES_AT_ONCE, self._tokens):

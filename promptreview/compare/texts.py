@@ -36,7 +36,8 @@ def compare_text(
     for index, block in enumerate(blocks):
         # A lane that stopped firing is one edit, whatever text it carried.
         stopped = block.now is None and block.lane not in lane_sizes(spans_of(new))
-        if not stopped and not _is_lanes_separator(block, blocks[max(index - 1, 0) : index + 2]):
+        block.separator = _is_lanes_separator(block, blocks[max(index - 1, 0) : index + 2])
+        if not stopped and not block.separator:
             note_edits(result, kind, block, f"lane {block.lane}" if block.lane else scope)
     if lane and len(blocks) == 1 and blocks[0].lane is None:
         blocks[0].lane = lane

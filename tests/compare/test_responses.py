@@ -160,3 +160,14 @@ def test_a_key_that_one_later_element_lost_is_said():
     assert drift({"data": [{"b": 1}, {"b": 1}]}, {"data": [{"b": 1}, {}]}) == [
         ("path_optional", "info", "data[].b")
     ]
+
+
+def test_the_normalised_diff_has_paths_and_types_and_only_the_drift_differs():
+    old = {"id": "a", "n": 1, "content": [{"type": "thinking"}]}
+    (outline,) = (
+        compared(answering(old), answering({"id": "b", "n": "1", "content": []}))
+        .sections[-1]
+        .blocks
+    )
+    assert outline.recorded == "content: array\nid: string\nn: number\n"
+    assert outline.now == "content: array\nid: string\nn: string\n"
