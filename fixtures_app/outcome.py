@@ -107,7 +107,8 @@ def note_on(run: Run, entry: Entry, rejections: list[Decision]) -> str:
     inherited = entry.change_set_id == run.inherited_id
     if not change.candidate and run.base and (run.landed or (inherited and run.base.landed)):
         return "landed without approval"
-    return "a revert, to review" if change.epoch else "to review"
+    what = "a revert, " if change.epoch else "a candidate, " if change.candidate else ""
+    return f"{what}to review"
 
 
 def as_json(run: Run, site: str) -> dict[str, Any]:
@@ -138,7 +139,8 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         "compared_with": compared_with(run),
         "waiting": awaits_decision(run),
         "failed_recordings": run.tally.get("failed_recordings", 0),
-        "change_count": sum(each.size for each in run.sets),
+        "change_count": (run.own.size if run.own else 0)
+        + (run.inherited.undecided + run.inherited.rejected if run.inherited else 0),
         "changes": [
             _change(entry.change)
             | {
@@ -174,6 +176,8 @@ def _entries_to_list(run: Run) -> list[Entry]:
         .select_related("change")
         .defer("change__edits", "change__lanes")
     )
+    # What the base brought along, and is approved, is no news.
+    entries = entries.exclude(change_set=run.inherited_id or 0, change__state=State.APPROVED)
     listed: list[Entry] = []
     for state in (State.REJECTED, State.UNDECIDED, State.APPROVED) if run.set_ids else ():
         listed += entries.filter(change__state=state).order_by("position")[

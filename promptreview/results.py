@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -71,13 +72,20 @@ class ResultStore:
         record = asdict(results) | {"commit": self._head()}
         self._write(f"results/{time.time_ns()}-{os.getpid()}.json", json.dumps(record).encode())
 
-    def load(self, commit: str | None) -> Results:
-        """With a commit, only what was found while that commit was checked out."""
+    def load(self, is_current: Callable[[str, int], bool] = lambda *_: True) -> Results:
+        """`is_current` is asked about each save, with its commit and its time in nanoseconds."""
         results = Results()
-        for _, saved in self._saved():
-            if commit in (None, saved["commit"]):
+        for file, saved in self._saved():
+            if is_current(saved["commit"], int(file.name.partition("-")[0])):
                 verdicts = {path: Verdict(**each) for path, each in saved["verdicts"].items()}
                 results.update(Results(verdicts, saved["played"], saved["coverage"]))
+        # The last replay may have taken only some of the fixtures.
+        taken = [
+            each.exit for path, each in results.verdicts.items() if (self._root / path).exists()
+        ]
+        for builder in results.coverage["builders"] if results.coverage else ():
+            for each in builder["exits"]:
+                each["recorded"] = [builder["name"], each["line"]] in taken
         return results
 
     def _saved(self) -> list[tuple[Path, dict[str, Any]]]:

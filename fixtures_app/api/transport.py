@@ -77,7 +77,7 @@ def _unavailable(_: HttpRequest, error: Any) -> HttpResponse:
 
 
 def add_error_handlers(api: NinjaAPI) -> None:
-    unknown_token = "send a token of this server as `Authorization: Bearer TOKEN`"
+    unknown_token = "the bearer token is missing, or is not one of this server's"
     api.add_exception_handler(AuthenticationError, lambda *_: _answer(401, unknown_token))
     api.add_exception_handler(Http404, lambda *_: _answer(404, "this project has no such thing"))
     too_large = f"the body is larger than {limits.REQUEST_BYTES // limits.MEGABYTE} MB"

@@ -76,8 +76,9 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
         committed = manifest.get(each.path)
         if each.candidate and name(each.candidate) != committed:
             report.candidates[each.path] = [name(each.candidate)]
-        # A verdict on other bytes says nothing about these.
-        if each.replay and each.replay.sha256 in (None, committed):
+        # A verdict on other bytes says nothing about these, but a broken candidate is news.
+        broken = each.replay and each.replay.verdict == "error" and each.path in report.candidates
+        if each.replay and (each.replay.sha256 in (None, committed) or broken):
             report.verdicts[each.path] = [each.replay.verdict, each.replay.reason]
     if upload.suite:
         report.verdicts[SUITE] = [upload.suite.verdict, upload.suite.reason]

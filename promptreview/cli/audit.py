@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     if not files and not workspace.settings.builders:
         raise PromptReviewError(f"no fixtures found in {workspace.root}")
     store = ResultStore(workspace.root)
-    documents, urgent = _check_files(workspace, files, store.load(None).played)
+    documents, urgent = _check_files(workspace, files, store.load().played)
     recordings = [file for file in files if is_recording(file, workspace)]
     status = 0
     if recordings or workspace.settings.builders:

@@ -1,5 +1,4 @@
 import argparse
-import os
 
 from promptreview.cli import manage
 
@@ -12,6 +11,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, *flags: str) -> int:
-    if options.data:
-        os.environ["PROMPTREVIEW_DATA"] = options.data
-    return manage.run(["serve", "--host", options.host, "--port", str(options.port), *flags])
+    data = ["--data", options.data] if options.data else []
+    return manage.run(["serve", "--host", options.host, "--port", str(options.port), *data, *flags])

@@ -46,10 +46,13 @@ def configure_reporting(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     manifest = Manifest(Workspace.find())
     context = _overridden(ci.detect(manifest.git, os.environ), options)
-    # A runner's work tree may outlive its commit. On a laptop, people commit after they replay.
-    results = ResultStore(manifest.workspace.root).load(
-        None if context.event == "local" else context.commit
-    )
+    if context.event == "local":
+        # People commit after they replay, so here the files' times say what is out of date.
+        results = ResultStore(manifest.workspace.root).load(manifest.is_untouched_since)
+    else:
+        results = ResultStore(manifest.workspace.root).load(
+            lambda commit, _: commit == context.commit
+        )
     manifest.add_results(results, manifest.add_work_tree())
     if not manifest.fixtures and not options.allow_empty:
         raise PromptReviewError(

@@ -99,7 +99,10 @@ def _explain(error: urllib.error.HTTPError) -> str:
     try:
         answer = dict(json.loads(error.read()))
     except (ValueError, TypeError, OSError, http.client.HTTPException):
-        return f"{error.code} {error.reason}"
+        hint = "; PROMPTREVIEW_URL should have no path" if error.code == 404 else ""
+        return f"{error.code} {error.reason}{hint}"
+    if error.code == 401:
+        return f"{answer.get('detail')}. Check PROMPTREVIEW_TOKEN (401)"
     if "missing" in answer:
         raise ContentMissingError(answer["missing"]) from None
     return f"{answer.get('detail', error.reason)} ({error.code})"

@@ -73,7 +73,12 @@ class Git:
     def committed(self, wanted: Callable[[str], bool]) -> dict[str, Entry]:
         """The regular files of HEAD. Links and submodules are no fixtures."""
         entries = {}
-        for line in self.run("ls-tree", "-r", "-l", "-z", "HEAD").split(b"\0")[:-1]:
+        try:
+            listing = self.run("ls-tree", "-r", "-l", "-z", "HEAD")
+        except GitError:
+            self.head()  # Says in plain words that there is no commit, if that is the cause.
+            raise
+        for line in listing.split(b"\0")[:-1]:
             facts, _, name = line.partition(b"\t")
             path = name.decode("utf-8", "surrogateescape")
             if facts.startswith(_REGULAR_FILE) and wanted(path):

@@ -6,6 +6,7 @@ its instance is filled in field by field.
 
 import base64
 import dataclasses
+import logging
 from collections import defaultdict, deque
 from collections.abc import Callable
 from enum import Enum
@@ -98,6 +99,8 @@ class Decoder:
             return MAPPINGS[tag](dict(content))
         if tag == "$defaultdict":
             return defaultdict(FACTORIES[value["factory"]], content)
+        if tag == "$logger":
+            return logging.getLogger(content)
         if tag == "$deque":
             return deque(content, value["maxlen"])
         if tag in ("$bytes", "$bytearray"):

@@ -1,6 +1,7 @@
 """Python values as JSON."""
 
 import base64
+import logging
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -60,6 +61,8 @@ class Encoder:
             return self._mapping(value, where, depth)
         if kind in (list, tuple, set, frozenset, deque):
             return self._collection(value, where, depth)
+        if isinstance(value, logging.Logger) and not self._plain:
+            return {"$logger": value.name}
         if kind in (bytes, bytearray):
             return self._bytes(value)
         for tag, (scalar, spell, _) in SCALARS.items():
@@ -150,9 +153,7 @@ class Encoder:
         remedy = "Use plain data, a dataclass or a pydantic model"
         if not self._plain:
             name = where.partition("[")[0]
-            remedy += (
-                f', or, if the prompt does not depend on it, pass ignore=["{name}"] to @record'
-            )
+            remedy += f', or, if the builder never uses it, pass ignore=["{name}"] to @record'
         return UnrecordableError(
             f"{where} is a {kind.__name__}, which cannot be recorded. {remedy}"
         )

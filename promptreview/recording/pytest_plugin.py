@@ -63,7 +63,10 @@ class Replay(pytest.Item):
     def runtest(self) -> None:
         session = self.config.pluginmanager.get_plugin("promptreview-session")
         assert isinstance(session, Session)
-        outcome = session.replayer.replay(self.path)
+        try:
+            outcome = session.replayer.replay(self.path)
+        except PromptReviewError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
         self.result = (outcome.path, asdict(session.replayer.verdict(outcome)))
         if outcome.verdict == "skipped":
             raise pytest.skip.Exception(outcome.reason, _use_item_location=True)

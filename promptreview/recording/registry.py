@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +29,16 @@ def name_of(thing: Any) -> str:
         # A script is imported under its file's name on replay.
         main = sys.modules[module]
         module = (
-            main.__spec__.name if main.__spec__ else Path(getattr(main, "__file__", module)).stem
+            main.__spec__.name
+            if main.__spec__
+            else _module_at(Path(getattr(main, "__file__", module)))
         )
     return f"{module}:{thing.__qualname__}"
+
+
+def _module_at(file: Path) -> str:
+    packages = takewhile(lambda folder: (folder / "__init__.py").exists(), file.resolve().parents)
+    return ".".join(reversed([file.stem, *(folder.name for folder in packages)]))
 
 
 def find_loaded(name: str) -> object:

@@ -32,6 +32,11 @@ from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.turns import RECORDER, sealed
 from promptreview.results import ResultStore, Verdict
 
+_MISSING_ATTRIBUTE = (
+    ". An ignored value is None on replay, and an attribute added since the recording is missing:"
+    " give it a default on the class, or delete the fixture and record again"
+)
+
 
 @dataclass
 class Outcome:
@@ -137,6 +142,8 @@ class Replayer:
         except (Exception, SystemExit) as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             outcome.reason = self._scrubber.clean(f"{error!r} at {place.filename}:{place.lineno}")
+            if isinstance(error, AttributeError):
+                outcome.reason += _MISSING_ATTRIBUTE
         if self._update and outcome.fresh:
             write_atomically(file, outcome.fresh)
             return replace(

@@ -57,7 +57,7 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
         ) == (0, True)
         provider.status = 401
         refused = repository.promptreview(*REWRITE)
-        assert (refused.returncode, "2 recordings failed" in refused.stdout) == (2, True)
+        assert (refused.returncode, "3 recordings failed" in refused.stdout) == (2, True)
         provider.status, provider.alter = None, move_on
         drifted = repository.promptreview(*REWRITE)
     assert (drifted.returncode, repository.git("status", "--porcelain")) == (1, "")

@@ -198,3 +198,22 @@ def test_finding_no_fixture_is_exit_2(repository):
     repository.commit({"README": json.dumps({})})
     done = repository.promptreview("upload")
     assert (done.returncode, "no fixtures found" in done.stderr) == (2, True)
+
+
+def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connected, session):
+    repository = connected.copy_example()
+    repository.variables["CI"] = ""
+    repository.promptreview("replay")
+    repository.promptreview("replay", next(repository.root.glob("fixtures/*/skill*")))
+    repository.commit()
+    first = repository.promptreview("upload")
+    assert "5 of 5 matched; 3 of 3 exits recorded" in first.stdout
+    session.accept_baseline(review_link(first))
+    repository.edit("shopbot/skills/descale.md", "three", "four")
+    repository.commit()
+    assert "5 verdicts missing" in repository.promptreview("upload").stdout
+    repository.promptreview("replay")
+    session.decide_all(review_link(repository.promptreview("upload")))
+    repository.promptreview("pull")
+    repository.commit()
+    assert repository.promptreview("upload").returncode == 0

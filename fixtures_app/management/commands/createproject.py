@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import connection
 
 from fixtures_app.forms import NewProjectForm
 from fixtures_app.models import AuditEvent, Token
@@ -24,7 +25,6 @@ class Command(BaseCommand):
         form.instance.default_branch = default_branch
         project = form.save()
         AuditEvent.log(project, None, "token", "created the upload token CI")
-        self.stdout.write(
-            f"Created {project.get_absolute_url()}. Its upload token is shown only once:"
-        )
+        self.stdout.write(f"Created {project.slug} in {connection.settings_dict['NAME']}.")
+        self.stdout.write("Its upload token is shown only once:")
         self.stdout.write(Token.issue(project, "CI"))
