@@ -9,7 +9,7 @@ from datetime import timedelta
 from itertools import count, pairwise
 
 from django.db import transaction
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -276,6 +276,6 @@ class Histories(RuleBasedStateMachine):
 
 
 def test_random_histories(db):
-    run_state_machine_as_test(
-        Histories, settings=settings(max_examples=20 * EFFORT, stateful_step_count=30)
-    )
+    # Shrinking takes many minutes here, and thirty steps can be read as they are.
+    chosen = settings(max_examples=20 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
+    run_state_machine_as_test(Histories, settings=chosen)

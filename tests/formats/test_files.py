@@ -56,7 +56,7 @@ def test_any_other_text_gets_a_text_diff_and_no_byte_is_lost():
 @pytest.mark.parametrize(
     ("path", "good", "broken", "line", "cause"),
     [
-        ("a.json", '{\n"a": 1\n}', '{\n"a": 1,\n}', 3, "not JSON"),
+        ("a.json", '{\n"a": 1\n}', '{\n"a": one\n}', 2, "not JSON"),
         (
             "a.yaml",
             cassette(),
