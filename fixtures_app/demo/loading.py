@@ -13,6 +13,7 @@ from fixtures_app.models import Membership, Project, Role, Run, Token, User
 SLUG = "shopbot"
 _PACKAGED = Path(__file__).parent / "assistant"
 EXAMPLE = _PACKAGED if _PACKAGED.exists() else Path(__file__).parents[2] / "examples" / "assistant"
+_AUTHOR = "demo-script"
 _MORE_CUSTOMERS = 295
 _PROMPT, _BASE = "shopbot/prompt.py", "shopbot/base_prompt.md"
 
@@ -25,13 +26,15 @@ def load(address: str) -> None:
         repository = _Repository(Path(folder) / "assistant", address, Token.issue(project, "demo"))
         _play_history(repository, project)
         _open_pull_requests(repository)
+        _comment_on_the_odd_one(project)
         _find_drift(repository)
+
     project.tokens.all().delete()
 
 
 def _play_history(repository: "_Repository", project: Project) -> None:
     # The earlier approvals need an author. Nobody can sign in as this one.
-    author, _ = User.objects.get_or_create(username="demo-script", defaults={"password": "!"})
+    author, _ = User.objects.get_or_create(username=_AUTHOR, defaults={"password": "!"})
     Membership.objects.create(project=project, user=author, role=Role.REVIEWER)
     repository.run(sys.executable, "converse.py", str(_MORE_CUSTOMERS), PROMPTREVIEW_RECORD="1")
     repository.check_and_push("Record the assistant's prompts", "audit")
@@ -73,6 +76,14 @@ def _open_pull_requests(repository: "_Repository") -> None:
     # The slip that the review is there to catch: one customer has two memories.
     repository.edit(_PROMPT, "if turn.memories:", "if len(turn.memories) == 1:")
     repository.check_and_push("Tighten the fence around customer text", "replay", pull_request=43)
+
+
+def _comment_on_the_odd_one(project: Project) -> None:
+    run = _newest(project)
+    odd = project.changes.get(sets=run.own_id, severity="urgent")
+    text = "Only this turn lost its memory lane. Is that meant?"
+    author = User.objects.get(username=_AUTHOR)
+    project.comments.create(subject=odd.subject, thread=odd.subject, user=author, text=text)
 
 
 def _find_drift(repository: "_Repository") -> None:

@@ -31,42 +31,35 @@ class Planner:
         self._renames: dict[str, dict[str, str]] = {}
 
     def plan(self, run: Run, manifest: Mapping[str, str], report: Report) -> Plan:
-        base = run.base
-        if base is None or base.manifest == run.manifest:
-            based_on = dict(manifest) if base else {}
-        else:
-            based_on = store.get_json(self._project, base.manifest)
-        touched = {
-            path for path in {*manifest, *based_on} if manifest.get(path) != based_on.get(path)
-        }
-        plan = Plan()
-        for change in self._still_open(base):
-            # A renamed file may be edited again, and withheld bytes may have been waived.
-            if (
-                change.path in touched
-                or change.old_path in touched
-                or (change.unseen and change.after not in report.withheld)
-            ):
-                touched |= {change.path, change.old_path} - {""}
+        touched = self._differing_paths(run, manifest)
+        inherited = []
+        for change in self._still_open(run.base):
+            paths = {change.path, change.old_path} - {""}
+            # Bytes that the base withheld may have been waived and sent since.
+            arrived = change.unseen and change.after not in report.withheld
+            if paths & touched or arrived:
+                touched |= paths
             else:
-                plan.inherited.append(change)
-        history = bases.history(self._project, base, touched | report.candidates.keys())
-        needs = {
-            path: need_for(path, manifest.get(path), history[path]) for path in sorted(touched)
-        }
-        committed = [need for need in needs.values() if need]
-        if base is None:
-            committed = self._beside_last_approved(committed) + self._lost_since_baseline(
-                run, manifest
-            )
-        plan.committed = self._changes(committed)
-        needs |= {need.subject.path: need for need in committed}
-        needs |= {need.subject.path: need for change in plan.inherited for need in change.needs}
-        plan.candidates = self._candidates(manifest, report, needs, history)
-        self._fill_in(
-            plan, manifest, report, self._approved_settings(run, needs.get(SETTINGS_PATH))
+                inherited.append(change)
+        history = bases.history(self._project, run.base, touched | report.candidates.keys())
+        found = (need_for(path, manifest.get(path), history[path]) for path in sorted(touched))
+        own = [need for need in found if need]
+        if run.base is None:
+            own = self._beside_last_approved(own) + self._lost_since_baseline(run, manifest)
+        every_need = (*own, *(need for change in inherited for need in change.needs))
+        needs = {need.subject.path: need for need in every_need}
+        plan = Plan(
+            self._changes(own), inherited, self._candidates(manifest, report, needs, history)
         )
+        rules = self._approved_settings(run, needs.get(SETTINGS_PATH))
+        self._fill_in(plan, manifest, report, rules)
         return plan
+
+    def _differing_paths(self, run: Run, manifest: Mapping[str, str]) -> set[str]:
+        if run.base and run.base.manifest == run.manifest:
+            return set()
+        before = store.get_json(self._project, run.base.manifest) if run.base else {}
+        return {path for path in {*manifest, *before} if manifest.get(path) != before.get(path)}
 
     def _still_open(self, base: Run | None) -> list[Change]:
         if base is None or base.event == Event.SCHEDULE:
@@ -106,7 +99,7 @@ class Planner:
         self,
         manifest: Mapping[str, str],
         report: Report,
-        needs: Mapping[str, Need | None],
+        needs: Mapping[str, Need],
         history: Mapping[str, list[Held]],
     ) -> list[Change]:
         open_needs = [need for path in report.candidates if (need := needs.get(path))]

@@ -1,6 +1,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from promptreview.cli.terminal import say, say_findings, say_groups
 from promptreview.client.trees import FileReport, compare_paths
@@ -22,7 +23,7 @@ def run(options: argparse.Namespace) -> int:
     settings = Workspace.find().settings
     check_masks(settings)
     reports = compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
-    groups = [
+    groups: list[dict[str, Any]] = [
         {
             "severity": group.severity,
             "kinds": sorted({edit.kind for edit in group.edits}),
@@ -37,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         for report in reports:
             _say_report(report)
-        if any(len(group["paths"]) > 1 for group in groups):  # type: ignore[arg-type]
+        if any(group["count"] > 1 for group in groups):
             say_groups(groups)
         _say_totals(reports, listed=options.hidden)
     return int(any(report.findings for report in reports))
