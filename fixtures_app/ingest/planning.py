@@ -142,8 +142,11 @@ class Planner:
         renames = {
             each.successor: path for path, each in deleted.items() if each.successor in present
         }
+        # A deletion that is approved as it stands is not asked about again as half of a rename.
+        known = states.of_subjects(self._project, [each.key for each in deleted.values()])
+        unpaired = (each for each in deleted.values() if each.successor not in present)
         renames |= self._pair(
-            {path: each.content for path, each in deleted.items() if each.successor not in present},
+            {each.path: each.content for each in unpaired if known[each.key] != State.APPROVED},
             {
                 path: need.subject.content
                 for path, need in present.items()

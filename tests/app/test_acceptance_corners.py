@@ -55,3 +55,10 @@ def test_a_candidate_that_landed_and_was_reverted_is_not_offered_again(ci):
     ci.land(B)
     ci.merge_approved(A)
     assert ci.client.get("/api/v1/candidates?branch=topic").json()["candidates"] == []
+
+
+def test_an_approved_deletion_and_an_approved_addition_are_not_asked_again_as_a_rename(ci):
+    ci.baseline({"old": "x"})
+    ci.approve(ci.propose({}, branch="one"))
+    ci.approve(ci.propose({"old": "x", "new": "x"}, branch="two"))
+    assert ci.land({"new": "x"})["gate"] == "passed"

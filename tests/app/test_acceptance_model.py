@@ -115,7 +115,7 @@ class Histories(RuleBasedStateMachine):
         self.ci, self.model = CI(self.project, self.people[0]), Model()
         # Each branch's fork point, edits and newest run; every run's upload; uploads held back.
         self.branches, self.uploads, self.late = {}, {}, []
-        self.commits, self.head_run, self.in_order = count(), None, True
+        self.commits, self.head_run, self.is_exact = count(), None, True
 
     def teardown(self):
         transaction.set_rollback(True)
@@ -126,6 +126,8 @@ class Histories(RuleBasedStateMachine):
             tree, ancestors=[f"m{index}" for index in range(base, -1, -1)], **facts
         )
         self.uploads[run["id"]] = (tree, base, facts)
+        # The model does not pair renames. The other checks go on.
+        self.is_exact &= not any(change.old_path for change in self.ci.changes(run))
         return run
 
     def tree_of(self, fork, edits):
@@ -142,7 +144,7 @@ class Histories(RuleBasedStateMachine):
         index = len(self.model.main) - 1
         if late:
             self.late.append(index)
-            self.in_order = False
+            self.is_exact = False
         else:
             self.head_run = self.upload(tree, index - 1, branch="main", commit=f"m{index}")
             self.model.settle()
@@ -265,8 +267,8 @@ class Histories(RuleBasedStateMachine):
                 )
 
     @invariant()
-    def while_main_arrives_in_order_the_gate_is_exactly_the_models(self):
-        if not self.in_order:
+    def without_renames_and_late_uploads_the_gate_is_exactly_the_models(self):
+        if not self.is_exact:
             return
         alive = {run.pk: run for run in self.runs()}
         for run in (self.head_run, *(run for _, _, run in self.branches.values())):
@@ -275,7 +277,8 @@ class Histories(RuleBasedStateMachine):
                 assert alive[run["id"]].gate == self.model.gate(tree, base)
 
 
-def test_random_histories(db):
+def test_random_histories(db, caplog):
     # Shrinking takes many minutes here, and thirty steps can be read as they are.
     chosen = settings(max_examples=20 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
+    caplog.set_level("WARNING", "fixtures_app")
     run_state_machine_as_test(Histories, settings=chosen)
