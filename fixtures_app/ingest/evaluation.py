@@ -28,27 +28,15 @@ def evaluate(
     plan = planner.plan(run, manifest, report)
     renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
     reports.note_missing(report, base_report, manifest, renamed)
-    failed = []
+    required = store.get_settings(project, run.settings).require_exit_coverage
     if scheduled:
-        failed = [change.path for change in plan.candidates if drift.is_failed_recording(change)]
+        run.tally = reports.tally(report, base_report, set(), require_exit_coverage=required)
+        run.tally |= _night_tally(report, plan.candidates, run.tally.get("problems", []))
         plan = Plan(candidates=drift.items_of(project, run, manifest, report, plan.candidates))
     else:
         plan.candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
-    required = store.get_settings(project, run.settings).require_exit_coverage
-    differing = (
-        set()
-        if scheduled
-        else {change.old_path or change.path for change in plan.candidates if change.replaces}
-    )
-    run.tally = reports.tally(report, base_report, differing, require_exit_coverage=required)
-    if scheduled:
-        answered = len({*report.rerecorded, *report.candidates})
-        problems = [
-            [path, "failed recording", "the provider answered 401, 403, 429 or 5xx"]
-            for path in failed
-        ]
-        run.tally |= {"rerecorded": answered, "failed_recordings": len(failed)}
-        run.tally["problems"] = [*problems[:30], *run.tally.get("problems", [])]
+        differing = {each.old_path or each.path for each in plan.candidates if each.replaces}
+        run.tally = reports.tally(report, base_report, differing, require_exit_coverage=required)
     run.report = store.put_json(project, vars(report))
     own = save_set(project, plan.committed + plan.candidates)
     own_changed, run.own = run.own != own, own
@@ -59,7 +47,7 @@ def evaluate(
 
 
 def evaluate_with_successors(project: Project, runs: Iterable[Run]) -> list[Run]:
-    """After a late arrival: everything built on these runs sees another history now."""
+    """For runs whose base, or whose base's history or verdicts, have changed."""
     planner, done = Planner(project), []
     queue = deque(run.pk for run in runs)
     while queue:
@@ -70,6 +58,21 @@ def evaluate_with_successors(project: Project, runs: Iterable[Run]) -> list[Run]
             done.append(run)
         queue.extend(run.successors.order_by("pk").values_list("pk", flat=True))
     return done
+
+
+def _night_tally(
+    report: Report, candidates: list[Change], problems: list[list[str]]
+) -> dict[str, object]:
+    failed = [
+        [change.path, "failed recording", "the provider answered 401, 403, 429 or 5xx"]
+        for change in candidates
+        if drift.is_failed_recording(change)
+    ]
+    return {
+        "rerecorded": len({*report.rerecorded, *report.candidates}),
+        "failed_recordings": len(failed),
+        "problems": [*failed[:30], *problems],
+    }
 
 
 def _worth_reviewing(change: Change, report: Report) -> bool:

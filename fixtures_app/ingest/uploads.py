@@ -74,8 +74,8 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
     )
     for each in upload.fixtures:
         committed = manifest.get(each.path)
-        if each.candidate and name(each.candidate) != committed:
-            report.candidates[each.path] = [name(each.candidate)]
+        if each.candidate and (candidate := name(each.candidate)) != committed:
+            report.candidates[each.path] = [candidate]
         # A verdict on other bytes says nothing about these, but a broken candidate is news.
         broken = each.replay and each.replay.verdict == "error" and each.path in report.candidates
         if each.replay and (each.replay.sha256 in (None, committed) or broken):
