@@ -1,6 +1,7 @@
 FROM python:3.13-slim
 COPY . /src
-RUN pip install --no-cache-dir "/src[server,postgres]" \
+RUN grep == /src/requirements.txt > /src/pins.txt \
+    && pip install --no-cache-dir -c /src/pins.txt "/src[server,postgres]" \
     && useradd --system promptreview \
     && install -d -o promptreview -m 700 /data
 USER promptreview

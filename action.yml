@@ -8,7 +8,7 @@ inputs:
     description: The project's upload token.
     required: true
   arguments:
-    description: More arguments for `promptreview upload`, split at spaces.
+    description: More arguments for `promptreview upload`, split at spaces and line breaks.
     default: ""
   working-directory:
     description: The folder that holds the project's settings.
@@ -28,5 +28,5 @@ runs:
         PROMPTREVIEW_TOKEN: ${{ inputs.token }}
         ARGUMENTS: ${{ inputs.arguments }}
       run: |
-        read -r -a arguments <<< "$ARGUMENTS"
+        read -r -a arguments <<< "${ARGUMENTS//[$'\r\n']/ }"
         "$RUNNER_TEMP/promptreview/bin/promptreview" upload "${arguments[@]}"

@@ -22,16 +22,20 @@ COMMANDS = {
 
 
 def install(extras: str) -> None:
-    stamp, wanted = ENVIRONMENT / f"installed-{extras}", (ROOT / "pyproject.toml").read_bytes()
-    if stamp.exists() and stamp.read_bytes() == wanted:
+    """Only what the extras need, each in the version that requirements.txt names."""
+    requirements = (ROOT / "requirements.txt").read_text()
+    stamp = ENVIRONMENT / f"installed-{extras}"
+    wanted = (ROOT / "pyproject.toml").read_text() + requirements
+    if stamp.exists() and stamp.read_text() == wanted:
         return
     print(f"Installing into {ENVIRONMENT} …", flush=True)
     if not PYTHON.exists():
         venv.create(ENVIRONMENT, with_pip=True)
-    subprocess.run(
-        [PYTHON, "-m", "pip", "install", "-q", "-e", f".[{extras}]"], cwd=ROOT, check=True
-    )
-    stamp.write_bytes(wanted)
+    pins = ENVIRONMENT / "pins.txt"
+    pins.write_text("\n".join(line for line in requirements.splitlines() if "==" in line))
+    pip_install = [str(PYTHON), "-m", "pip", "install", "-q", "-c", str(pins)]
+    subprocess.run([*pip_install, "-e", f".[{extras}]"], cwd=ROOT, check=True)
+    stamp.write_text(wanted)
 
 
 def main() -> int:

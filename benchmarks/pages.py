@@ -20,7 +20,7 @@ run = Run.objects.latest("pk")
 values = {{field.attname: getattr(run, field.attname) for field in Run._meta.concrete_fields}}
 copies = (
     dict(id=None, key=str(n), commit=f"c{{n}}", head_commit=f"c{{n}}")
-    | dict(branch=f"branch-{{n % 50}}", line=str(n % 50), landed=False, superseded=n >= 50)
+    | dict(branch=f"branch-{{n % 50}}", series=str(n % 50), landed=False, superseded=n >= 50)
     for n in range({_RUNS})
 )
 Run.objects.bulk_create((Run(**values | copy) for copy in copies), batch_size=500)

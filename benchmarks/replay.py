@@ -1,5 +1,6 @@
 """Replay against syrupy, and what `@record` costs while it is off."""
 
+import os
 import sys
 import timeit
 from collections.abc import Iterator
@@ -54,4 +55,7 @@ def run(folder: Path) -> Iterator[Row]:
         min(timeit.repeat("call(1)", globals={"call": each}, number=200_000)) / 200_000
         for each in (plain, promptreview.record(plain))
     )
-    yield Row("`@record` while it is off, added to a call", recorded - bare, "the limit", 1e-6)
+    lookup = min(timeit.repeat(lambda: os.environ.get("UNSET"), number=200_000)) / 200_000
+    yield Row(
+        "`@record` while it is off, added to a call", recorded - bare, "`os.environ.get`", lookup, 2
+    )

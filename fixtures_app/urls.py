@@ -4,7 +4,18 @@ from django.conf import settings as django_settings
 from django.urls import URLPattern, URLResolver, include, path, re_path
 
 from fixtures_app.api.routes import api
-from fixtures_app.views import audit, changes, decide, fixtures, people, projects, runs, settings
+from fixtures_app.views import (
+    audit,
+    changes,
+    decide,
+    erase,
+    fixtures,
+    integrations,
+    people,
+    projects,
+    runs,
+    settings,
+)
 
 run_urls = [
     path("", runs.run, name="run"),
@@ -13,12 +24,13 @@ run_urls = [
     path("changes/<int:change_id>/", changes.change, name="change"),
     path("changes/<int:change_id>/decide/", decide.change, name="decide"),
     path("changes/<int:change_id>/comment/", decide.comment, name="comment"),
-    path("edits/<int:group_id>/", runs.group, name="group"),
-    path("edits/<int:group_id>/decide/", decide.group, name="decide_group"),
+    path("edits/<int:card_id>/", runs.card, name="card"),
+    path("edits/<int:card_id>/decide/", decide.card, name="decide_card"),
 ]
 
 settings_urls = [
     path("", settings.general, name="settings"),
+    path("erase/", erase.erase, name="erase"),
     path("members/", people.members, name="members"),
     path("members/<int:membership_id>/", people.edit_member, name="edit_member"),
     path(
@@ -28,8 +40,10 @@ settings_urls = [
     ),
     path("tokens/", people.tokens, name="tokens"),
     path("tokens/<int:token_id>/revoke/", people.revoke_token, name="revoke_token"),
-    path("integrations/", settings.integrations, name="integrations"),
-    path("integrations/<int:integration_id>/", settings.edit_integration, name="edit_integration"),
+    path("integrations/", integrations.integrations, name="integrations"),
+    path(
+        "integrations/<int:integration_id>/", integrations.edit_integration, name="edit_integration"
+    ),
 ]
 
 project_urls: list[URLPattern | URLResolver] = [
@@ -39,7 +53,8 @@ project_urls: list[URLPattern | URLResolver] = [
     path("changes/<int:change_id>/", changes.item, name="item"),
     path("decisions/<uuid:batch>/withdraw/", decide.withdraw, name="withdraw"),
     path("content/<slug:content>/", changes.download, name="download"),
-    path("content/<slug:content>/erase/", settings.erase, name="erase"),
+    path("content/<slug:content>/files/<slug:file_hash>/", changes.attachment, name="attachment"),
+    path("content/<slug:content>/erase/", erase.erase, name="erase"),
     path("fixtures/", fixtures.browse, name="fixtures"),
     path("fixture/", fixtures.fixture, name="fixture"),
     path("drift/", projects.drift, name="drift"),

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from promptreview.recording.marks import label, lane, require, shape
     from promptreview.recording.recorder import record
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Calls", "label", "lane", "record", "require", "shape"]
 
 

@@ -3,14 +3,17 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from promptreview.charsets import to_text
 from promptreview.errors import PromptReviewError
 from promptreview.files import walk
 from promptreview.paths import glob_pattern
+from promptreview.stored import to_stored
 
 USUAL_FOLDERS = (
     "**/fixtures/**",
@@ -23,6 +26,10 @@ USUAL_FOLDERS = (
 )
 # A folder called "fixtures" often holds code as well. Explicit globs take whatever they match.
 _NOT_A_RECORDING = re.compile(r".*(\.pyc?|(^|/)\.(gitkeep|gitignore|gitattributes|DS_Store))")
+
+
+class UnknownSettingError(PromptReviewError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -47,14 +54,21 @@ class Settings:
         for key, value in table.items():
             name = key.replace("-", "_")
             if name not in defaults:
-                raise PromptReviewError(f"unknown setting {key!r}; known: {', '.join(defaults)}")
+                raise UnknownSettingError(f"unknown setting {key!r}; known: {', '.join(defaults)}")
             values[name] = _checked(name, value, defaults[name])
         return cls(**values)
 
+    @classmethod
+    def from_stored(cls, table: Mapping[str, Any]) -> "Settings":
+        """Another version may have stored a setting that this one cannot use. It is left out."""
+        values = {}
+        for field in fields(cls):
+            with suppress(KeyError, PromptReviewError):
+                values[field.name] = _checked(field.name, table[field.name], field.default)
+        return cls(**values)
+
     def as_json(self) -> dict[str, Any]:
-        """Only what differs from the defaults, so that a new setting changes nobody's manifest."""
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {field.name: value for field, value in values if value != field.default}
+        return to_stored(self)
 
     @cached_property
     def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
@@ -122,8 +136,11 @@ def _settings_in(folder: Path) -> Settings | None:
     for file in (folder / "promptreview.toml", folder / "pyproject.toml"):
         if not file.is_file():
             continue
+        text = to_text(file.read_bytes(), errors="replace")
+        if file.name == "pyproject.toml" and "promptreview" not in text:
+            continue  # If it is broken, that is no concern of ours.
         try:
-            document = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+            document = tomllib.loads(text)
             table = document.get("tool", {}).get("promptreview")
             if table is not None or file.name == "promptreview.toml":
                 return Settings.parse(document if table is None else table)

@@ -9,42 +9,32 @@ from typing import Any, TypeVar
 from urllib.parse import unquote
 
 from promptreview import formats
+from promptreview.charsets import to_text
 from promptreview.config import Settings
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Cassette, Document, Json, LanedText, Prompt, Snapshot
 from promptreview.formats.jsontext import strings
 from promptreview.hashing import sha256
 from promptreview.paths import glob_pattern
+from promptreview.providers import KNOWN
+from promptreview.providers.provider import KeyFormat
 
 T = TypeVar("T")
 
 
-def _key(prefix: str, rest: str) -> tuple[str, re.Pattern[str]]:
-    """The prefix is looked for first, as plain text, which is many times faster."""
-    start = re.escape(prefix)
+def _key_pattern(key: KeyFormat) -> re.Pattern[str]:
+    start = re.escape(key.prefix)
+    # Not in the middle of a word, though an escaped line break may come before it.
     boundary = rf"(?:(?<![A-Za-z0-9+_-]{start})|(?<=\\[nrt]{start}))"
-    return prefix, re.compile(rf"{start}{boundary}{rest}(?![\w+/-])", re.ASCII)
+    return re.compile(rf"{start}{boundary}{key.rest}(?![\w+/-])", re.ASCII)
 
 
-KNOWN_KEYS = {
-    "an OpenAI or Anthropic key": _key(
-        "sk-", r"(?:(?:proj|ant|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{32,})"
-    ),
-    "a Google API key": _key("AIza", r"[\w-]{35}"),
-    "a Google access token": _key("ya29.", r"[\w.-]{30,}"),
-    "an AWS access key": _key("AKIA", r"[A-Z0-9]{16}"),
-    "a GitHub token": _key("gh", r"[pousr]_[A-Za-z0-9]{36,}"),
-    "a fine-grained GitHub token": _key("github_pat_", r"\w{60,}"),
-    "a GitLab token": _key("glpat-", r"[\w.-]{20,}"),
-    "a Slack token": _key("xox", r"[abprs]-[\w-]{20,}"),
-    "a Hugging Face token": _key("hf_", r"[A-Za-z0-9]{34,}"),
-    "a Groq key": _key("gsk_", r"[A-Za-z0-9]{40,}"),
-    "an xAI key": _key("xai-", r"[A-Za-z0-9]{40,}"),
-    "a Stripe key": _key("sk_live_", r"[A-Za-z0-9]{20,}"),
-    "a private key": _key(
-        "-----BEGIN ", r"[A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}(?:-----END[A-Z ]+-----)?"
-    ),
-}
+_PRIVATE_KEY = KeyFormat(
+    "a private key",
+    "-----BEGIN ",
+    r"[A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}(?:-----END[A-Z ]+-----)?",
+)
+_KEY_PATTERNS = {key: _key_pattern(key) for key in (*KNOWN.key_formats, _PRIVATE_KEY)}
 _CREDENTIAL_NAME = re.compile(
     r"(?i)(proxy-)?authorization|(.*[-_])?(api[-_]?key|subscription-key|password"
     r"|(access|auth|refresh|id|session|security|private|api)[-_]?token"
@@ -116,12 +106,13 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for what, (prefix, pattern) in KNOWN_KEYS.items():
-        # One character is found fastest of all, and prose rarely has the last one of a prefix.
-        start = text.find(prefix) if prefix[-1] in text and prefix[0] in text else -1
+    for key, pattern in _KEY_PATTERNS.items():
+        # Searching for one character, then for the prefix, is far faster than the pattern.
+        may_occur = key.prefix[-1] in text and key.prefix[0] in text
+        start = text.find(key.prefix) if may_occur else -1
         for match in pattern.finditer(text, start) if start >= 0 else ():
-            if "PRIVATE KEY" in match[0] or not is_placeholder(match[0]):
-                yield what, match
+            if key is _PRIVATE_KEY or not is_placeholder(match[0]):
+                yield key.description, match
 
 
 def is_placeholder(value: str) -> bool:
@@ -143,9 +134,9 @@ def _assignments(text: str) -> Iterator[re.Match[str]]:
 
 def _in_file(data: bytes, document: Document) -> Iterator[Secret]:
     try:
-        text = formats.decode(data)
+        text = formats.text_of(data)
     except FormatError:
-        text = data.decode("latin-1")
+        text = to_text(data, errors="replace")
     found = [(what, match.span()) for what, match in known_keys(text)]
     if not isinstance(document, Cassette) or any(
         each.response and each.response.body.problem for each in document.interactions
@@ -178,8 +169,8 @@ def _in_url(where: str, url: str) -> Iterator[Secret]:
         yield Secret(f"{where}, URL", "a password", login[1])
     for parameter in url.partition("?")[2].split("&"):
         name, _, value = parameter.partition("=")
-        telling = name.lower() in _CREDENTIAL_PARAMETERS or _CREDENTIAL_NAME.fullmatch(name)
-        if telling and not is_placeholder(unquote(value)):
+        is_credential = name.lower() in _CREDENTIAL_PARAMETERS or _CREDENTIAL_NAME.fullmatch(name)
+        if is_credential and not is_placeholder(unquote(value)):
             yield Secret(f"{where}, query parameter {name}", "a credential", value)
 
 
@@ -227,14 +218,14 @@ def blank(value: T, secrets: list[Secret]) -> T:
     """A copy with each secret starred out. Lengths stay, so offsets do too."""
 
     forms = {form for each in secrets for form in (each.value, unquote(each.value))}
-    spellings = sorted(forms, key=len, reverse=True)
+    longest_first = sorted(forms, key=len, reverse=True)
 
     def walk(item: Any) -> Any:
         if isinstance(item, LanedText):
             return LanedText.of([span._replace(text=walk(span.text)) for span in item.spans])
         if isinstance(item, str):
-            for spelling in spellings:
-                item = item.replace(spelling, "*" * len(spelling))
+            for form in longest_first:
+                item = item.replace(form, "*" * len(form))
             return item
         if isinstance(item, list | tuple):
             return type(item)(map(walk, item))

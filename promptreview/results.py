@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from promptreview.files import write_atomically
 from promptreview.hashing import sha256
+from promptreview.stored import from_stored
 
 FOLDER = ".promptreview"
 
@@ -77,7 +78,9 @@ class ResultStore:
         results = Results()
         for file, saved in self._saved():
             if is_current(saved["commit"], int(file.name.partition("-")[0])):
-                verdicts = {path: Verdict(**each) for path, each in saved["verdicts"].items()}
+                verdicts = {
+                    path: from_stored(Verdict, each) for path, each in saved["verdicts"].items()
+                }
                 results.update(Results(verdicts, saved["played"], saved["coverage"]))
         # The last replay may have taken only some of the fixtures.
         taken = [

@@ -7,3 +7,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def signed(number: int) -> str:
+    return f"{number:+,}".replace("-", "−") if number else ""

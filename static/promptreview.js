@@ -1,4 +1,4 @@
-// The keyboard, and keeping typed text safe. Every page works without this file.
+// The keyboard. Every page works without this file.
 "use strict";
 
 const one = (selector, root = document) => root.querySelector(selector);
@@ -23,19 +23,50 @@ function step(selector, direction, block) {
   show(direction > 0 ? (items.find(follows) ?? items[0]) : items.findLast((item) => !follows(item)), block);
 }
 
+// Past the page's last edit, it goes on with the next page.
+function stepToEdit(direction) {
+  const edits = all("[data-difference]");
+  const link = one(`[data-page="${direction > 0 ? "next" : "previous"}"]`);
+  const isAtEnd = !edits.length || edits.at(direction > 0 ? -1 : 0).contains(document.activeElement);
+  if (link && isAtEnd) location.href = link.href + (direction > 0 ? "#first-edit" : "#last-edit");
+  else step("[data-difference]", direction, "center");
+}
+
+function showWhatTheAddressNames() {
+  const direction = { "#first-edit": 1, "#last-edit": -1 }[location.hash];
+  if (!direction) return show(one("#at"), "center");
+  const edit = all("[data-difference]").at(direction > 0 ? 0 : -1);
+  if (edit) show(edit, "center");
+  else stepToEdit(direction);
+}
+
+// When a page has just appeared, keys that were meant for the last one must not decide anything.
+// The stylesheet does the same for the pointer.
+const QUIET_TIME = 600;
+const DECIDING_KEYS = ["a", "r", "u"];
+let quietTimer = null;
+
+function keepQuiet() {
+  clearTimeout(quietTimer);
+  document.documentElement.classList.add("quiet");
+  quietTimer = setTimeout(() => document.documentElement.classList.remove("quiet"), QUIET_TIME);
+}
+
 // A key decides only about the card that is visibly selected, or about the change on this page.
 function decide(action) {
   const scope = one("[data-current]") ?? selected();
   const button = scope && one(`[data-decide="${action}"]`, scope);
   if (!button) return;
   const reason = button.form?.elements.reason;
-  const needsText = action === "reject" || button.form?.hasAttribute("data-needs-note");
-  if (reason && needsText) {
-    reason.dataset.intent = action;
-    reason.focus();
-  } else {
-    button.click();
-  }
+  const lacksNote = button.form?.hasAttribute("data-needs-note") && !reason.value.trim();
+  if (reason && (action === "reject" || lacksNote)) reason.focus();
+  else if (isInView(scope)) button.click();
+  else show(scope);
+}
+
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
 }
 
 const actions = {
@@ -51,8 +82,8 @@ const actions = {
 const keys = {
   j: () => step("[data-item]", 1),
   k: () => step("[data-item]", -1),
-  n: () => step("[data-difference]", 1, "center"),
-  p: () => step("[data-difference]", -1, "center"),
+  n: () => stepToEdit(1),
+  p: () => stepToEdit(-1),
   o: () => selected()?.querySelector("[data-open]")?.click(),
   a: () => decide("approve"),
   r: () => decide("reject"),
@@ -60,21 +91,19 @@ const keys = {
   "?": actions.help,
 };
 
-function typeIn(field, event) {
-  if (event.key === "Escape") {
-    delete field.dataset.intent;
-    (field.closest("[data-item]") ?? one("#page")).focus({ preventScroll: true });
-  } else if (event.key === "Enter" && field.dataset.intent && !event.shiftKey && !event.isComposing) {
-    event.preventDefault();
-    one(`[data-decide="${field.dataset.intent}"]`, field.form).click();
-  }
-}
-
 document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input, textarea, select")) return typeIn(event.target, event);
+  // In a field, every key is text. Enter is a new line there, and never decides.
+  if (event.target.matches("input, textarea, select")) {
+    if (event.key === "Escape") (event.target.closest("[data-item]") ?? one("#page")).focus({ preventScroll: true });
+    return;
+  }
   if (event.ctrlKey || event.metaKey || event.altKey || one("dialog[open]")) return;
-  // A key that is held down must not decide one change after another.
-  if (event.repeat && "aru".includes(event.key)) return;
+  const pressesButton = ["Enter", " "].includes(event.key) && event.target.matches("button, [data-item]");
+  const decides = DECIDING_KEYS.includes(event.key) || pressesButton;
+  const isQuiet = document.documentElement.classList.contains("quiet");
+  // Typing on, or a key that is held down, makes the quiet last.
+  if (isQuiet && !"jknp".includes(event.key)) keepQuiet();
+  if (decides && (isQuiet || event.repeat)) return event.preventDefault();
   const key = event.key === "Enter" && event.target.matches("[data-item]") ? "o" : event.key;
   const control = one(`[data-key="${CSS.escape(key)}"]`);
   if (!control && !keys[key]) return;
@@ -82,6 +111,11 @@ document.addEventListener("keydown", (event) => {
   if (!control) keys[key]();
   else if (control.matches("input, textarea")) control.focus();
   else control.click();
+});
+
+// However slow it is, the second click of a double click decides nothing.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("[data-decide]")) event.preventDefault();
 });
 
 document.addEventListener("click", (event) => {
@@ -95,68 +129,11 @@ document.addEventListener("click", (event) => {
   if (!event.target.closest(".menu")) one(".menu")?.removeAttribute("open");
 });
 
-function complain(message) {
-  const notice = Object.assign(document.createElement("div"), { className: "notice error", textContent: message });
-  one("#problem").replaceChildren(notice);
-}
-
-// Signing in again in another tab changes the token; the cookie always has the current one.
-document.addEventListener("htmx:configRequest", ({ detail }) => {
-  const token = document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1];
-  if (token && detail.verb === "post") detail.parameters.csrfmiddlewaretoken = token;
-});
-
-document.addEventListener("htmx:beforeRequest", (event) => {
-  const deciding = one("form.htmx-request");
-  if (event.detail.elt.id === "poll" && (document.hidden || deciding)) event.preventDefault();
-});
-
-document.addEventListener("htmx:sendError", () => {
-  complain("The server cannot be reached. What you typed is still here, and it is safe to send it again.");
-});
-
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful && detail.elt.id === "poll" && one("#problem").dataset.from === "poll") one("#problem").replaceChildren();
-  if (!detail.successful) one("#problem").dataset.from = detail.elt.id;
-});
-
-// What was typed, open and selected survives a swap, unless it is the form that was just sent.
-let kept = null;
-
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.isError) {
-    detail.shouldSwap = detail.xhr.getResponseHeader("HX-Retarget") === "#problem";
-    if (!detail.shouldSwap) complain(`The server answered ${detail.xhr.status}. What you typed is still here.`);
-    return;
-  }
-  const sender = detail.requestConfig.elt;
-  const fields = [...document.querySelectorAll("[data-keep]")].filter((field) => !sender.contains(field));
-  kept = {
-    fields: fields.map(({ id, value, dataset, selectionStart }) => ({ id, value, intent: dataset.intent, selectionStart })),
-    open: [...document.querySelectorAll("details[id]")].map(({ id, open }) => ({ id, open })),
-    focus: sender.id === "poll" ? document.activeElement.id : null,
-    wholePage: detail.target.id === "page",
-  };
-});
-
-document.addEventListener("htmx:afterSwap", () => {
-  if (!kept) return;
-  for (const { id, value, intent, selectionStart } of kept.fields) {
-    const field = document.getElementById(id);
-    if (!field || field.value === value) continue;
-    field.value = value;
-    field.setSelectionRange?.(selectionStart, selectionStart);
-    if (intent) field.dataset.intent = intent;
-  }
-  for (const { id, open } of kept.open) document.getElementById(id)?.toggleAttribute("open", open);
-  if (kept.focus) document.getElementById(kept.focus)?.focus({ preventScroll: true });
-  if (kept.wholePage) selectFirst();
-  kept = null;
-});
-
 function selectFirst() {
   (one("[data-decidable]") ?? one("#page")).focus({ preventScroll: true });
   one("#queue [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
+if (one("[data-decide]")) keepQuiet();
 if (!location.hash && one("[data-decidable], #queue")) selectFirst();
+addEventListener("load", showWhatTheAddressNames);

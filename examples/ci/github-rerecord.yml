@@ -16,6 +16,8 @@ jobs:
         with:
           python-version: "3.12"
       - run: pip install -r requirements.txt
+      # Always by its git URL, never by its name alone: see docs/start.md.
+      - run: pip install "promptreview @ git+https://git.example.com/you/promptreview.git@COMMIT"
       - run: promptreview rerecord --exit-zero-on-pending -- pytest -m vcr --record-mode=rewrite
         env:
           PROMPTREVIEW_URL: ${{ vars.PROMPTREVIEW_URL }}

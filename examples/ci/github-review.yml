@@ -17,7 +17,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: pip install -r requirements.txt  # With promptreview and pytest-recording in it.
+      - run: pip install -r requirements.txt  # Your project's, with pytest-recording in it.
+      # Always by its git URL, never by its name alone: see docs/start.md.
+      - run: pip install "promptreview @ git+https://git.example.com/you/promptreview.git@COMMIT"
       - run: pytest --block-network --junit-xml=report.xml
       # --exit-zero-on-pending leaves the waiting to the required check promptreview/approval.
       # Remove it unless the project has a GitHub integration.

@@ -38,6 +38,21 @@ class VerdictOut(BaseModel):
     reason: str
 
 
+class StatusOut(BaseModel):
+    forge: str
+    name: str
+    gate: Literal["passed", "pending", "failed"] | None = Field(
+        description="What the forge is known to show for the commit."
+    )
+    pipeline_id: int | None = Field(description="The GitLab pipeline that shows it.")
+    queued: bool = Field(description="An update is still to be sent.")
+
+
+class FailingIntegration(BaseModel):
+    title: str
+    cause: str
+
+
 class RunSummary(BaseModel):
     id: int
     url: str
@@ -58,6 +73,8 @@ class RunOut(RunSummary):
     changes: list[ChangeOut] = Field(description="The first 50: rejected, undecided, approved.")
     groups: list[GroupOut]
     verdicts: list[VerdictOut] = Field(description="The first 30 that did not match.")
+    statuses: list[StatusOut] = Field([], description="One for each forge that gets a status.")
+    failing_integrations: list[FailingIntegration] = []
 
 
 class Runs(BaseModel):

@@ -7,6 +7,7 @@ from ninja.security import HttpBearer
 
 from fixtures_app.models import Token
 from fixtures_app.models.people import digest_of
+from fixtures_app.review.refreshing import refresh_project
 
 
 class TokenAuth(HttpBearer):
@@ -31,6 +32,7 @@ class TokenAuth(HttpBearer):
                 403, "a personal token can only read; uploads need the project's upload token"
             )
         _count_request(found)
+        refresh_project(found.project)
         return found
 
 

@@ -7,14 +7,17 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import NinjaAPI, Path
 
-from fixtures_app import candidates, outcome, store
 from fixtures_app.api import answers
 from fixtures_app.api.auth import TokenAuth
 from fixtures_app.api.reference import Reference
 from fixtures_app.api.transport import CompressedJson, add_error_handlers
+from fixtures_app.content import store
 from fixtures_app.ingest.schema import Blobs, Upload
 from fixtures_app.ingest.uploads import receive
+from fixtures_app.integrations import health
 from fixtures_app.models import Event, Project, Run
+from fixtures_app.review.refreshing import refresh_sets
+from fixtures_app.summaries import candidates, outcome
 
 api = NinjaAPI(
     title="promptreview",
@@ -44,8 +47,9 @@ def _project(request: HttpRequest) -> Project:
 
 def _run_answer(request: HttpRequest, run_id: int) -> JsonResponse:
     run = get_object_or_404(_project(request).runs.with_gate().select_related("base"), pk=run_id)
+    refresh_sets(_project(request), run.sets)
     # Not through pydantic, which refuses the lone surrogates that a finding may quote.
-    return JsonResponse(outcome.as_json(run, site_url(request)))
+    return JsonResponse(outcome.as_json(run, site_url(request)) | vars(health.of_run(run)))
 
 
 @api.post("runs", auth=uploader, response={200: answers.RunOut, 409: answers.Missing, **PROBLEMS})

@@ -11,14 +11,17 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
+from fixtures_app.ingest.schema import UNKNOWN_SETTING
 from fixtures_app.ingest.uploads import MissingContentError
-from promptreview import limits
+from promptreview import __version__, limits
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
 from promptreview.formats import jsontext
 from promptreview.formats.compression import has_magic, unpack
 
 logger = logging.getLogger(__name__)
 _MOST_ERRORS = 20
+_UNKNOWN_TO_THIS_VERSION = {"extra_forbidden", "literal_error", UNKNOWN_SETTING}
 
 
 class CompressedJson(Parser):
@@ -27,9 +30,9 @@ class CompressedJson(Parser):
             unpack(request.body, limits.REQUEST_BYTES) if has_magic(request.body) else request.body
         )
         try:
-            text = body.decode("utf-8-sig")
+            text = to_text(body)
         except UnicodeDecodeError as error:
-            raise FormatError(f"byte {error.start} is not UTF-8") from None
+            raise FormatError(f"byte {error.start} is not {error.encoding.upper()}") from None
         del body
         value = jsontext.loads(text)
         if not isinstance(value, dict):
@@ -52,12 +55,21 @@ def _refused(_: HttpRequest, error: Any) -> HttpResponse:
 
 def _invalid(_: HttpRequest, error: Any) -> HttpResponse:
     errors = [
-        {"field": _field(each["loc"]), "message": each["msg"].removeprefix("Value error, ")}
+        {"field": _field(each["loc"]), "message": _message(each)}
         for each in error.errors[:_MOST_ERRORS]
     ]
-    return _answer(
-        422, "; ".join("{field}: {message}".format(**each) for each in errors), errors=errors
-    )
+    detail = "; ".join("{field}: {message}".format(**each) for each in errors)
+    if any(each["type"] in _UNKNOWN_TO_THIS_VERSION for each in error.errors):
+        detail += (
+            f". This server is promptreview {__version__}; if the client is newer, upgrade the "
+            "server"
+        )
+    return _answer(422, detail, errors=errors, server_version=__version__)
+
+
+def _message(error: dict[str, Any]) -> str:
+    """Our own validators' words, without the prefix that pydantic gives them."""
+    return str(error.get("ctx", {}).get("error", error["msg"]))
 
 
 def _field(location: tuple[str | int, ...]) -> str:

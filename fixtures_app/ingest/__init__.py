@@ -1,1 +1,1 @@
-"""From an upload to a run: its base, its changes and its verdicts."""
+"""An upload becomes stored content and a run."""

@@ -2,18 +2,20 @@
 
 import base64
 from collections import Counter
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Final, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic_core import PydanticCustomError
 
 from promptreview import limits
-from promptreview.compare.invisible import printable
 from promptreview.compare.rules import check_masks
-from promptreview.config import Settings
+from promptreview.compare.text.invisible import printable
+from promptreview.config import Settings, UnknownSettingError
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size
 from promptreview.paths import path_problem
 
+UNKNOWN_SETTING: Final = "unknown_setting"
 _BIGGEST = 2**63 - 1
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
@@ -154,11 +156,12 @@ class Upload(Strict):
     ancestors: list[Commit] | None = Field(
         None,
         max_length=10 * limits.ANCESTORS,
-        description="From the merge base backwards, nearest first.",
+        description="Nearest first: a push's earlier commits, then from the merge base backwards.",
     )
     part: str = Field("1/1", pattern="^[1-9][0-9]{0,2}/[1-9][0-9]{0,2}$")
     pipeline_id: Number | None = None
     attempt: Number = 1
+    job: Name = Field("", description="Within a pipeline, an attempt replaces only its own job's.")
     actor: Name = ""
     title: Sentence = ""
     commit_url: Link = ""
@@ -191,6 +194,8 @@ class Upload(Strict):
         try:
             settings = Settings.parse(table)
             check_masks(settings)
+        except UnknownSettingError as error:
+            raise PydanticCustomError(UNKNOWN_SETTING, "{error}", {"error": str(error)}) from None
         except PromptReviewError as error:
             raise ValueError(str(error)) from None
         return settings.as_json()

@@ -4,15 +4,17 @@ from contextlib import suppress
 
 from django.utils import timezone
 
-from fixtures_app import store
-from fixtures_app.ingest import bases
-from fixtures_app.ingest.evaluation import evaluate, evaluate_with_successors, load_report
-from fixtures_app.ingest.planning import Planner
-from fixtures_app.ingest.reports import SUITE, Report, merge
+from fixtures_app.content import store
+from fixtures_app.ingest.parts import save_part
 from fixtures_app.ingest.schema import Content, Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
-from promptreview.hashing import fingerprint, sha256
+from fixtures_app.review import bases
+from fixtures_app.review.evaluation import evaluate, evaluate_with_dependents
+from fixtures_app.review.planning import Planner
+from fixtures_app.review.reports import SUITE, Report
+from fixtures_app.rule import keys
+from promptreview.hashing import sha256
 from promptreview.paths import SETTINGS_PATH
 from promptreview.wording import shorten
 
@@ -36,13 +38,14 @@ def receive(project: Project, upload: Upload) -> Run:
         manifest[SETTINGS_PATH] = sha256(settings)
     planner = Planner(project)
     # Comparing is the slow part, so it happens while other uploads and decisions go on.
-    # A prune may remove what this reads; the plan that counts is made under the lock.
+    # Pruning or erasing may remove what this reads; the plan that counts is made under the lock.
     with suppress(Run.DoesNotExist):
         planner.plan(_run_for(project, upload, manifest), manifest, report)
     with project.locked():
         if project.pruned_at != pruned_at:
             store.put(project, inline)
             _resolve(project, upload)
+            planner = Planner(project)
         return _store(project, upload, manifest, report, planner)
 
 
@@ -76,7 +79,7 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
         committed = manifest.get(each.path)
         if each.candidate and (candidate := name(each.candidate)) != committed:
             report.candidates[each.path] = [candidate]
-        # A verdict on other bytes says nothing about these, but a broken candidate is news.
+        # A verdict on other bytes says nothing about these, but a broken candidate must still fail.
         broken = each.replay and each.replay.verdict == "error" and each.path in report.candidates
         if each.replay and (each.replay.sha256 in (None, committed) or broken):
             report.verdicts[each.path] = [each.replay.verdict, each.replay.reason]
@@ -99,11 +102,16 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
         if upload.pull_request and upload.event == "push"
         else Event(upload.event)
     )
-    line = fingerprint(
-        event, upload.pull_request or upload.branch, event == Event.LOCAL and upload.actor
+    series = keys.series(
+        event=event, pull_request=upload.pull_request, branch=upload.branch, actor=upload.actor
     )
     manifest_hash = sha256(store.as_json(manifest))
-    key = fingerprint(line, upload.commit, upload.target_branch, manifest_hash)
+    key = keys.run(
+        series=series,
+        commit=upload.commit,
+        target_branch=upload.target_branch,
+        manifest=manifest_hash,
+    )
     if known := project.runs.filter(key=key).first():
         return known
     default_branch = _default_branch(project, upload)
@@ -111,7 +119,7 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
     run = Run(
         project=project,
         key=key,
-        line=line,
+        series=series,
         event=event,
         landed=landed,
         commit=upload.commit,
@@ -142,7 +150,7 @@ def _store(
     if is_new:
         store.put_json(project, manifest)
         run.save()
-    if not _save_part(project, run, upload, report):
+    if not save_part(project, run, upload, report):
         return run
     run.updated_at = timezone.now()
     earlier_report = run.report
@@ -150,13 +158,13 @@ def _store(
     changed = [run]
     if not is_new and run.report != earlier_report:
         # Its verdicts decide which ones the branches built on it must have.
-        changed += evaluate_with_successors(
+        changed += evaluate_with_dependents(
             project, project.runs.current().filter(base=run, landed=False)
         )
     if is_new or (not run.landed and (newer_pipeline or run.event == Event.SCHEDULE)):
-        _take_place_in_line(project, run)
+        _supersede_older_runs(project, run)
     if is_new:
-        changed += evaluate_with_successors(project, bases.adopt_waiting_runs(project, run))
+        changed += evaluate_with_dependents(project, bases.become_base_of_later_runs(project, run))
         if not project.default_branch and run.event != Event.LOCAL:
             project.default_branch = _default_branch(project, upload)
         project.save()
@@ -164,37 +172,14 @@ def _store(
     return run
 
 
-def _save_part(project: Project, run: Run, upload: Upload, report: Report) -> bool:
-    """False if a newer attempt is stored already."""
-    index, total = map(int, upload.part.split("/"))
-    order = (upload.pipeline_id or 0, upload.attempt)
-    rivals = [part for part in run.parts.all() if part.index == index or part.total != total]
-    if any((part.pipeline_id, part.attempt) > order for part in rivals):
-        return False
-    twins = [
-        part for part in rivals if (part.total, part.pipeline_id, part.attempt) == (total, *order)
-    ]
-    if twins and upload.pipeline_id and run.event != Event.SCHEDULE:
-        # Two jobs of one pipeline that forgot --part: the later must not erase a failure.
-        report = merge([load_report(project, twins[0].report), report], total=2)
-    run.parts.exclude(total=total).delete()
-    facts = {"total": total, "pipeline_id": order[0], "attempt": order[1]}
-    run.parts.update_or_create(
-        index=index, defaults=facts | {"report": store.put_json(project, vars(report))}
-    )
-    return True
-
-
-def _take_place_in_line(project: Project, run: Run) -> None:
+def _supersede_older_runs(project: Project, run: Run) -> None:
     others = project.runs.filter(superseded=False).exclude(pk=run.pk)
+    others = others.filter(landed=True) if run.landed else others.filter(series=run.series)
+    late = bases.has_own_history(project, run) and bases.is_late(project, run)
     if run.landed:
-        others, late = others.filter(landed=True), bases.is_late(project, run)
         project.head = project.head if late else run
-    else:
-        others = others.filter(line=run.line)
-        late = (
-            run.pipeline_id is not None and others.filter(pipeline_id__gt=run.pipeline_id).exists()
-        )
+    elif run.pipeline_id is not None:
+        late = late or others.filter(pipeline_id__gt=run.pipeline_id).exists()
     if not late:
         others.update(superseded=True)
     run.superseded = late

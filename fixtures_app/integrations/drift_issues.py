@@ -3,11 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from fixtures_app import overview
 from fixtures_app.models import Change, Project
-from promptreview.compare.describe import describe, describe_edit
+from fixtures_app.rule import keys
+from fixtures_app.summaries import overview
 from promptreview.compare.findings import Finding
-from promptreview.hashing import fingerprint
+from promptreview.reporting.describe import describe, describe_edit
 from promptreview.wording import count
 
 # A finding that hits more cassettes than this gets one issue of its own.
@@ -26,13 +26,13 @@ def wanted(project: Project) -> dict[str, Issue]:
     items = overview.unresolved_drift(project)
     hits: dict[str, list[Change]] = defaultdict(list)
     for item in items:
-        for edit in item.distinct_edits:
+        for edit in item.edit_list:
             hits[edit.key].append(item)
     widespread = {key for key, changes in hits.items() if len(changes) > _WIDESPREAD}
     issues = {}
     for key in widespread:
         first = hits[key][0]
-        finding = describe_edit(next(edit for edit in first.distinct_edits if edit.key == key))
+        finding = describe_edit(next(edit for edit in first.edit_list if edit.key == key))
         lines = [
             finding,
             "",
@@ -41,9 +41,9 @@ def wanted(project: Project) -> dict[str, Issue]:
         ]
         issues[key] = Issue(f"Provider drift: {finding}", lines, first)
     for item in items:
-        if any(edit.key not in widespread for edit in item.distinct_edits):
+        if any(edit.key not in widespread for edit in item.edit_list):
             lines = [line for each in item.findings for line in describe(Finding.from_json(each))]
-            issues[fingerprint(item.path)] = Issue(
+            issues[keys.cassette_issue(item.path)] = Issue(
                 f"Cassette drift: {item.path}", [item.path, "", *lines], item
             )
     return issues

@@ -3,10 +3,11 @@
 import hmac
 import json
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from fixtures_app.integrations import outbound
-from fixtures_app.integrations.vault import Credentials
+from fixtures_app.integrations.encryption import Credentials
 
 _HEADLINES = {"review_needed": "Review needed", "decided": "Decided"}
 
@@ -37,3 +38,15 @@ def to_webhook(credentials: Credentials, notice: dict[str, Any]) -> None:
         "X-Promptreview-Signature": f"sha256={signature}",
     }
     outbound.send("POST", credentials.url, headers, body)
+
+
+class Notifier(NamedTuple):
+    title: str
+    send: Callable[[Credentials, dict[str, Any]], None]
+    needs_secret: bool
+
+
+NOTIFIERS = {
+    "slack": Notifier("Slack", to_slack, needs_secret=False),
+    "webhook": Notifier("Webhook", to_webhook, needs_secret=True),
+}

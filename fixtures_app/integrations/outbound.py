@@ -3,16 +3,19 @@
 import ipaddress
 import json
 import socket
+import ssl
 import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from http.client import responses
 from typing import Any
 from urllib.parse import SplitResult, urljoin, urlsplit
 
 import urllib3
 from django.conf import settings
 
+from fixtures_app import tls
 from promptreview import __version__
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
@@ -24,8 +27,10 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class DeliveryError(Exception):
-    def __init__(self, message: str, *, status: int = 0, pause: float = 0) -> None:
-        super().__init__(message)
+    def __init__(self, cause: str, *, answer: str = "", status: int = 0, pause: float = 0) -> None:
+        super().__init__(f"{cause}: {answer}" if answer else cause)
+        # Without the other side's own words, which may repeat a token or a secret address.
+        self.cause = cause
         self.status = status
         # Seconds for which the other side wants to be left alone.
         self.pause = pause
@@ -44,7 +49,7 @@ class Reply:
             raise DeliveryError("the answer is not JSON; is this the API's address?") from None
 
 
-def check_spelling(url: str) -> SplitResult:
+def parse_address(url: str) -> SplitResult:
     with suppress(ValueError):
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -71,12 +76,12 @@ def send(method: str, url: str, headers: dict[str, str], body: bytes | None = No
         "Content-Type": "application/json",
     } | headers
     for _ in range(_MOST_REDIRECTS + 1):
-        parts = check_spelling(url)
+        parts = parse_address(url)
         reply = _request(method, parts, headers, body, deadline)
         if reply.status not in (301, 302, 307, 308) or "location" not in reply.headers:
             return _checked(reply)
         url = urljoin(url, reply.headers["location"])
-        if check_spelling(url)[:2] != parts[:2]:
+        if parse_address(url)[:2] != parts[:2]:
             headers = {name: value for name, value in headers.items() if name != "Authorization"}
     raise DeliveryError(f"more than {_MOST_REDIRECTS} redirects")
 
@@ -106,14 +111,8 @@ def _request(
     # The connection goes to the address that was checked, so a second lookup cannot change it.
     for address in _resolve(host, port):
         timeout = urllib3.Timeout(total=max(deadline - time.monotonic(), 0.01), connect=5)
-        if secure:
-            pool: urllib3.HTTPConnectionPool = urllib3.HTTPSConnectionPool(
-                address, port, server_hostname=host, assert_hostname=host
-            )
-        else:
-            pool = urllib3.HTTPConnectionPool(address, port)
         try:
-            with pool:
+            with _pool(host, address, port, secure=secure) as pool:
                 response = pool.urlopen(
                     method,
                     target,
@@ -130,9 +129,24 @@ def _request(
             urllib3.exceptions.ConnectTimeoutError,
         ) as error:
             problem = error.__cause__ or error
-        except urllib3.exceptions.HTTPError as error:
-            raise DeliveryError(f"no answer from {host}: {type(error).__name__}") from None
+        except (urllib3.exceptions.HTTPError, ssl.SSLError) as error:
+            raise DeliveryError(f"no answer from {host}: {_cause_of(error)}") from None
     raise DeliveryError(f"cannot connect to {host}: {problem}")
+
+
+def _pool(host: str, address: str, port: int, *, secure: bool) -> urllib3.HTTPConnectionPool:
+    if not secure:
+        return urllib3.HTTPConnectionPool(address, port)
+    return urllib3.HTTPSConnectionPool(
+        address, port, server_hostname=host, ssl_context=tls.context()
+    )
+
+
+def _cause_of(error: Exception) -> str:
+    """Not urllib3's own text, which can quote the address."""
+    if isinstance(error, urllib3.exceptions.TimeoutError):
+        return "it timed out"
+    return tls.failure_in(error) or "it broke off, or does not speak HTTP"
 
 
 def _read(response: urllib3.BaseHTTPResponse, deadline: float) -> bytes:
@@ -148,10 +162,11 @@ def _checked(reply: Reply) -> Reply:
     if 200 <= reply.status < 300:
         return reply
     text = reply.body[:300].decode(errors="replace")
-    raise DeliveryError(f"{reply.status}: {text}", status=reply.status, pause=_pause(reply, text))
+    cause = f"it answered {reply.status} {responses.get(reply.status, '')}".rstrip()
+    raise DeliveryError(cause, answer=text, status=reply.status, pause=_pause(reply))
 
 
-def _pause(reply: Reply, text: str) -> float:
+def _pause(reply: Reply) -> float:
     headers = reply.headers
     if headers.get("retry-after", "").isdecimal():
         return float(headers["retry-after"])
@@ -159,5 +174,5 @@ def _pause(reply: Reply, text: str) -> float:
         reset = headers.get(f"{prefix}-reset", "")
         if headers.get(f"{prefix}-remaining") == "0" and reset.isdecimal():
             return max(float(reset) - time.time(), 1)
-    # GitHub's secondary limits may come with neither header; it asks for a minute then.
-    return 60 if reply.status == 429 or "rate limit" in text.lower() else 0
+    # GitHub's secondary limits may be a 403 with neither header; it asks for a minute then.
+    return 60 if reply.status in (403, 429) else 0

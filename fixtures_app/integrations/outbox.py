@@ -6,6 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from fixtures_app.integrations import drift_issues
+from fixtures_app.integrations.forges import FORGES
 from fixtures_app.models import Delivery, Event, Integration, Project, Run
 from fixtures_app.models.fields import batches
 
@@ -22,11 +23,12 @@ def enqueue(project: Project, runs: Iterable[Run]) -> None:
     current = [run for run in runs if not run.superseded and run.event != Event.LOCAL]
     about_drift = any(run.event == Event.SCHEDULE or run.landed for run in current)
     for integration in integrations:
-        if not integration.is_forge:
-            _mark(integration, Topic.NOTICE, {run.line for run in current})
+        forge = FORGES.get(integration.kind)
+        if forge is None:
+            _mark(integration, Topic.NOTICE, {run.series for run in current})
             continue
         # A superseded commit's status matters too: somebody may go back to it, or deploy it.
-        _mark(integration, Topic.STATUS, {status_commit(integration, run) for run in gating})
+        _mark(integration, Topic.STATUS, {getattr(run, forge.status_commit) for run in gating})
         _mark(
             integration,
             Topic.COMMENT,
@@ -38,13 +40,18 @@ def enqueue(project: Project, runs: Iterable[Run]) -> None:
         )
         if about_drift:
             known = integration.deliveries.filter(topic=Topic.ISSUE)
-            still_open = {each.target for each in known if each.memory.get("open", True)}
+            still_open = {each.target for each in known if each.remote.get("open", True)}
             _mark(integration, Topic.ISSUE, drift_issues.wanted(project).keys() | still_open)
 
 
-def status_commit(integration: Integration, run: Run) -> str:
-    """GitHub looks for a status on the head. GitLab hangs it on the pipeline's own commit."""
-    return run.commit if integration.kind == Integration.Kind.GITLAB else run.head_commit
+def move_issue(project: Project, old_key: str, new_key: str) -> None:
+    """After an upgrade gave a drift another key, so that its issue is kept and not opened anew."""
+    issues = Delivery.objects.filter(integration__project=project, topic=Topic.ISSUE)
+    taken = issues.filter(target=new_key).values("integration")
+    for delivery in issues.filter(target=old_key).exclude(integration__in=taken):
+        delivery.target = new_key
+        delivery.remote.setdefault("first_target", old_key)
+        delivery.save(update_fields=["target", "remote"])
 
 
 def _mark(integration: Integration, topic: Topic, targets: set[str]) -> None:
@@ -55,3 +62,12 @@ def _mark(integration: Integration, topic: Topic, targets: set[str]) -> None:
         integration.deliveries.filter(topic=topic, target__in=batch).update(
             revision=F("revision") + 1, due_at=now
         )
+
+
+def retry(integration: Integration) -> None:
+    """At a person's word, so a pause that the other side asked for ends too."""
+    now = timezone.now()
+    Integration.objects.filter(pk=integration.pk).update(paused_until=now)
+    integration.deliveries.exclude(error="").update(
+        revision=F("revision") + 1, due_at=now, attempts=1
+    )

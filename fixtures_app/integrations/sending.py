@@ -7,21 +7,20 @@ from functools import cached_property
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from fixtures_app import outcome
-from fixtures_app.acceptance import Gate
-from fixtures_app.integrations import drift_issues, notices, vault
-from fixtures_app.integrations.forge import Forge
-from fixtures_app.integrations.github import GitHub
-from fixtures_app.integrations.gitlab import GitLab
+from fixtures_app.integrations import drift_issues, encryption
+from fixtures_app.integrations.forges import FORGES
+from fixtures_app.integrations.forges.base import Forge, Status
+from fixtures_app.integrations.notices import NOTIFIERS
 from fixtures_app.integrations.outbound import DeliveryError
 from fixtures_app.integrations.outbox import GATING_EVENTS
-from fixtures_app.models import Delivery, Event, Integration
-from promptreview.compare.invisible import printable
-from promptreview.compare.markdown import fenced, run_summary
+from fixtures_app.models import Delivery, Event
+from fixtures_app.rule.gate import Gate
+from fixtures_app.summaries import outcome
+from promptreview.compare.text.invisible import printable
 from promptreview.hashing import fingerprint
+from promptreview.reporting.markdown import fenced, run_summary
 from promptreview.wording import shorten
 
-Kind = Integration.Kind
 # GitHub takes 65,536 characters, GitLab a million.
 _BODY_BYTES = 60_000
 # Without counts, so that a status changes when the gate does and not with every decision.
@@ -35,9 +34,11 @@ _DESCRIPTIONS = {
 class Sender:
     def __init__(self, delivery: Delivery, keep_lease: Callable[[], None]) -> None:
         self._delivery, self._keep_lease = delivery, keep_lease
-        self._integration, self._memory = delivery.integration, delivery.memory
+        self._integration, self._remote = delivery.integration, delivery.remote
         self._runs = self._integration.project.runs.with_gate()
         self._site = str(settings.PUBLIC_URL or self._integration.site_url)
+        # Stays False if the other side was up to date, which says nothing about its health.
+        self.has_written = False
 
     def send(self) -> None:
         topics = {
@@ -50,29 +51,35 @@ class Sender:
 
     @cached_property
     def _forge(self) -> Forge:
-        forge = GitHub if self._integration.kind == Kind.GITHUB else GitLab
-        return forge(
-            vault.unseal(self._integration.sealed), self._integration.label, self._keep_lease
+        return FORGES[self._integration.kind](
+            encryption.decrypt(self._integration.encrypted),
+            self._integration.label,
+            self._keep_lease,
         )
 
     @cached_property
     def _marker(self) -> str:
         """Finds our own comment after a crash. Nobody can guess it and plant one first."""
-        about = f"{self._integration.project.slug} {self._delivery.topic} {self._delivery.target}"
+        target = self._remote.get("first_target", self._delivery.target)
+        about = f"{self._integration.project.slug} {self._delivery.topic} {target}"
         digest = salted_hmac("promptreview.marker", about, algorithm="sha256").hexdigest()
         return f"<!-- promptreview {digest[:24]} -->\n"
 
+    @cached_property
+    def _heading(self) -> str:
+        """Several projects may write to one repository. A slug holds no markup."""
+        return f"{self._marker}Project `{self._integration.project.slug}`\n\n"
+
     def _update(self, state: object, write: Callable[[], None]) -> None:
-        if self._memory.get("sent") == fingerprint(state):
+        if self._remote.get("sent") == fingerprint(state):
             return
-        # Forgotten first: if the answer is lost, we no longer know what the other side has.
-        self._memory["sent"] = None
+        # Cleared first: if the answer is lost, we do not know what the other side has.
+        self._remote["sent"] = None
         write()
-        self._memory["sent"] = fingerprint(state)
+        self._remote["sent"], self.has_written = fingerprint(state), True
 
     def _status(self, commit: str) -> None:
-        column = "commit" if self._integration.kind == Kind.GITLAB else "head_commit"
-        runs = self._runs.filter(event__in=GATING_EVENTS, **{column: commit})
+        runs = self._runs.filter(event__in=GATING_EVENTS, **{self._forge.status_commit: commit})
         # A commit that is pushed and in a pull request has two runs. The merge is what counts.
         run = max(
             runs,
@@ -84,62 +91,69 @@ class Sender:
             ),
             default=None,
         )
-        if run is not None:
-            pipeline = run.pipeline_id if self._integration.kind == Kind.GITLAB else None
-            state = (
-                commit,
-                run.gate,
-                _DESCRIPTIONS[run.gate],
-                self._site + run.get_absolute_url(),
-                pipeline,
-            )
-            self._update(state, lambda: self._forge.set_status(*state))
+        if run is None:
+            return
+        status = Status(
+            self._integration.status_name,
+            commit,
+            run.gate,
+            _DESCRIPTIONS[run.gate],
+            self._site + run.get_absolute_url(),
+            run.pipeline_id if self._forge.status_per_pipeline else None,
+        )
+
+        def write() -> None:
+            pipeline = self._forge.set_status(status)
+            self._remote |= {"gate": status.gate.value, "pipeline_id": pipeline}
+
+        self._update(tuple(status), write)
 
     def _comment(self, pull_request: str) -> None:
         run = self._runs.filter(
             event=Event.PULL_REQUEST, pull_request=pull_request, superseded=False
         ).last()
-        if run is None or not (self._memory or run.own or run.gate != Gate.PASSED):
+        if run is None or not (self._remote or run.own or run.gate != Gate.PASSED):
             return  # A pull request that touches no fixture needs no comment.
-        body = self._marker + run_summary(outcome.as_json(run, self._site), _BODY_BYTES)
+        body = self._heading + run_summary(outcome.as_json(run, self._site), _BODY_BYTES)
 
         def write() -> None:
-            known = self._memory.get("id") or self._forge.find_comment(pull_request, self._marker)
+            known = self._remote.get("id") or self._forge.find_comment(pull_request, self._marker)
             if known and _still_there(lambda: self._forge.edit_comment(pull_request, known, body)):
-                self._memory["id"] = known
+                self._remote["id"] = known
             else:
-                self._memory["id"] = None
-                self._memory["id"] = self._forge.add_comment(pull_request, body)
+                self._remote["id"] = None
+                self._remote["id"] = self._forge.add_comment(pull_request, body)
 
         self._update(body, write)
 
     def _issue(self, key: str) -> None:
         issue = drift_issues.wanted(self._integration.project).get(key)
-        if self._memory.get("creating"):
-            self._memory |= {"id": self._forge.find_issue(self._marker), "creating": False}
-        number = self._memory.get("id")
+        if self._remote.get("creating"):
+            self._remote |= {"id": self._forge.find_issue(self._marker), "creating": False}
+        number = self._remote.get("id")
         if issue is None:
             if number:
                 _still_there(lambda: self._forge.close_issue(number))
-            self._memory |= {"id": None, "sent": None, "open": False}
+            self._remote |= {"id": None, "sent": None, "open": False}
             return
         link = f"[Review it on the dashboard]({self._site}{issue.example.get_absolute_url()})\n\n"
-        title, body = _as_title(issue.title), self._marker + link + fenced(issue.lines, _BODY_BYTES)
+        title = _as_title(issue.title)
+        body = self._heading + link + fenced(issue.lines, _BODY_BYTES)
 
         def write() -> None:
             if not (number and _still_there(lambda: self._forge.edit_issue(number, title, body))):
-                self._memory |= {"creating": True, "open": True}
-                self._memory |= {"id": self._forge.add_issue(title, body), "creating": False}
+                self._remote |= {"creating": True, "open": True}
+                self._remote |= {"id": self._forge.add_issue(title, body), "creating": False}
 
         self._update((title, body), write)
 
-    def _notice(self, line: str) -> None:
-        run = self._runs.filter(line=line, superseded=False).last()
+    def _notice(self, series: str) -> None:
+        run = self._runs.filter(series=series, superseded=False).last()
         if run is None:
             return
-        waiting = run.waiting if run.landed else run.own and run.own.waiting
+        waiting = run.own_waiting
         event = "review_needed" if waiting else "decided"
-        if not waiting and not (self._memory.get("asked") and run.set_ids):
+        if not waiting and not (self._remote.get("asked") and run.set_ids):
             return
         answer = outcome.as_json(run, self._site)
         facts = {
@@ -147,12 +161,12 @@ class Sender:
             for name in ("id", "url", "gate", "commit", "branch", "summary", "reasons")
         }
         notice = {"event": event, "project": self._integration.project.slug, "run": facts}
-        post = notices.to_slack if self._integration.kind == Kind.SLACK else notices.to_webhook
+        post = NOTIFIERS[self._integration.kind].send
         self._update(
             (event, run.own_id or run.inherited_id),
-            lambda: post(vault.unseal(self._integration.sealed), notice),
+            lambda: post(encryption.decrypt(self._integration.encrypted), notice),
         )
-        self._memory["asked"] = bool(waiting)
+        self._remote["asked"] = bool(waiting)
 
 
 def _still_there(edit: Callable[[], None]) -> bool:

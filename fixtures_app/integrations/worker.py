@@ -1,4 +1,4 @@
-"""Working off the outbox. Any number of processes may do so at once."""
+"""Sending what is in the outbox. Any number of processes may do so at once."""
 
 import logging
 from datetime import timedelta
@@ -9,7 +9,8 @@ from django.utils import timezone
 from fixtures_app.integrations.outbound import DeliveryError
 from fixtures_app.integrations.sending import Sender
 from fixtures_app.models import Delivery, Integration
-from promptreview.compare.invisible import printable
+from promptreview.compare.text.invisible import printable
+from promptreview.compare.version import COMPARISON_VERSION
 
 logger = logging.getLogger(__name__)
 # Renewed before each request. After a crash, this is how long the delivery waits.
@@ -33,7 +34,7 @@ class _Lease:
 
     def renew(self) -> None:
         until = timezone.now() + LEASE
-        if not self.row.update(leased_until=until, memory=self.delivery.memory):
+        if not self.row.update(leased_until=until, remote=self.delivery.remote):
             raise _LeaseLostError
         self.delivery.leased_until = until
 
@@ -42,20 +43,29 @@ class _LeaseLostError(Exception):
     pass
 
 
-def deliver_next() -> bool:
-    """False if nothing is due."""
+def due() -> QuerySet[Delivery]:
     now = timezone.now()
-    due = Delivery.objects.filter(
-        due_at__lte=now, leased_until__lte=now, integration__paused_until__lte=now
+    return Delivery.objects.filter(
+        due_at__lte=now,
+        leased_until__lte=now,
+        integration__paused_until__lte=now,
+        # After an upgrade, nothing is sent until the project's reviews are refreshed.
+        integration__project__comparison_version=COMPARISON_VERSION,
     )
+
+
+def deliver_next(integration_id: int | None = None) -> bool:
+    """False if nothing is due."""
+    waiting = due().filter(integration=integration_id) if integration_id else due()
     # Statuses first, because they block merges.
-    delivery = due.select_related("integration__project").order_by("-topic", "due_at").first()
+    delivery = waiting.select_related("integration__project").order_by("-topic", "due_at").first()
     if delivery is None:
         return False
     lease = _Lease(delivery)
     try:
         lease.renew()
-        Sender(delivery, lease.renew).send()
+        sender = Sender(delivery, lease.renew)
+        sender.send()
     except _LeaseLostError:
         pass
     except DeliveryError as error:
@@ -65,6 +75,8 @@ def deliver_next() -> bool:
         _failed(lease, DeliveryError(f"unexpected {type(error).__name__}; see the server's log"))
     else:
         _succeeded(lease)
+        if sender.has_written:
+            _integration(delivery).exclude(last_failure="").update(last_failure="")
     return True
 
 
@@ -74,10 +86,11 @@ def _succeeded(lease: _Lease) -> None:
     lease.row.filter(revision=delivery.revision).update(due_at=None)
     lease.row.update(
         leased_until=now,
-        memory=delivery.memory,
+        remote=delivery.remote,
         attempts=0,
         error="",
-        sent_at=now if delivery.memory else None,
+        cause="",
+        sent_at=now if delivery.remote else None,
     )
     if delivery.topic == Delivery.Topic.ISSUE:
         _pause(delivery, _BETWEEN_ISSUES)
@@ -88,18 +101,26 @@ def _failed(lease: _Lease, error: DeliveryError) -> None:
     attempts = delivery.attempts + 1
     wait = timedelta(seconds=min(2**attempts, _LONGEST_PAUSE))
     due_at = now + wait if attempts < _MOST_ATTEMPTS else None
+    _integration(delivery).update(last_failure=printable(error.cause))
+    # A newer state, or a person's "Try again", does not wait for this attempt's pause.
+    lease.row.filter(revision=delivery.revision).update(due_at=due_at)
     lease.row.update(
         leased_until=now,
-        memory=delivery.memory,
+        remote=delivery.remote,
         attempts=attempts,
         error=printable(str(error)),
-        due_at=due_at,
+        cause=printable(error.cause),
     )
     if error.pause:
         _pause(delivery, min(error.pause, _LONGEST_PAUSE))
 
 
 def _pause(delivery: Delivery, seconds: float) -> None:
-    Integration.objects.filter(pk=delivery.integration_id).update(
-        paused_until=timezone.now() + timedelta(seconds=seconds)
+    _integration(delivery).update(paused_until=timezone.now() + timedelta(seconds=seconds))
+
+
+def _integration(delivery: Delivery) -> QuerySet[Integration]:
+    """Empty if the token was replaced meanwhile: what the old one met says nothing of the new."""
+    return Integration.objects.filter(
+        pk=delivery.integration_id, encrypted=delivery.integration.encrypted
     )

@@ -3,12 +3,13 @@ from fixtures_app.models.decisions import Comment, Decision
 from fixtures_app.models.deliveries import Delivery, Integration
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
-from fixtures_app.models.review import Change, ChangeSet, Entry, Group
+from fixtures_app.models.review import Card, Change, ChangeSet, Entry
 from fixtures_app.models.runs import Event, Landing, Part, Run
 
 __all__ = [
     "AuditEvent",
     "Blob",
+    "Card",
     "CassetteCheck",
     "Change",
     "ChangeSet",
@@ -17,7 +18,6 @@ __all__ = [
     "Delivery",
     "Entry",
     "Event",
-    "Group",
     "Integration",
     "Invitation",
     "Landing",

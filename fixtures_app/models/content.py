@@ -15,7 +15,7 @@ class Blob(models.Model):
     # An erased blob keeps its row, so the server never asks for the content again.
     erased = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
-    # Last, so that reading the columns above does not page through it. Compressed with zstd.
+    # Last, so that the database need not read it to reach the other columns. Compressed with zstd.
     packed = models.BinaryField()
 
     class Meta:
@@ -31,8 +31,8 @@ class Reading(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="readings", db_index=False)
     content = hash_field()
-    # The reader's version and the enum paths that it was given.
-    recipe = hash_field()
+    # A hash of the comparison's version and of the enum paths that it was given.
+    version = hash_field()
     kind = models.CharField(max_length=20)
     lanes = JsonTextField(default=dict)
     enums = JsonTextField(default=list)
@@ -41,7 +41,7 @@ class Reading(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "recipe", "content"], name="one_reading")
+            models.UniqueConstraint(fields=["project", "version", "content"], name="one_reading")
         ]
 
     def __str__(self) -> str:

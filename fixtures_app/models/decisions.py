@@ -1,11 +1,13 @@
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from django.db import models
 from django.utils import timezone
 
-from fixtures_app.models.fields import hash_field
+from fixtures_app.models.fields import batches, hash_field
 from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
+from fixtures_app.models.subjects import SubjectRow
 
 _APPEND_ONLY = "Decisions are appended, never edited or deleted."
 
@@ -14,6 +16,15 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
     def standing(self) -> "DecisionQuerySet":
         return self.filter(withdraws=None, withdrawal=None)
 
+    def standing_on(self, project: Project, subjects: Iterable[str]) -> list["Decision"]:
+        # The project is checked here. In SQL, it would make the database pick a slower index.
+        return [
+            decision
+            for batch in batches(subjects)
+            for decision in self.standing().filter(subject__in=batch)
+            if decision.project_id == project.pk
+        ]
+
     def update(self, **_: Any) -> NoReturn:
         raise TypeError(_APPEND_ONLY)
 
@@ -21,7 +32,7 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         raise TypeError(_APPEND_ONLY)
 
 
-class Decision(models.Model):
+class Decision(SubjectRow):
     """Who decided what about exactly which bytes, and when. It belongs to no branch or commit."""
 
     class Action(models.TextChoices):
@@ -35,12 +46,6 @@ class Decision(models.Model):
         BASELINE = "baseline", "as the first baseline"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="decisions")
-    subject = hash_field(db_index=True)
-    path = models.TextField()
-    path_hash = hash_field(db_index=True)
-    content = hash_field()
-    deleted = models.BooleanField()
-    epoch = models.PositiveIntegerField()
     compared_with = hash_field(blank=True)
     action = models.CharField(max_length=10, choices=Action)
     withdraws = models.OneToOneField("self", models.PROTECT, null=True, related_name="withdrawal")
@@ -66,7 +71,7 @@ class Decision(models.Model):
 
 
 class Comment(models.Model):
-    """Tied to the bytes and to the branch's path, not to a run, so it outlives a rebase."""
+    """Tied to the bytes and to the branch's path, not to a run, so it survives a rebase."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="comments")
     subject = hash_field(db_index=True)

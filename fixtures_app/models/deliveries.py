@@ -4,30 +4,28 @@ from django.utils import timezone
 from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.projects import Project
 
+# Not plain "promptreview": GitLab refuses a status that has the name of a job.
+STATUS_NAME = "promptreview/approval"
+
 
 class Integration(models.Model):
-    class Kind(models.TextChoices):
-        GITHUB = "github", "GitHub"
-        GITLAB = "gitlab", "GitLab"
-        SLACK = "slack", "Slack"
-        WEBHOOK = "webhook", "Webhook"
-
     project = models.ForeignKey(Project, models.CASCADE, related_name="integrations")
-    kind = models.CharField(max_length=10, choices=Kind)
+    # A name from `integrations.kinds`.
+    kind = models.CharField(max_length=20)
     # What the settings page shows: a repository, or the host of a webhook.
     label = models.CharField(max_length=300)
     # The address and the credential, encrypted. A Slack address is itself a credential.
-    sealed = models.TextField()
+    encrypted = models.TextField()
     # Where links point if the server was given no public URL.
     site_url = models.URLField()
+    # For a forge. Projects that share a repository each have their own.
+    status_name = models.CharField(max_length=150, default=STATUS_NAME)
     paused_until = models.DateTimeField(default=timezone.now)
+    # Why the last thing that was sent failed; empty once something gets through.
+    last_failure = models.TextField(blank=True)
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()}: {self.label}"
-
-    @property
-    def is_forge(self) -> bool:
-        return self.kind in (self.Kind.GITHUB, self.Kind.GITLAB)
+        return f"{self.kind}: {self.label}"
 
 
 class Delivery(models.Model):
@@ -46,17 +44,19 @@ class Delivery(models.Model):
         Integration, models.CASCADE, related_name="deliveries", db_index=False
     )
     topic = models.CharField(max_length=10, choices=Topic)
-    # A commit, a pull request's number, an issue's key or a run's id.
+    # A commit, a pull request's number, an issue's key or a series of runs.
     target = hash_field()
     # Raised whenever the state may have changed, so that a change during sending is not lost.
     revision = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(null=True, db_index=True)
     leased_until = models.DateTimeField(default=timezone.now)
     attempts = models.PositiveIntegerField(default=0)
+    # `error` quotes the other side, which may repeat a credential, so only admins see it.
     error = models.TextField(blank=True)
+    cause = models.TextField(blank=True)
     sent_at = models.DateTimeField(null=True)
     # What the other side has now, and under which id.
-    memory = JsonTextField(default=dict)
+    remote = JsonTextField(default=dict)
 
     class Meta:
         constraints = [

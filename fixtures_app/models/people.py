@@ -1,5 +1,6 @@
 import secrets
 from datetime import datetime
+from uuid import UUID, uuid4
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -58,6 +59,7 @@ class Invitation(models.Model):
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.REVIEWER)
     note = models.CharField("for whom", max_length=150, blank=True)
     expires_at = models.DateTimeField()
+    created_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
 
     def __str__(self) -> str:
         return self.note or "an invitation"
@@ -68,6 +70,7 @@ class Token(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="tokens")
     owner = models.ForeignKey(User, models.CASCADE, null=True, related_name="tokens")
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     name = models.CharField(max_length=100)
     digest = hash_field(unique=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -87,10 +90,16 @@ class Token(models.Model):
         name: str,
         owner: User | None = None,
         expires_at: datetime | None = None,
+        created_by: User | None = None,
     ) -> str:
         secret, digest = new_secret("prv_read_" if owner else "prv_upload_")
         cls.objects.create(
-            project=project, name=name, owner=owner, digest=digest, expires_at=expires_at
+            project=project,
+            name=name,
+            owner=owner,
+            digest=digest,
+            expires_at=expires_at,
+            created_by=owner or created_by,
         )
         return secret
 
@@ -106,6 +115,8 @@ class AuditEvent(models.Model):
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     action = models.CharField(max_length=20)
     detail = models.TextField()
+    # Names the copy of a form that caused this, so that sending it again does nothing.
+    form_key = models.UUIDField(null=True, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -114,3 +125,11 @@ class AuditEvent(models.Model):
     @classmethod
     def log(cls, project: Project, user: User | None, action: str, detail: str) -> None:
         cls.objects.create(project=project, user=user, action=action, detail=detail)
+
+    @classmethod
+    def log_once(
+        cls, project: Project, user: User, action: str, detail: str, form_key: UUID | None
+    ) -> bool:
+        """False if this copy of the form was sent before."""
+        facts = {"project": project, "user": user, "action": action, "detail": detail}
+        return cls.objects.get_or_create(form_key=form_key or uuid4(), defaults=facts)[1]

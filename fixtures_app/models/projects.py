@@ -1,10 +1,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
+
+from fixtures_app.models.fields import hash_field
 
 if TYPE_CHECKING:
     from fixtures_app.models.people import User
@@ -26,6 +29,15 @@ class Project(models.Model):
             "If empty, the next upload from CI sets it."
         ),
     )
+    long_lived_branches = models.CharField(
+        max_length=500,
+        blank=True,
+        default="develop release/*",
+        help_text=(
+            "Names with spaces between them; * stands for anything. A push to one of these is "
+            "compared with the push before it, as on the default branch."
+        ),
+    )
     forbid_self_approval = models.BooleanField(
         "nobody approves what they pushed",
         default=False,
@@ -35,6 +47,8 @@ class Project(models.Model):
     head = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
     baseline = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
     has_baseline = models.BooleanField(default=False)
+    # The version of the comparison that its open reviews were last brought up to.
+    comparison_version = hash_field(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     # Tells an upload under way that content which it saw a moment ago may be gone.
     pruned_at = models.DateTimeField(null=True, blank=True)
@@ -46,6 +60,10 @@ class Project(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.slug])
+
+    def is_long_lived(self, branch: str) -> bool:
+        patterns = self.long_lived_branches.replace(",", " ").split()
+        return branch != self.default_branch and any(fnmatchcase(branch, each) for each in patterns)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -2,12 +2,14 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from fixtures_app.acceptance import Need, State, Subject
 from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
-from promptreview.compare.findings import DistinctEdit
+from fixtures_app.rule.acceptance import State, Subject, ToApprove
+from promptreview.compare.findings import Edit
+from promptreview.compare.groups import SharedEdit
 from promptreview.paths import SETTINGS_PATH
+from promptreview.stored import from_stored
 
 
 class Change(models.Model):
@@ -17,20 +19,20 @@ class Change(models.Model):
     key = hash_field()
     path = models.TextField()
     # The left and right panes. "" is no file.
-    before = hash_field(blank=True)
-    after = hash_field(blank=True)
-    epoch = models.PositiveIntegerField(default=0)
+    old_content = hash_field(blank=True)
+    new_content = hash_field(blank=True)
+    times_replaced = models.PositiveIntegerField(default=0)
     subject = hash_field(db_index=True)
-    # A rename also stands for the deletion of `before` at the old path.
+    # A rename also stands for the deletion of `old_content` at the old path.
     old_path = models.TextField(blank=True)
-    old_epoch = models.PositiveIntegerField(default=0)
+    old_times_replaced = models.PositiveIntegerField(default=0)
     old_subject = hash_field(blank=True, db_index=True)
     # A candidate is not committed yet; `replaces` is what was committed in its place.
     candidate = models.BooleanField(default=False)
     replaces = hash_field(blank=True)
     drift = models.BooleanField(default=False)
     # The bytes were withheld or erased, so nobody can see them or approve them.
-    unseen = models.BooleanField(default=False)
+    unavailable = models.BooleanField(default=False)
 
     # Derived from the decisions, for lists and counts.
     state = models.CharField(max_length=10, default=State.UNDECIDED.value)
@@ -39,13 +41,19 @@ class Change(models.Model):
     first_seen = models.DateTimeField(default=timezone.now)
     last_seen = models.DateTimeField(default=timezone.now)
 
-    # What the comparison found, under the settings stored as the blob `rules`.
-    rules = hash_field(blank=True)
+    # With the two contents, these are all that the comparison is given: the blob of the settings,
+    # and the enum values that other cassettes hold.
+    settings = hash_field(blank=True)
+    known_values = JsonTextField(default=list)
+
+    # What this version of the comparison found. Another version finds it again.
+    comparison_version = hash_field(blank=True)
     kind = models.CharField(max_length=20, blank=True)
     severity = models.CharField(max_length=10, blank=True)
     needs_note = models.BooleanField(default=False)
     headline = models.CharField(max_length=200)
-    fingerprint = hash_field()
+    # What the recording asked, if its file name is a hash.
+    asked = models.CharField(max_length=200, blank=True)
     lanes = JsonTextField(default=list)
     findings = JsonTextField(default=list)
     edits = JsonTextField(default=list)
@@ -60,20 +68,33 @@ class Change(models.Model):
         return reverse("item", args=[self.project.slug, self.pk])
 
     @property
-    def needs(self) -> list[Need]:
-        own = Subject(self.path, self.after or self.before, not self.after, self.epoch)
+    def to_approve(self) -> list[ToApprove]:
+        own = Subject(
+            self.path,
+            self.new_content or self.old_content,
+            not self.new_content,
+            self.times_replaced,
+        )
         if not self.old_path:
-            return [Need(own, self.before or None)]
-        removal = Subject(self.old_path, self.before, True, self.old_epoch, self.path)
-        return [Need(own, None), Need(removal, self.before)]
+            return [ToApprove(own, self.old_content or None)]
+        removal = Subject(self.old_path, self.old_content, True, self.old_times_replaced, self.path)
+        return [ToApprove(own, None), ToApprove(removal, self.old_content)]
+
+    @property
+    def is_revert(self) -> bool:
+        return bool(self.times_replaced and self.new_content)
+
+    @property
+    def edit_keys(self) -> frozenset[str]:
+        return frozenset(edit.key for edit in self.edit_list)
 
     @property
     def subject_keys(self) -> list[str]:
         return [key for key in (self.subject, self.old_subject) if key]
 
     @property
-    def distinct_edits(self) -> list[DistinctEdit]:
-        return [DistinctEdit(*edit) for edit in self.edits]
+    def edit_list(self) -> list[Edit]:
+        return [from_stored(Edit, edit) for edit in self.edits]
 
 
 class ChangeSet(models.Model):
@@ -89,6 +110,10 @@ class ChangeSet(models.Model):
     candidates = models.PositiveIntegerField(default=0)
     undecided_candidates = models.PositiveIntegerField(default=0)
     rejected_candidates = models.PositiveIntegerField(default=0)
+    # The version of the comparison that its cards were made with.
+    comparison_version = hash_field(blank=True)
+    # What its changes do, as a few lines, each with a severity.
+    overview = JsonTextField(default=list)
     # Goes up with every decision, so that an open page knows when to refresh.
     revision = models.PositiveIntegerField(default=0)
 
@@ -121,45 +146,52 @@ class Entry(models.Model):
         return f"entry {self.position}"
 
 
-class Group(models.Model):
-    """Edits that the same changes share. A change is approved once all of its groups are."""
+class Card(models.Model):
+    """Edits that the same changes share. A change is approved once all of its cards are."""
 
-    change_set = models.ForeignKey(ChangeSet, models.CASCADE, related_name="groups", db_index=False)
-    changes = models.ManyToManyField(Change, related_name="groups")
+    change_set = models.ForeignKey(ChangeSet, models.CASCADE, related_name="cards", db_index=False)
+    changes = models.ManyToManyField(Change, related_name="cards")
     position = models.PositiveIntegerField()
     severity = models.CharField(max_length=10)
     size = models.PositiveIntegerField()
     needs_note = models.BooleanField(default=False)
-    # Members that are undecided, and members that have edits in other groups too.
+    # Members that are undecided, and members that have edits on other cards too.
     undecided = models.PositiveIntegerField(default=0)
-    entangled = models.PositiveIntegerField(default=0)
+    with_other_edits = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
     approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     batch = models.UUIDField(null=True, db_index=True)
     note = models.TextField(blank=True)
-    # The id and path of the first few members.
+    # Members that have landed, and those that go back to earlier content.
+    final = models.PositiveIntegerField(default=0)
+    reverts = models.PositiveIntegerField(default=0)
+    # It cannot show all of its edits, so its fixtures are decided on their own pages.
+    must_be_opened = models.BooleanField(default=False)
+    # The id, the path and what was asked, for the first few members.
     examples = JsonTextField(default=list)
     edits = JsonTextField(default=list)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["change_set", "position"], name="one_group")]
+        constraints = [models.UniqueConstraint(fields=["change_set", "position"], name="one_card")]
         indexes = [
             models.Index(
-                fields=["change_set", "approved_by", "undecided", "position"], name="open_groups"
+                fields=["change_set", "approved_by", "undecided", "position"], name="open_cards"
             )
         ]
 
     def __str__(self) -> str:
-        return f"group {self.position}"
-
-    @property
-    def is_new_fixture(self) -> bool:
-        return any(edit.kind == "fixture_added" for edit in self.distinct_edits)
+        return f"card {self.position}"
 
     @property
     def is_open(self) -> bool:
         return self.undecided > 0 and self.approved_by_id is None
 
     @property
-    def distinct_edits(self) -> list[DistinctEdit]:
-        return [DistinctEdit(*edit) for edit in self.edits]
+    def approved(self) -> int:
+        return self.size - self.undecided - self.rejected
+
+    @property
+    def shared_edits(self) -> list[SharedEdit]:
+        return [
+            SharedEdit([from_stored(Edit, each) for each in variants]) for variants in self.edits
+        ]

@@ -4,11 +4,12 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from fixtures_app import acceptance
-from fixtures_app.acceptance import Evidence, Gate, Need, Subject
 from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.projects import Project
 from fixtures_app.models.review import ChangeSet
+from fixtures_app.models.subjects import SubjectRow
+from fixtures_app.rule.gate import ChangeCounts, Gate, Tally, gate
+from promptreview.stored import to_stored
 
 ACTIVE_FOR = timedelta(days=14)
 
@@ -23,7 +24,7 @@ class Event(models.TextChoices):
 
 class RunQuerySet(models.QuerySet["Run"]):
     def with_gate(self) -> "RunQuerySet":
-        return self.select_related("own", "inherited")
+        return self.select_related("own", "inherited", "project")
 
     def current(self) -> "RunQuerySet":
         """The newest run of each recently active branch. The default branch always counts."""
@@ -53,23 +54,27 @@ class Run(models.Model):
 
     # A push to the default branch.
     landed = models.BooleanField(default=False)
-    # Runs of one line succeed each other: a branch's pushes, a pull request's, a schedule's nights.
-    line = hash_field(db_index=True)
+    # Runs that replace each other: a branch's pushes, a pull request's, a schedule's nights.
+    series = hash_field(db_index=True)
     superseded = models.BooleanField(default=False)
 
-    base = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="successors")
+    base = models.ForeignKey("self", models.DO_NOTHING, null=True, related_name="dependents")
     base_guessed = models.BooleanField(default=False)
+    # It has no base, or one that says nothing of the branch that it will be merged into.
+    lacks_base = models.BooleanField(default=False)
     # Ancestors nearer than the base. If a run for one of them arrives late, it becomes the base.
-    awaited = models.TextField(blank=True)
+    skipped_ancestors = models.TextField(blank=True)
 
     # Blobs: every committed fixture, the parts' reports merged, and the settings.
     manifest = hash_field()
     report = hash_field(blank=True)
     settings = hash_field(blank=True)
     fixture_count = models.PositiveIntegerField(default=0)
-    tally = JsonTextField(default=dict)
+    stored_tally = JsonTextField(default=dict)
     own = models.ForeignKey(ChangeSet, models.DO_NOTHING, null=True, related_name="runs")
-    inherited = models.ForeignKey(ChangeSet, models.DO_NOTHING, null=True, related_name="heirs")
+    inherited = models.ForeignKey(
+        ChangeSet, models.DO_NOTHING, null=True, related_name="inheriting_runs"
+    )
 
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
@@ -83,7 +88,9 @@ class Run(models.Model):
                 fields=["project"], name="current_runs", condition=models.Q(superseded=False)
             ),
             models.Index(
-                fields=["project"], name="awaiting_runs", condition=models.Q(awaited__gt="")
+                fields=["project"],
+                name="skipping_runs",
+                condition=models.Q(skipped_ancestors__gt=""),
             ),
         ]
 
@@ -92,6 +99,12 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.project.slug, self.pk])
+
+    def replacement(self) -> "Run | None":
+        """The newest push of its branch or pull request, if that is another one."""
+        if self.landed or not self.superseded:
+            return None
+        return self.project.runs.filter(series=self.series, superseded=False).last()
 
     @property
     def sets(self) -> list[ChangeSet]:
@@ -102,31 +115,47 @@ class Run(models.Model):
         return [pk for pk in (self.own_id, self.inherited_id) if pk]
 
     @property
-    def evidence(self) -> Evidence:
-        counts = {
-            name: sum(getattr(each, name) for each in self.sets)
-            for name in ("undecided", "rejected", "candidates", "undecided_candidates")
-        }
-        failures = ("differed", "error", "withheld", "failed_recordings", "coverage_fell")
-        return Evidence(
-            **counts,
-            failed_checks=sum(self.tally.get(name, 0) for name in failures),
-            missing_checks=self.tally.get("missing", 0) + self.tally.get("parts_missing", 0),
-            scheduled=self.event == Event.SCHEDULE,
+    def tally(self) -> Tally:
+        return Tally.from_stored(self.stored_tally)
+
+    @tally.setter
+    def tally(self, tally: Tally) -> None:
+        self.stored_tally = to_stored(tally)
+
+    @property
+    def counts(self) -> ChangeCounts:
+        return ChangeCounts(
+            undecided=sum(each.undecided for each in self.sets),
+            rejected=sum(each.rejected for each in self.sets),
+            candidates=sum(each.candidates for each in self.sets),
+            undecided_candidates=sum(each.undecided_candidates for each in self.sets),
         )
 
     @property
+    def cannot_see_history(self) -> bool:
+        """Then a revert or a deletion would go unnoticed. Before a baseline there can be none."""
+        return self.lacks_base and self.project.has_baseline and self.project.baseline_id != self.pk
+
+    @property
     def gate(self) -> Gate:
-        return acceptance.gate(self.evidence)
+        scheduled = self.event == Event.SCHEDULE
+        return gate(self.counts, self.tally, scheduled=scheduled, no_base=self.cannot_see_history)
 
     @property
     def waiting(self) -> int:
         return sum(each.waiting for each in self.sets)
 
     @property
+    def own_waiting(self) -> int:
+        """What a branch only inherits is counted once, under the default branch."""
+        if self.landed:
+            return self.waiting
+        return self.own.waiting if self.own else 0
+
+    @property
     def version(self) -> str:
         revisions = "-".join(f"{each.pk}.{each.revision}" for each in self.sets)
-        return f"{self.report[:8]}-{self.superseded:d}-{self.base_id}-{revisions}"
+        return f"{self.report[:8]}-{self.superseded:d}-{self.gate}-{self.base_id}-{revisions}"
 
 
 class Part(models.Model):
@@ -137,6 +166,8 @@ class Part(models.Model):
     total = models.PositiveIntegerField()
     pipeline_id = models.PositiveBigIntegerField(default=0)
     attempt = models.PositiveBigIntegerField()
+    # The jobs whose reports are merged in this one; see `ingest/parts.py`.
+    jobs = JsonTextField(default=list)
     report = hash_field()
 
     class Meta:
@@ -146,22 +177,12 @@ class Part(models.Model):
         return f"part {self.index}/{self.total}"
 
 
-class Landing(models.Model):
+class Landing(SubjectRow):
     """A subject's arrival on the default branch. These rows are each path's history."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="landings")
-    path = models.TextField()
-    path_hash = hash_field(db_index=True)
-    content = hash_field()
-    deleted = models.BooleanField()
-    epoch = models.PositiveIntegerField()
-    subject = hash_field(db_index=True)
     # Approved while it was there. From then on only a revert can take it back.
-    settled = models.BooleanField()
+    approved = models.BooleanField()
 
     def __str__(self) -> str:
         return f"{self.path} in {self.run_id}"
-
-    @property
-    def need(self) -> Need:
-        return Need(Subject(self.path, self.content, self.deleted, self.epoch), None)

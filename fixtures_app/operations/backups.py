@@ -14,7 +14,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
@@ -22,6 +21,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
 from fixtures_app.models import Project, User
+from fixtures_app.operations.migrating import require_database
 
 _FORMAT = 1
 _APPS = ("fixtures_app", "account", "socialaccount")
@@ -30,18 +30,21 @@ _BYTES_AT_ONCE = 8 * 1024 * 1024
 
 
 def back_up(file: Path) -> int:
+    require_database(migrated=False)
+    if file.is_dir() or not file.parent.is_dir():
+        raise CommandError(f"cannot write {file}: name a file in a folder that exists")
     draft, rows = file.with_name(file.name + ".partial"), 0
     try:
         draft.touch(mode=0o600)
         with gzip.open(draft, "wt", compresslevel=1) as out, _snapshot():
             applied = sorted(MigrationRecorder(connection).applied_migrations())
             print(json.dumps({"promptreview_backup": _FORMAT, "migrations": applied}), file=out)
-            for model in _tables():
+            for model in _stored_models():
                 columns = [field.attname for field in model._meta.concrete_fields]
                 print(json.dumps({"table": model._meta.label, "columns": columns}), file=out)
                 chunk = 4 if "packed" in columns else _ROWS_AT_ONCE
                 for row in model._base_manager.order_by("pk").values_list(*columns).iterator(chunk):
-                    print(json.dumps(row, default=_spell), file=out)
+                    print(json.dumps(row, default=_as_text), file=out)
                     rows += 1
             print(json.dumps({"rows": rows}), file=out)
         draft.replace(file)
@@ -51,6 +54,13 @@ def back_up(file: Path) -> int:
 
 
 def restore(file: Path) -> int:
+    rows = load(file)
+    call_command("migrate", verbosity=0)
+    return rows
+
+
+def load(file: Path) -> int:
+    """Leaves the database in the schema that the backup was made from."""
     tables = connection.introspection.table_names()
     if any(model._meta.db_table in tables and model.objects.exists() for model in (User, Project)):
         raise CommandError("this database is in use. Restore into an empty database or data folder")
@@ -64,32 +74,50 @@ def restore(file: Path) -> int:
         raise CommandError(
             f"the backup is from a newer version (it has {min(unknown)}); upgrade first"
         )
+    _drop_unused_tables()
+    executor = MigrationExecutor(connection)
     targets = list(dict(applied).items())
     executor.migrate(targets)
     schema = executor.loader.project_state(targets).apps
     with transaction.atomic():
-        rows = _load(lines, schema)
+        rows = _insert_rows(lines, schema)
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(
                 no_style(), schema.get_models(include_auto_created=True)
             ):
                 cursor.execute(statement)
-    call_command("migrate", verbosity=0)
     return rows
 
 
-def _tables() -> list[type[models.Model]]:
-    every = (
-        model
-        for label in _APPS
-        for model in apps.get_app_config(label).get_models(include_auto_created=True)
-    )
-    # Django's own groups and permissions are not used, and their ids differ between databases.
-    return [
+def _stored_models() -> list[type[models.Model]]:
+    """As the database has them, which is not as the code does until an upgrade has migrated."""
+    loader = MigrationExecutor(connection).loader
+    applied = sorted(key for key in loader.applied_migrations if key[0] in _APPS)
+    if unknown := set(applied) - loader.graph.nodes.keys():
+        raise CommandError(f"the database is from a newer version (it has {min(unknown)})")
+    schema = loader.project_state(applied).apps
+    # Links to Django's own groups and permissions are not used, and their ids differ between
+    # databases.
+    unused = {each.through._meta.label for each in (User.groups, User.user_permissions)}
+    every = schema.get_models(include_auto_created=True)
+    ours = (
         model
         for model in every
-        if model not in (User.groups.through, User.user_permissions.through)
-    ]
+        if model._meta.app_label in _APPS and model._meta.label not in unused
+    )
+    return sorted(ours, key=lambda model: model._meta.label)
+
+
+def _drop_unused_tables() -> None:
+    """A server that was only started leaves its first invitation, and maybe a newer schema."""
+    stored = _stored_models()
+    if stored:
+        with connection.schema_editor() as editor:
+            for model in stored:
+                # A table that only links two others goes with its owner.
+                if not model._meta.auto_created:
+                    editor.delete_model(model)
+            MigrationRecorder(connection).migration_qs.filter(app__in=_APPS).delete()
 
 
 @contextmanager
@@ -108,7 +136,7 @@ def _snapshot() -> Iterator[None]:
             yield
 
 
-def _spell(value: object) -> str:
+def _as_text(value: object) -> str:
     return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
 
 
@@ -120,7 +148,7 @@ def _lines(file: Path) -> Iterator[Any]:
         raise CommandError(f"cannot read {file}, so nothing was restored: {error}") from None
 
 
-def _load(lines: Iterator[Any], schema: Any) -> int:
+def _insert_rows(lines: Iterator[Any], schema: Any) -> int:
     model: Any = None
     fields: list[Any] = []
     pending: list[models.Model] = []

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from fixtures_app import store
-from fixtures_app.acceptance import State
-from fixtures_app.ingest.bases import spell_commits
+from fixtures_app.content import store
 from fixtures_app.models import Event, Landing, Part, Project, Run
 from fixtures_app.models.fields import batches
+from fixtures_app.review.bases import has_own_history, join_commits
+from fixtures_app.rule.acceptance import State
 from promptreview import limits
 
 # Content this new may belong to an upload that is still sending its batches.
@@ -26,7 +26,7 @@ def prune(project: Project, older_than: timedelta, grace: timedelta = GRACE) -> 
     with project.locked():
         now = timezone.now()
         runs = _prune_runs(project, now - older_than)
-        project.change_sets.filter(runs=None, heirs=None).delete()
+        project.change_sets.filter(runs=None, inheriting_runs=None).delete()
         awaiting_pull = Q(candidate=True, state=State.APPROVED, final=False)
         project.changes.filter(entries=None).exclude(awaiting_pull).delete()
         old = project.blobs.filter(created_at__lte=now - grace, erased=False)
@@ -43,7 +43,9 @@ def prune(project: Project, older_than: timedelta, grace: timedelta = GRACE) -> 
 def _prune_runs(project: Project, cutoff: datetime) -> int:
     bases: dict[int, int | None] = dict(project.runs.values_list("pk", "base_id"))
     open_item = Q(own__undecided__gt=0) | Q(own__undecided_candidates__gt=0)
-    lasting = Q(landed=True) | Q(event=Event.SCHEDULE)
+    newest_pushes = project.runs.filter(event=Event.PUSH, superseded=False)
+    heads = [run.pk for run in newest_pushes if has_own_history(project, run)]
+    lasting = Q(pk__in=heads) | Q(event=Event.SCHEDULE)
     live = project.runs.filter(
         Q(updated_at__gt=cutoff) | Q(superseded=False) & (open_item | lasting)
     )
@@ -51,12 +53,16 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
     history = project.runs.filter(Exists(Landing.objects.filter(run=OuterRef("pk"))))
     kept = set(history.values_list("pk", flat=True)) | ({project.baseline_id or 0} & bases.keys())
     on_default_branch = set(project.runs.filter(landed=True).values_list("pk", flat=True))
+    with_changes = set(project.runs.exclude(own=None).values_list("pk", flat=True))
+    walked: set[int] = set()
     for pk in live.values_list("pk", flat=True):
-        kept.add(pk)
-        # Down to the default branch, through every branch that it is stacked on.
-        while pk not in on_default_branch and (below := bases[pk]) is not None:
+        kept |= {pk, bases[pk] or pk} if pk not in on_default_branch else {pk}
+        # Down to the default branch. A push on the way that changed something is history too.
+        while pk not in on_default_branch and pk not in walked and (below := bases[pk]) is not None:
+            walked.add(pk)
             pk = below
-            kept.add(pk)
+            if pk in with_changes or pk in on_default_branch or bases[pk] is None:
+                kept.add(pk)
     commits = dict(project.runs.values_list("pk", "commit"))
     for pk in kept:
         base, skipped = bases[pk], []
@@ -66,15 +72,15 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
         if skipped:
             # Remembered as ancestors, so that CI running one of them again is known to be late.
             run = Run.objects.get(pk=pk)
-            run.base_id, run.awaited = (
+            run.base_id, run.skipped_ancestors = (
                 base,
-                spell_commits([*run.awaited.split(), *skipped][: limits.ANCESTORS]),
+                join_commits([*run.skipped_ancestors.split(), *skipped][: limits.ANCESTORS]),
             )
             run.save()
-    doomed = bases.keys() - kept
-    for batch in batches(doomed):
+    removed = bases.keys() - kept
+    for batch in batches(removed):
         Run.objects.filter(pk__in=batch).delete()
-    return len(doomed)
+    return len(removed)
 
 
 def referenced(project: Project) -> set[str]:
@@ -92,7 +98,9 @@ def referenced(project: Project) -> set[str]:
     ):
         for candidates in store.get_json(project, report).get("candidates", {}).values():
             names.update(candidates)
-    for sides in project.changes.values_list("before", "after", "replaces", "rules").iterator():
+    for sides in project.changes.values_list(
+        "old_content", "new_content", "replaces", "settings"
+    ).iterator():
         names.update(sides)
     for named in project.decisions.values_list("content", "compared_with").iterator():
         names.update(named)

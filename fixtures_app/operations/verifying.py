@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fixtures_app import store
+from fixtures_app.content import store
 from fixtures_app.models import Project
 from fixtures_app.operations.pruning import referenced
 from promptreview.formats.compression import zstd
@@ -10,6 +10,9 @@ from promptreview.hashing import git_oid, sha256
 
 
 def faults_in(project: Project) -> Iterator[str]:
+    for decision in project.decisions.iterator():
+        if decision.as_subject().key != decision.subject:
+            yield f"decision {decision.pk} on {decision.path} does not match its key"
     damaged = False
     for pk in list(project.blobs.filter(erased=False).values_list("pk", flat=True)):
         for blob in project.blobs.filter(pk=pk, erased=False):
@@ -26,7 +29,7 @@ def faults_in(project: Project) -> Iterator[str]:
                 damaged = True
                 yield f"{blob.sha256} is damaged"
     if damaged:
-        return  # A damaged manifest cannot be asked what it refers to.
+        return  # A damaged manifest cannot be read, so what it refers to is not known.
     with project.locked():
         reports = project.runs.values_list("report", flat=True).distinct()
         withheld = {
@@ -34,7 +37,9 @@ def faults_in(project: Project) -> Iterator[str]:
             for report in reports
             for name in store.get_json(project, report).get("withheld", ())
         }
-        withheld |= set(project.changes.filter(unseen=True).values_list("after", flat=True))
+        withheld |= set(
+            project.changes.filter(unavailable=True).values_list("new_content", flat=True)
+        )
         needed = referenced(project) - withheld
         missing = needed - store.present(project, needed)
     yield from (f"{name} is missing" for name in sorted(missing))

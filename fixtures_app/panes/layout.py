@@ -1,4 +1,4 @@
-"""All blocks of a comparison as one page of rows, with the lane table beside it."""
+"""All blocks of a comparison as one page of rows, with each edit shown once."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,15 +12,14 @@ from fixtures_app.panes import unfolding
 from fixtures_app.panes.markup import draw_pieces
 from fixtures_app.panes.options import Options
 from fixtures_app.panes.picture import Picture, picture_of
-from fixtures_app.panes.rows import Row, mark_target, plain_rows, rows_of
-from promptreview.compare.result import Block, Section
+from fixtures_app.panes.repeats import Repeats, is_quiet
+from fixtures_app.panes.rows import Row, mark_target, opened_at, plain_rows, rows_of
+from promptreview.compare.result import PARAMETERS, Block, Section
 
 _PAGE_WEIGHT = 55_000
-_MOST_PICTURES = 3
-_MOST_LANE_ROWS = 80
+_LONGEST_REMOVED = 400
 # A run of unchanged lanes folds as a whole beside an edit, or if there are more than this.
 _FEW_LANES = 12
-_QUIET = ("same", "hidden")
 
 
 class Placed(NamedTuple):
@@ -32,23 +31,30 @@ class Placed(NamedTuple):
     # An outline of paths and types is not: its offsets would point at nothing.
     is_text: bool
 
+    @property
+    def unnamed(self) -> str:
+        """What to call it if it is no lane."""
+        return "start of the text" if self.block.derived else "unmarked text"
+
 
 @dataclass
 class Line:
-    """What the template draws: a heading, a row, or a fold of whole blocks up to `last`."""
+    """What the template draws: a heading, a row, or a fold. One of whole blocks ends at `last`."""
 
-    kind: Literal["section", "lane", "row", "blocks"]
+    kind: Literal["section", "lane", "row", "blocks", "sections", "removed"]
     placed: Placed
     title: str = ""
     row: Row | None = None
     last: int = 0
     whitespace: bool = False
     is_target: bool = False
+    # How many entries or requests have this edit.
+    times: int = 0
 
     @property
     def has_offsets(self) -> bool:
         block = self.placed.block
-        return self.placed.is_text and block.recorded is not None and block.now is not None
+        return self.placed.is_text and block.old is not None and block.new is not None
 
     @property
     def old_html(self) -> SafeString:
@@ -59,17 +65,26 @@ class Line:
         return draw_pieces(self.row.new if self.row else [], "ins", whitespace=self.whitespace)
 
     @property
-    def old_offset(self) -> int:
-        return self.placed.block.recorded_start + (self.row.old_at if self.row else 0)
+    def old_offset(self) -> str:
+        return self._offset(self.placed.block.old_start + (self.row.old_at if self.row else 0))
 
     @property
-    def new_offset(self) -> int:
-        return self.placed.block.now_start + (self.row.new_at if self.row else 0)
+    def new_offset(self) -> str:
+        return self._offset(self.placed.block.new_start + (self.row.new_at if self.row else 0))
+
+    def _offset(self, offset: int) -> str:
+        return str(offset) if self.placed.is_text else ""
+
+    @property
+    def stretch_query(self) -> str:
+        """Names the text behind a fold."""
+        row = self.row
+        return f"old_at={row.old_at}&new_at={row.new_at}&size={row.size}" if row else ""
 
     @property
     def edit_offsets(self) -> list[int]:
         return [
-            self.placed.block.now_start + start for start in (self.row.starts if self.row else [])
+            self.placed.block.new_start + start for start in (self.row.starts if self.row else [])
         ]
 
 
@@ -77,29 +92,26 @@ class Line:
 class Page:
     lines: list[Line] = field(default_factory=list)
     start: int = 0
+    previous_start: int = 0
     next_start: int | None = None
-
-
-class LaneRow(NamedTuple):
-    placed: Placed
-    recorded: int | None
-    now: int | None
-    growth: int
-    on_page: bool
 
 
 class Panes:
     def __init__(
-        self, sections: list[Section], options: Options, *, unfolded: bool = False
+        self,
+        sections: list[Section],
+        options: Options,
+        *,
+        unfolded: bool = False,
+        has_two_sides: bool = True,
     ) -> None:
         self.sections, self.options, self._unfolded = sections, options, unfolded
+        self.has_two_sides = has_two_sides
         self.texts: list[str] = []
         self.blocks: list[Placed] = []
         for number, section in enumerate(sections):
             for part, blocks in groupby(section.blocks, key=lambda block: block.part):
-                self.texts.append(
-                    f"{section.title.partition(': ')[0]}, {part}" if part else section.title
-                )
+                self.texts.append(f"{section.name}, {part}" if part else section.title)
                 for block in blocks:
                     shown = unfolding.unfolded(block) if options.unfold_json else block
                     self.blocks.append(
@@ -113,8 +125,16 @@ class Panes:
                     )
 
     @cached_property
+    def visible(self) -> list[Placed]:
+        return [each for each in self.blocks if self.options.only in (None, each.section)]
+
+    @cached_property
+    def repeats(self) -> Repeats:
+        return Repeats(self.sections)
+
+    @cached_property
     def has_edits(self) -> bool:
-        return any(placed.block.status not in _QUIET for placed in self.blocks)
+        return not all(is_quiet(placed.block) for placed in self.blocks)
 
     @cached_property
     def holds_json(self) -> bool:
@@ -133,51 +153,32 @@ class Panes:
         within = [
             each
             for each in self.blocks
-            if each.text == self.options.text and each.block.now is not None
+            if each.text == self.options.text and each.block.new is not None
         ]
         if at is None:
             return None
-        return next((each for each in reversed(within) if each.block.now_start <= at), None)
+        return next((each for each in reversed(within) if each.block.new_start <= at), None)
 
     @cached_property
     def page(self) -> Page:
-        return self._paged(self._lines(self.blocks), seek=not self.options.start)
+        return self._paged(self._lines(self.visible), seek=not self.options.start)
 
     @cached_property
-    def pictures(self) -> list[Picture]:
-        pictures = []
-        for number, placed in groupby(self.blocks, key=lambda each: each.section):
+    def picture(self) -> Picture | None:
+        """Of the first prompt that changed."""
+        for number, placed in groupby(self.visible, key=lambda each: each.section):
             blocks = {each.number: each.block for each in placed}
-            prompt = [block for block in blocks.values() if block.lane != "parameters"]
-            if self.sections[number].kind == "prompt" and any(
-                b.status not in _QUIET for b in prompt
-            ):
-                pictures.append(picture_of(self.sections[number].title, blocks))
-            if len(pictures) == _MOST_PICTURES:
-                break
-        return pictures
-
-    @cached_property
-    def lanes(self) -> list[tuple[str, list[LaneRow]]]:
-        on_page = {line.placed.number for line in self.page.lines if line.kind == "lane"}
-        named = (each for each in self.blocks if each.block.lane or self._is_whole_text(each))
-        shown = [each for each in named if self.sections[each.section].kind != "shape"]
-        if len(shown) > _MOST_LANE_ROWS:
-            shown = sorted(
-                sorted(shown, key=lambda each: each.block.status in _QUIET)[:_MOST_LANE_ROWS]
-            )
-        return [
-            (
-                self.sections[number].title,
-                [_lane_row(each, each.number in on_page) for each in placed],
-            )
-            for number, placed in groupby(shown, key=lambda each: each.section)
-        ]
+            prompt = [block for block in blocks.values() if block.part != PARAMETERS]
+            is_paired = any(block.old for block in prompt) and any(block.new for block in prompt)
+            is_edited = any(block.hunks or block.moved for block in prompt)
+            if self.sections[number].kind == "prompt" and is_paired and is_edited:
+                return picture_of(self.sections[number].title, blocks)
+        return None
 
     def stretch(self, index: int, old_at: int, new_at: int, size: int) -> Page:
         """The rows behind one fold."""
         placed = self.blocks[index]
-        rows = plain_rows((placed.block.now or "")[new_at : new_at + size], old_at, new_at)
+        rows = plain_rows((placed.block.new or "")[new_at : new_at + size], old_at, new_at)
         page = self._paged(self._line(placed, row) for row in rows)
         if page.next_start and (last := page.lines[-1].row):
             done = last.new_end - new_at
@@ -185,54 +186,97 @@ class Panes:
             return Page([*page.lines, self._line(placed, rest)])
         return page
 
-    def opened(self) -> Page:
+    def opened(self, *, with_heading: bool) -> Page:
         """The rows behind a fold of whole blocks."""
         opened = self.options.opened
-        lines = self._lines(self.blocks[opened.start : opened.stop])
-        return self._paged(line for line in lines if line.kind != "section")
+        blocks = self.blocks[opened.start : opened.stop]
+        left_out = ("section",) if with_heading else ("section", "lane")
+        lines = self._lines(blocks)
+        return self._paged(line for line in lines if line.kind not in left_out)
 
     def _is_whole_text(self, placed: Placed) -> bool:
         return len(self.sections[placed.section].blocks) == 1
 
-    def _is_open(self, placed: Placed) -> bool:
-        return placed.number in self.options.opened or placed == self.target
+    def _is_folded(self, placed: Placed) -> bool:
+        if placed.number in self.options.opened or placed in (self.target, self._linked):
+            return False
+        if placed.number in self.repeats.repeated:
+            return self.options.only is None and not self._unfolded
+        is_hidden = placed.block.status == "hidden"
+        return is_hidden or (self._folds_unchanged and is_quiet(placed.block))
+
+    @cached_property
+    def _folds_unchanged(self) -> bool:
+        many = sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
+        return not self._unfolded and (many or self.has_edits)
+
+    @cached_property
+    def _linked(self) -> Placed | None:
+        return next((each for each in self.blocks if each.number == self.options.block), None)
 
     def _lines(self, blocks: list[Placed]) -> Iterator[Line]:
-        many = sum(bool(each.block.lane) for each in self.blocks) > _FEW_LANES
-        crowded = not self._unfolded and (many or self.has_edits)
+        sections = (list(members) for _, members in groupby(blocks, key=lambda each: each.section))
+        for folded, run in groupby(
+            sections, key=lambda members: all(map(self._is_folded, members))
+        ):
+            if folded and len(self.sections) > 1 and self.options.only is None:
+                yield self._folded_sections(list(run))
+            else:
+                for members in run:
+                    yield Line("section", members[0], self.sections[members[0].section].title)
+                    yield from self._section_lines(members)
 
-        def folds(each: Placed) -> bool:
-            quiet = each.block.status == "hidden" or (crowded and each.block.status == "same")
-            return quiet and not self._is_open(each)
+    def _folded_sections(self, sections: list[list[Placed]]) -> Line:
+        first, last = (self.sections[each[0].section].name for each in (sections[0], sections[-1]))
+        repeating = sum(
+            any(each.number in self.repeats.repeated for each in members) for members in sections
+        )
+        state = {0: "unchanged", len(sections): "edits shown above"}.get(
+            repeating, "unchanged, or edits shown above"
+        )
+        more = f", and {len(sections) - 1:,} more" if first != last else ""
+        return Line("sections", sections[0][0], f"{first}{more} ({state})")
 
-        for number, in_section in groupby(blocks, key=lambda each: each.section):
-            members = list(in_section)
-            yield Line("section", members[0], self.sections[number].title)
-            for folded, run in groupby(members, key=folds):
-                placed = list(run)
-                if not folded:
-                    for each in placed:
-                        yield from self._block_lines(each)
-                elif named := [
-                    each.block
-                    for each in placed
-                    if each.block.lane or each.block.excuse or (each.block.now or "").strip()
-                ]:
-                    yield Line("blocks", placed[0], _fold_title(named), last=placed[-1].number)
+    def _section_lines(self, members: list[Placed]) -> Iterator[Line]:
+        for folded, run in groupby(members, key=self._is_folded):
+            placed = list(run)
+            if not folded:
+                for each in placed:
+                    yield from self._block_lines(each)
+            elif named := [each for each in placed if not _is_blank(each.block)]:
+                yield Line("blocks", placed[0], self._fold_title(named), last=placed[-1].number)
+
+    def _fold_title(self, folded: list[Placed]) -> str:
+        names = list(dict.fromkeys(each.block.lane for each in folded if each.block.lane)) or [
+            "text"
+        ]
+        listed = ", ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
+        reasons = dict.fromkeys(
+            "edits shown above"
+            if each.number in self.repeats.repeated
+            else each.block.hidden_because or "unchanged"
+            for each in folded
+        )
+        return f"{listed} ({'; '.join(reasons)})"
 
     def _block_lines(self, placed: Placed) -> Iterator[Line]:
-        block = placed.block
-        is_blank = not block.lane and block.status == "same" and not (block.now or "").strip()
-        is_separator = is_blank or block.separator
-        if is_separator and not self._is_open(placed) and not self.options.whitespace:
-            return
-        yield Line(
-            "lane", placed, block.lane or ("" if self._is_whole_text(placed) else "unmarked text")
+        block, is_open = placed.block, placed.number in self.options.opened
+        is_separator = (_is_blank(block) and block.status == "same") or (
+            block.separator and not block.derived
         )
-        wanted = (self.options.at or 0) - block.now_start if placed == self.target else None
-        for row in rows_of(block, unfolded=self._is_open(placed) or self._unfolded):
+        if is_separator and not (is_open or placed == self.target or self.options.whitespace):
+            return
+        title = block.lane or ("" if self._is_whole_text(placed) else placed.unnamed)
+        yield Line("lane", placed, title, times=self.repeats.times.get(placed.number, 0))
+        is_long_and_gone = block.new is None and len(block.old or "") > _LONGEST_REMOVED
+        if is_long_and_gone and self.has_two_sides and not is_open:
+            yield Line("removed", placed, last=placed.number)
+            return
+        wanted = (self.options.at or 0) - block.new_start if placed == self.target else None
+        rows = rows_of(block, unfolded=is_open or self._unfolded)
+        for row in rows if wanted is None else opened_at(rows, block, wanted):
             line = self._line(placed, row)
-            if wanted is not None and (wanted < row.new_end or row.new_end == len(block.now or "")):
+            if wanted is not None and (wanted < row.new_end or row.new_end == len(block.new or "")):
                 mark_target(row, wanted)
                 line.is_target, wanted = True, None
             yield line
@@ -242,35 +286,21 @@ class Panes:
 
     def _paged(self, lines: Iterable[Line], *, seek: bool = False) -> Page:
         """With `seek`, the page is the one that has what the URL points at."""
-        page, weight = Page(start=self.options.start), 0
-        found = not seek or (self.target is None and self.options.block is None)
+        page, weight = Page(), 0
+        is_sought = seek and (self.target is not None or self.options.block is not None)
+        found = not is_sought
         for number, line in enumerate(lines):
-            if number < page.start:
-                continue
             if weight > _PAGE_WEIGHT:
-                if found:
+                if found and number > self.options.start:
                     page.next_start = number
                     break
-                page, weight = Page(start=number), 0
+                page, weight = Page(start=number, previous_start=page.start), 0
             page.lines.append(line)
             weight += line.row.weight if line.row else 300
-            found = (
-                found
-                or line.is_target
-                or (self.target is None and line.placed.number == self.options.block)
-            )
+            is_linked = self.target is None and line.placed.number == self.options.block
+            found = found or line.is_target or is_linked
         return page
 
 
-def _lane_row(placed: Placed, on_page: bool) -> LaneRow:
-    old, new = (
-        None if side is None else len(side) for side in (placed.block.recorded, placed.block.now)
-    )
-    return LaneRow(placed, old, new, (new or 0) - (old or 0), on_page)
-
-
-def _fold_title(blocks: list[Block]) -> str:
-    names = [block.lane for block in blocks if block.lane] or ["text"]
-    listed = ", ".join(names) if len(names) <= 3 else f"{names[0]} to {names[-1]}"
-    reasons = dict.fromkeys(block.excuse or "unchanged" for block in blocks)
-    return f"{listed} ({'; '.join(reasons)})"
+def _is_blank(block: Block) -> bool:
+    return not (block.lane or block.hidden_because or (block.new or "").strip())

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
-from promptreview.compare import invisible
+from promptreview.compare.text import invisible
 
 _BLANKS = re.compile(r" +|\t|\n")
 _BLANK_CLASSES = {" ": "sp", "\t": "tab", "\n": "nl"}

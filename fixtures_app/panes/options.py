@@ -10,7 +10,15 @@ PREFERENCES = ("layout", "ws", "json")
 
 
 def number(query: QueryDict, name: str) -> int | None:
-    text = query.get(name, "").replace(",", "").strip()
+    return parse_number(query.get(name, ""))
+
+
+def numbers(query: QueryDict, name: str) -> list[int]:
+    return [value for value in map(parse_number, query.getlist(name)) if value is not None]
+
+
+def parse_number(text: str) -> int | None:
+    text = text.replace(",", "").strip()
     return int(text) if text.isascii() and text.isdecimal() and len(text) < 16 else None
 
 
@@ -28,6 +36,8 @@ class Options:
     text: int = 0
     # A block to start from.
     block: int | None = None
+    # One entry or request to show alone, with the edits that it shares with others too.
+    only: int | None = None
 
     @classmethod
     def from_query(cls, query: QueryDict) -> "Options":
@@ -41,5 +51,6 @@ class Options:
             start=number(query, "start") or 0,
             at=number(query, "at"),
             text=number(query, "text") or 0,
-            block=first,
+            block=number(query, "block") if first is None else first,
+            only=number(query, "only"),
         )

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from promptreview.compare.result import Block
-from promptreview.compare.textdiff import common_prefix
+from promptreview.compare.result import PARAMETERS, Block
+from promptreview.compare.text.diff import common_prefix
 
 _COLOURS = 6
 _MOST_MARKS = 60
@@ -39,34 +39,39 @@ class Picture:
 
 
 def picture_of(title: str, blocks: dict[int, Block]) -> Picture:
-    blocks = {n: block for n, block in blocks.items() if block.lane != "parameters"} or blocks
+    blocks = {n: block for n, block in blocks.items() if block.part != PARAMETERS} or blocks
     lanes = dict.fromkeys(block.lane for block in blocks.values() if block.lane)
     colours = {lane: f"c{index % _COLOURS}" for index, lane in enumerate(lanes)}
-    as_recorded = list(blocks.items())
+    in_old_order = list(blocks.items())
     if len({block.part for block in blocks.values()}) == 1:
-        as_recorded.sort(key=lambda item: (item[1].recorded_start, item[1].recorded is not None))
-    old = "".join(block.recorded or "" for _, block in as_recorded)
-    new = "".join(block.now or "" for block in blocks.values())
+        in_old_order.sort(key=lambda item: (item[1].old_start, item[1].old is not None))
+    old = "".join(block.old or "" for _, block in in_old_order)
+    new = "".join(block.new or "" for block in blocks.values())
     scale = 100 / max(len(old), len(new), 1)
     bars = [
-        _bar("Recorded", as_recorded, colours, scale, now=False),
-        _bar("Now", list(blocks.items()), colours, scale, now=True),
+        _bar("Recorded", in_old_order, colours, scale, is_new=False),
+        _bar("Now", list(blocks.items()), colours, scale, is_new=True),
     ]
     prefix = common_prefix(old, new)
     if any(block.moved and block.part for block in blocks.values()):
         before_move = next(n for n, block in blocks.items() if block.moved)
         prefix = min(
-            prefix, sum(len(block.now or "") for n, block in blocks.items() if n < before_move)
+            prefix, sum(len(block.new or "") for n, block in blocks.items() if n < before_move)
         )
     return Picture(title, bars, prefix, 100 * prefix // max(len(new), 1))
 
 
 def _bar(
-    name: str, blocks: list[tuple[int, Block]], colours: dict[str, str], scale: float, *, now: bool
+    name: str,
+    blocks: list[tuple[int, Block]],
+    colours: dict[str, str],
+    scale: float,
+    *,
+    is_new: bool,
 ) -> Bar:
     segments, marks, position = [], dict[int, Segment](), 0
     for index, block in blocks:
-        text = block.now if now else block.recorded
+        text = block.new if is_new else block.old
         if text is None:
             continue
         lane, width = block.lane or "", len(text) * scale
@@ -75,8 +80,10 @@ def _bar(
         segments.append(
             Segment(position * scale, width, index, lane, title, colours.get(lane, "gap"))
         )
-        for edit in block.edits:
-            start, end = (edit.new_start, edit.new_end) if now else (edit.old_start, edit.old_end)
+        for hunk in block.hunks:
+            start, end = (
+                (hunk.new_start, hunk.new_end) if is_new else (hunk.old_start, hunk.old_end)
+            )
             x = min((position + start) * scale, 100 - _THINNEST)
             mark = Segment(x, max((end - start) * scale, _THINNEST), index, "", "edit", "mark")
             marks.setdefault(int(x * _MOST_MARKS / 100), mark)

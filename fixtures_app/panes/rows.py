@@ -1,17 +1,19 @@
 """One block as rows that line up across the two panes, with unchanged stretches folded."""
 
 import re
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Literal
 
 from fixtures_app.panes.markup import Piece
 from promptreview.compare.result import Block
-from promptreview.compare.textdiff import Edit, diff_text
-from promptreview.compare.texts import invisible_in
+from promptreview.compare.text.comparing import invisible_in
+from promptreview.compare.text.diff import Hunk, diff_text
 
 _CONTEXT = 160
+_FEW_LINES = 5
+_AROUND = 400
 _WORTH_FOLDING = 240
 _LONGEST_ROW = 1500
 # A line, or as much of a long one as makes a row, cut after a space if there is one.
@@ -49,23 +51,22 @@ def plain_rows(text: str, old_at: int, new_at: int) -> Iterator[Row]:
 
 
 def rows_of(block: Block, *, unfolded: bool) -> Iterator[Row]:
-    if block.recorded is None or block.now is None:
+    if block.old is None or block.new is None:
         yield from _one_sided(block)
         return
-    new = block.now
-    edits = sorted([*block.edits, *block.masked_edits]) or diff_text(block.recorded, new).edits
-    reported = set(block.edits)
+    new = block.new
+    hunks = sorted([*block.hunks, *block.masked_hunks]) or diff_text(block.old, new).hunks
+    reported = set(block.hunks)
     row: Row | None = None
     old_at = new_at = 0
-    for edit in (*edits, None):
-        shared = new[new_at : edit.new_start if edit else None]
+    for hunk in (*hunks, None):
+        shared = new[new_at : hunk.new_start if hunk else None]
         ends_line = all(
-            at == 0 or text[at - 1] == "\n"
-            for text, at in ((block.recorded, old_at), (new, new_at))
+            at == 0 or text[at - 1] == "\n" for text, at in ((block.old, old_at), (new, new_at))
         )
         start = _tail(shared) if row and not ends_line else 0
-        end = _head(shared) if edit else len(shared)
-        if row and edit and start > end and row.weight < 3 * _LONGEST_ROW:
+        end = _head(shared) if hunk else len(shared)
+        if row and hunk and start > end and row.weight < 3 * _LONGEST_ROW:
             _share(row, shared)
         else:
             start = min(start, len(shared))
@@ -74,14 +75,14 @@ def rows_of(block: Block, *, unfolded: bool) -> Iterator[Row]:
                 yield row
             end = max(start, end)
             yield from _stretch(
-                shared[start:end], old_at + start, new_at + start, unfolded, bool(row), bool(edit)
+                shared[start:end], old_at + start, new_at + start, unfolded, bool(row), bool(hunk)
             )
             row = Row("same", old_at + end, new_at + end)
             _share(row, shared[end:])
-        if edit is None:
+        if hunk is None:
             return
-        row = yield from _add_edit(row, block, edit, reported=edit in reported)
-        old_at, new_at = edit.old_end, edit.new_end
+        row = yield from _add_edit(row, block, hunk, reported=hunk in reported)
+        old_at, new_at = hunk.old_end, hunk.new_end
 
 
 def _share(row: Row, text: str) -> None:
@@ -113,7 +114,7 @@ def _stretch(
     first = _context(text[:_CONTEXT].splitlines(True)[:-1]) if follows_edit else 0
     last = _context(text[-_CONTEXT:].splitlines(True)[:0:-1]) if precedes_edit else 0
     size = len(text) - first - last
-    if unfolded or size < _WORTH_FOLDING:
+    if unfolded or (size < _WORTH_FOLDING and text.count("\n", first, first + size) < _FEW_LINES):
         yield from plain_rows(text, old_at, new_at)
         return
     yield from plain_rows(text[:first], old_at, new_at)
@@ -125,17 +126,17 @@ def _context(lines: list[str]) -> int:
     return sum(map(len, lines[:2]))
 
 
-def _add_edit(row: Row, block: Block, edit: Edit, *, reported: bool) -> Generator[Row, None, Row]:
+def _add_edit(row: Row, block: Block, hunk: Hunk, *, reported: bool) -> Generator[Row, None, Row]:
     """Yields the rows that a long edit fills, and returns the one that is still open."""
-    old, new, exact = block.recorded or "", block.now or "", edit.refined()
+    old, new, exact = block.old or "", block.new or "", hunk.refined()
     style: Literal["edit", "masked"] = "edit" if reported else "masked"
     if reported:
         row.kind = "change"
         row.starts.append(exact.new_start)
-        row.invisible += [name for name in invisible_in(block, edit) if name not in row.invisible]
+        row.invisible += [name for name in invisible_in(block, hunk) if name not in row.invisible]
     head, tail = (
-        Piece(new[edit.new_start : exact.new_start], "word"),
-        Piece(new[exact.new_end : edit.new_end], "word"),
+        Piece(new[hunk.new_start : exact.new_start], "word"),
+        Piece(new[exact.new_end : hunk.new_end], "word"),
     )
     row.old.append(head)
     row.new.append(head)
@@ -165,12 +166,35 @@ def _chunks(text: str, start: int, end: int) -> Iterator[str]:
 
 
 def _one_sided(block: Block) -> Iterator[Row]:
-    added = block.recorded is None
-    for number, line in enumerate(_LINE.finditer(block.now or block.recorded or "")):
+    added = block.old is None
+    for number, line in enumerate(_LINE.finditer(block.new or block.old or "")):
         row = Row("change", 0 if added else line.start(), line.start() if added else 0)
         (row.new if added else row.old).append(Piece(line[0]))
-        row.starts = [] if number or block.excuse else [0]
+        row.starts = [] if number or block.hidden_because else [0]
         yield row
+
+
+def opened_at(rows: Iterable[Row], block: Block, offset: int) -> Iterator[Row]:
+    """The same rows, with a few lines taken out of the fold that hides `offset`."""
+    text = block.new or ""
+    offset = min(offset, len(text) - 1)
+    for row in rows:
+        if row.kind != "fold" or not row.new_at <= offset < row.new_end:
+            yield row
+            continue
+        earliest, latest = max(offset - _AROUND, row.new_at), min(offset + _AROUND, row.new_end)
+        start = (
+            earliest
+            if earliest == row.new_at
+            else text.find("\n", earliest, offset) + 1 or earliest
+        )
+        end = latest if latest == row.new_end else text.rfind("\n", offset, latest) + 1 or latest
+        shift = row.old_at - row.new_at
+        if start > row.new_at:
+            yield replace(row, size=start - row.new_at)
+        yield from plain_rows(text[start:end], start + shift, start)
+        if end < row.new_end:
+            yield Row("fold", end + shift, end, size=row.new_end - end)
 
 
 def mark_target(row: Row, offset: int) -> None:

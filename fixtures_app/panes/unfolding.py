@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from promptreview.compare.result import Block
-from promptreview.compare.textdiff import diff_text
+from promptreview.compare.text.diff import diff_text
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import unfold
 
@@ -15,15 +15,15 @@ _decoder = json.JSONDecoder()
 
 
 def holds_json(block: Block) -> bool:
-    return any(re.search(r'\{\\?"', side or "") for side in (block.recorded, block.now))
+    return any(re.search(r'\{\\?"', side or "") for side in (block.old, block.new))
 
 
 def unfolded(block: Block) -> Block:
-    old, new = (side and _unfold_text(side) for side in (block.recorded, block.now))
-    edits = diff_text(old or "", new or "").edits if block.edits else []
-    if block.edits and not edits:
+    old, new = (side and _unfold_text(side) for side in (block.old, block.new))
+    hunks = diff_text(old or "", new or "").hunks if block.hunks else []
+    if block.hunks and not hunks:
         return block  # The edit is in the JSON's own layout, which unfolding would hide.
-    return replace(block, recorded=old, now=new, edits=edits, masked_edits=[])
+    return replace(block, old=old, new=new, hunks=hunks, masked_hunks=[])
 
 
 def _unfold_text(text: str) -> str:

@@ -14,24 +14,33 @@ VALID_FOR = timedelta(days=7)
 SESSION_KEY = "invitation"
 
 
-def invite(project: Project | None, role: int = Role.ADMIN, note: str = "") -> str:
+def invite(
+    project: Project | None, role: int = Role.ADMIN, note: str = "", by: User | None = None
+) -> str:
     """The path of a new invitation link."""
     secret, digest = new_secret()
     Invitation.objects.create(
-        digest=digest, project=project, role=role, note=note, expires_at=timezone.now() + VALID_FOR
+        digest=digest,
+        project=project,
+        role=role,
+        note=note,
+        expires_at=timezone.now() + VALID_FOR,
+        created_by=by,
     )
     return reverse("join", args=[secret])
 
 
 def find(digest: str) -> Invitation | None:
     invitation = Invitation.objects.filter(digest=digest, expires_at__gt=timezone.now()).first()
-    if (
-        invitation
-        and invitation.project is None
-        and User.objects.filter(is_superuser=True).exists()
-    ):
-        return None
-    return invitation
+    return invitation if invitation and _still_holds(invitation) else None
+
+
+def _still_holds(invitation: Invitation) -> bool:
+    if invitation.project is None:
+        return not User.objects.filter(is_superuser=True).exists()
+    # An account can also lose its rights away from the members' page, such as by being disabled.
+    maker = invitation.created_by
+    return maker is None or maker.role_in(invitation.project) == Role.ADMIN
 
 
 def pending(request: HttpRequest) -> Invitation | None:

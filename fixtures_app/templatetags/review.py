@@ -2,20 +2,25 @@
 
 import re
 from datetime import datetime
+from urllib.parse import urlencode
 
 from django import template
 from django.conf import settings
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
+from fixtures_app.integrations.kinds import title_of
 from fixtures_app.panes import markup
 from promptreview import wording
-from promptreview.compare import invisible
+from promptreview.compare.text import invisible
 
 register = template.Library()
 register.filter("count", wording.count)
+register.filter("integration_title", title_of)
+register.filter("signed", wording.signed)
 register.filter("quoted", invisible.quote)
 
 _SIGNS = {
@@ -69,20 +74,15 @@ def sign(word: str) -> str:
 
 
 @register.filter
-def signed(number: int) -> str:
-    return f"{number:+,}".replace("-", "−") if number else ""
-
-
-@register.filter
 def ago(moment: datetime) -> SafeString:
     local = timezone.localtime(moment)
     fresh = (timezone.now() - moment).total_seconds() < 60
-    spelled = "just now" if fresh else f"{timesince(moment, depth=1)} ago"
+    age = "just now" if fresh else f"{timesince(moment, depth=1)} ago"
     return format_html(
         '<time datetime="{}" title="{}">{}</time>',
         local.isoformat(),
         f"{local:%Y-%m-%d %H:%M:%S %Z}",
-        spelled,
+        age,
     )
 
 
@@ -97,10 +97,33 @@ def filename(path: object) -> str:
     return str(path).rpartition("/")[2]
 
 
+@register.filter
+def short(hash_or_commit: str) -> str:
+    return hash_or_commit[:8]
+
+
+@register.filter
+def number(value: float) -> str:
+    """For SVG attributes, which take no thousands separator or decimal comma."""
+    return f"{value:.2f}"
+
+
 @register.simple_tag
-def replacement(removed: str, added: str) -> SafeString:
-    old = markup.draw_pieces([markup.Piece(removed, "edit")], "del", whitespace=False)
-    return old + markup.draw_pieces([markup.Piece(added, "edit")], "ins", whitespace=False)
+def current(value: object, wanted: object) -> SafeString:
+    return mark_safe('aria-current="page"' if value == wanted else "")
+
+
+@register.simple_tag(takes_context=True)
+def fixture_url(context: template.Context, path: str, **query: str) -> str:
+    return reverse("fixture", args=[context["slug"]], query={"path": path, **query})
+
+
+@register.simple_tag(takes_context=True)
+def poll_url(context: template.Context, extra: dict[str, object] | str) -> str:
+    """This page's own address, with what it shows now."""
+    request = context["request"]
+    query = dict(request.GET.lists()) | (extra if isinstance(extra, dict) else {})
+    return f"{request.path}?{urlencode(query, doseq=True)}"
 
 
 @register.simple_tag

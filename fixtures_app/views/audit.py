@@ -6,12 +6,12 @@ from itertools import islice
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import render
 
-from fixtures_app import audit_log
-from fixtures_app.audit_log import Record
-from fixtures_app.forms import AuditFilterForm
 from fixtures_app.panes.options import number
+from fixtures_app.summaries import audit_log
+from fixtures_app.summaries.audit_log import Record
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.errors import problem
+from fixtures_app.views.forms import AuditFilterForm
 from fixtures_app.views.paging import page_of
 
 _PAGE = 50

@@ -1,17 +1,22 @@
-from django.db.models import Q
+import mimetypes
+
+from django.db.models import F, Q
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
-from fixtures_app import outcome, store
-from fixtures_app.comparisons import Sides
+from fixtures_app.content import store
+from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Change, Comment, Decision, Entry, Run
+from fixtures_app.rule import keys
+from fixtures_app.summaries import outcome
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import preferences, render_diff
 from fixtures_app.views.paging import nothing_new
 from fixtures_app.views.runs import get_run
-from promptreview.hashing import fingerprint
+from promptreview import formats
+from promptreview.compare.fixtures import sections_alone
 
 _NEIGHBOURS = 12
 
@@ -29,7 +34,7 @@ def get_entry(run: Run, change_id: int) -> Entry:
 
 
 def thread_of(run: Run, change: Change) -> str:
-    return fingerprint(run.branch, change.path)
+    return keys.comment_thread(branch=run.branch, path=change.path)
 
 
 @member()
@@ -49,11 +54,9 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     version = f"{run.version}-{len(comments)}"
     if unchanged := nothing_new(request, version):
         return unchanged
-    at_path = Decision.objects.filter(
-        path_hash=store.path_hash(shown.path), project=project
-    ).standing()
+    at_path = Decision.objects.filter(path_hash=keys.path(shown.path), project=project).standing()
     standing = list(
-        at_path.filter(Q(subject=shown.subject) | Q(compared_with=shown.before))
+        at_path.filter(Q(subject=shown.subject) | Q(compared_with=shown.old_content))
         .select_related("user")
         .order_by("pk")
     )
@@ -61,12 +64,17 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     earlier = _approved_earlier(standing, shown, request.user.pk)
     sides = Sides.of(shown)
     if earlier and request.GET.get("since"):
-        sides = sides._replace(before=earlier.content, old_path="")
+        sides = sides._replace(old_content=earlier.content, old_path="")
     window = range(max(entry.position - _NEIGHBOURS, 0), entry.position + _NEIGHBOURS + 1)
     nearby = entry.change_set.entries.filter(position__gte=window.start, position__lt=window.stop)
     neighbours = list(
         nearby.order_by("position").values(
-            "position", "change", "change__path", "change__state", "change__severity"
+            "position",
+            "change",
+            path=F("change__path"),
+            asked=F("change__asked"),
+            state=F("change__state"),
+            severity=F("change__severity"),
         )
     )
     by_position = {each["position"]: each["change"] for each in neighbours}
@@ -74,9 +82,10 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
         "run": run,
         "change": shown,
         "entry": entry,
-        "note": outcome.note_on(run, entry, []),
+        "landed_without_approval": outcome.landed_without_approval(run, entry),
         "inherited": entry.change_set_id == run.inherited_id,
         "version": version,
+        **_newer_push(run, shown),
         "decisions": decisions,
         "earlier": earlier,
         "comments": comments,
@@ -88,6 +97,14 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     return render_diff(request, "change.html", sides, context)
 
 
+def _newer_push(run: Run, shown: Change) -> dict[str, object]:
+    newer = run.replacement()
+    if newer is None:
+        return {}
+    same_path = Change.objects.filter(sets__in=newer.set_ids, path=shown.path).only("subject")
+    return {"newer": newer, "newer_change": same_path.order_by("candidate").last()}
+
+
 def _approved_earlier(standing: list[Decision], shown: Change, user_id: int) -> Decision | None:
     """Another version of this same change that was approved: by this person, if there is one."""
     approvals = [
@@ -95,11 +112,11 @@ def _approved_earlier(standing: list[Decision], shown: Change, user_id: int) -> 
         for each in standing
         if each.action == Decision.Action.APPROVE
         and not each.deleted
-        and each.content not in (shown.before, shown.after)
+        and each.content not in (shown.old_content, shown.new_content)
     ]
     return (
         max(approvals, key=lambda each: (each.user_id == user_id, each.pk), default=None)
-        if shown.after
+        if shown.new_content
         else None
     )
 
@@ -126,3 +143,21 @@ def download(request: ProjectRequest, content: str) -> HttpResponse:
     )
     headers = {"Content-Disposition": content_disposition_header(True, name)}
     return HttpResponse(data, content_type="application/octet-stream", headers=headers)
+
+
+@member()
+def attachment(request: ProjectRequest, content: str, file_hash: str) -> HttpResponse:
+    """Only bytes that are one of four kinds of image are served as such. None can be a page."""
+    document = formats.read(store.get(request.project, content) or b"")
+    blocks = (block for each in sections_alone(document, added=True) for block in each.blocks)
+    files = (block.new_attachment for block in blocks if block.new_attachment)
+    file = next((each for each in files if each.sha256 == file_hash), None)
+    if file is None:
+        raise Http404
+    name = file_hash[:12] + (mimetypes.guess_extension(file.image_type or file.declared_type) or "")
+    headers = {
+        "Content-Disposition": content_disposition_header(not file.image_type, name),
+        "Content-Security-Policy": "default-src 'none'; sandbox",
+    }
+    content_type = file.image_type or "application/octet-stream"
+    return HttpResponse(file.data, content_type=content_type, headers=headers)

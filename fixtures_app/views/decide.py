@@ -8,16 +8,17 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import OperationalError
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from fixtures_app import decisions
-from fixtures_app.acceptance import State
-from fixtures_app.decisions import RefusedError, Step
-from fixtures_app.models import Entry, Group, Role, Run
+from fixtures_app.models import Card, Change, Decision, Entry, Role, Run
 from fixtures_app.panes.options import number
+from fixtures_app.review import decisions
+from fixtures_app.review.decisions import RefusedError, Step
+from fixtures_app.rule.acceptance import State
 from fixtures_app.views.access import WRITE, ProjectRequest, View, member
 from fixtures_app.views.changes import get_entry, thread_of
 from fixtures_app.views.diffs import preferences
@@ -25,6 +26,7 @@ from fixtures_app.views.errors import problem
 from fixtures_app.views.runs import get_run
 from promptreview.wording import count
 
+Action = Decision.Action
 _LONGEST_TEXT = 10_000
 
 
@@ -47,36 +49,54 @@ def explains_refusals(view: Callable[..., HttpResponse]) -> View:
 @explains_refusals
 def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    decide = decisions.approve if action == "Approved" else decisions.reject
+    decide = decisions.approve if action == Action.APPROVE else decisions.reject
     step = decide(request.project, request.user, change_id, _typed(request, "reason"))
-    _announce(
-        request,
-        step,
-        f"{action} {request.project.changes.get(pk=change_id)}.",
-        _url(request, run, change_id),
-    )
+    changes, here = request.project.changes.filter(pk=change_id), _url(request, run, change_id)
+    message = f"{action.label.capitalize()} {changes.get()}."
+    if action == Action.APPROVE and (warning := _rejections_that_stand(request, changes)):
+        _announce(request, step, f"{message} {warning}", here, messages.WARNING)
+        return redirect(here)
+    _announce(request, step, message, here)
     following = _next_undecided(run, change_id)
     return redirect(run if following is None else _url(request, run, following))
 
 
 @member(Role.REVIEWER, WRITE)
 @explains_refusals
-def group(request: ProjectRequest, run_id: int, group_id: int) -> HttpResponse:
+def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    decide = decisions.approve_group if action == "Approved" else decisions.reject_group
-    step = decide(request.project, request.user, group_id, _typed(request, "reason"))
-    decided = Group.objects.get(pk=group_id)
-    message = f"{action} {count(step.fixtures, 'fixture')}."
-    if action == "Approved" and decided.undecided:
-        message = (
-            f"Edit approved. {message if step.fixtures else ''} Waiting on other edits: "
-            f"{count(decided.undecided, 'fixture')}."
-        )
-    back = run.get_absolute_url() + (
-        "?set=inherited" if decided.change_set_id == run.inherited_id else ""
-    )
-    _announce(request, step, message, back)
+    decide = decisions.approve_card if action == Action.APPROVE else decisions.reject_card
+    step = decide(request.project, request.user, card_id, _typed(request, "reason"))
+    decided = Card.objects.get(pk=card_id)
+    back = run.get_absolute_url() + "?set=inherited" * (decided.change_set_id == run.inherited_id)
+    said, warning = [], ""
+    if step.fixtures:
+        said.append(f"{action.label.capitalize()} {count(step.fixtures, 'fixture')}.")
+    if action == Action.APPROVE:
+        if decided.undecided:
+            said.append(
+                f"Edit approved. Waiting on other edits: {count(decided.undecided, 'fixture')}."
+            )
+        warning = _rejections_that_stand(request, decided.changes.all())
+    elif landed := decided.changes.filter(final=True).count():
+        warning = f"{count(landed, 'fixture')} had landed already; revert that in git."
+    if not said:
+        messages.warning(request, f"Nothing was changed. {warning or 'It was decided already.'}")
+    else:
+        level = messages.WARNING if warning else messages.SUCCESS
+        _announce(request, step, " ".join([*said, warning]).strip(), back, level)
     return redirect(back)
+
+
+def _rejections_that_stand(request: ProjectRequest, changes: QuerySet[Change]) -> str:
+    rejected = changes.filter(state=State.REJECTED).only("subject", "old_subject")
+    subjects = [key for change in rejected for key in change.subject_keys]
+    rejections = Decision.objects.filter(action=Action.REJECT).select_related("user")
+    names = sorted({str(each.user) for each in rejections.standing_on(request.project, subjects)})
+    if not names:
+        return ""
+    fixtures = count(len(rejected), "fixture")
+    return f"The rejection by {' and '.join(names)} still stands, for {fixtures}."
 
 
 @member(Role.REVIEWER, WRITE)
@@ -93,7 +113,12 @@ def baseline(request: ProjectRequest, run_id: int) -> HttpResponse:
 @member(Role.REVIEWER, WRITE)
 @explains_refusals
 def withdraw(request: ProjectRequest, batch: UUID) -> HttpResponse:
-    step = decisions.undo(request.project, request.user, batch, number(request.POST, "change"))
+    only = None
+    if change_id := number(request.POST, "change"):
+        only = request.project.changes.filter(pk=change_id)
+    elif card_id := number(request.POST, "card"):
+        only = request.project.changes.filter(cards=card_id)
+    step = decisions.undo(request.project, request.user, batch, only)
     messages.success(
         request,
         f"Withdrawn for {count(step.fixtures, 'fixture')}." if step.fixtures else "Withdrawn.",
@@ -119,11 +144,11 @@ def comment(request: ProjectRequest, run_id: int, change_id: int) -> HttpRespons
     return redirect(_url(request, run, change_id) + "#talk")
 
 
-def _action(request: ProjectRequest) -> str:
-    past = {"approve": "Approved", "reject": "Rejected"}.get(request.POST.get("action", ""))
-    if past is None:
+def _action(request: ProjectRequest) -> Action:
+    action = request.POST.get("action", "")
+    if action not in (Action.APPROVE, Action.REJECT):
         raise RefusedError("Choose Approve or Reject.")
-    return past
+    return Action(action)
 
 
 def _typed(request: ProjectRequest, name: str) -> str:
@@ -137,10 +162,12 @@ def _url(request: ProjectRequest, run: Run, change_id: int) -> str:
     return reverse("change", args=[request.project.slug, run.pk, change_id]) + preferences(request)
 
 
-def _announce(request: ProjectRequest, step: Step, message: str, back: str) -> None:
+def _announce(
+    request: ProjectRequest, step: Step, message: str, back: str, level: int = messages.SUCCESS
+) -> None:
     """The tags tell the notice where its Undo button posts, and where to go afterwards."""
     undo = reverse("withdraw", args=[request.project.slug, step.batch])
-    messages.success(request, message, extra_tags=f"{undo} {back}")
+    messages.add_message(request, level, message, extra_tags=f"{undo} {back}")
 
 
 def _next_undecided(run: Run, change_id: int) -> int | None:

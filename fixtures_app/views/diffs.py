@@ -6,18 +6,29 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from fixtures_app.comparisons import Sides, compared
+from fixtures_app.content.comparisons import Sides, compared
+from fixtures_app.panes.findings import findings_context
+from fixtures_app.panes.index import Index
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import LAYOUTS, PREFERENCES, Options, number
 from fixtures_app.views.access import ProjectRequest
-from promptreview.compare.findings import Finding
 from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
 from promptreview.wording import shorten
 
-_POSITION = ("open", "to", "start", "at", "text", "fold", "old_at", "new_at", "size", "hidden")
-_MOST_FINDINGS = 60
-_MOST_WINDOWS = 1
+_POSITION = (
+    "open",
+    "to",
+    "start",
+    "at",
+    "text",
+    "block",
+    "fold",
+    "old_at",
+    "new_at",
+    "size",
+    "hidden",
+)
 _MOST_HIDDEN = 500
 _LONGEST_INPUT = 8000
 
@@ -31,16 +42,22 @@ def render_diff(
     request: ProjectRequest, template: str, sides: Sides, context: dict[str, Any]
 ) -> HttpResponse:
     """The whole page, or for htmx only the piece that a fold or the hidden list asks for."""
-    comparison, absent = compared(request.project, sides, raw=request.GET.get("raw") == "1")
+    comparison, old_unavailable, new_unavailable = compared(
+        request.project, sides, raw=request.GET.get("raw") == "1"
+    )
     panes = Panes(
-        comparison.sections, Options.from_query(request.GET), unfolded=sides.before == sides.after
+        comparison.sections,
+        Options.from_query(request.GET),
+        unfolded=sides.old_content == sides.new_content,
+        has_two_sides=bool(sides.old_content and sides.new_content) and not old_unavailable,
     )
     kept = {name: value for name, value in request.GET.items() if name not in _POSITION}
     context |= {
         "panes": panes,
         "sides": sides,
-        "here": f"?{urlencode(kept)}{'&' * bool(kept)}",
+        "here": _query(kept),
         "kept": kept,
+        "all_entries": _query({name: value for name, value in kept.items() if name != "only"}),
     }
     context |= {"hidden_count": len(comparison.hidden), "hidden": comparison.hidden[:_MOST_HIDDEN]}
     match request.GET.get("fold"):
@@ -52,50 +69,29 @@ def render_diff(
                 raise Http404
             return render(
                 request,
-                "partials/rows.html",
+                "diff/rows.html",
                 context | {"page": panes.stretch(index, *place), "inside": True},
             )
-        case "blocks":
-            return render(
-                request, "partials/rows.html", context | {"page": panes.opened(), "inside": True}
-            )
+        case "blocks" | "removed" as fold:
+            page = panes.opened(with_heading=fold == "blocks")
+            return render(request, "diff/rows.html", context | {"page": page, "inside": True})
         case "hidden":
-            return render(request, "partials/hidden.html", context)
+            return render(request, "diff/hidden.html", context)
     context |= {
-        "absent": absent,
+        "old_unavailable": old_unavailable,
+        "new_unavailable": new_unavailable,
         "layouts": LAYOUTS,
-        "recording": _recording(comparison.now or comparison.recorded),
+        "index": (table := Index(panes)),
+        "index_has_odd_ones": bool(table.odd_entries),
+        "entry_noun": "requests and responses" if comparison.kind == "cassette" else "entries",
+        "recording": _recording(comparison.new or comparison.old),
     }
-    return render(request, template, context | _findings(comparison.findings, panes))
+    return render(request, template, context | findings_context(comparison, panes.texts))
 
 
-def _findings(findings: list[Finding], panes: Panes) -> dict[str, Any]:
-    # Sizes are in the lane table.
-    findings = [finding for finding in findings if finding.kind != "lane_resized"]
-    most = len(findings) if panes.options.start or not panes.has_edits else _MOST_FINDINGS
-    texts = {name: index for index, name in enumerate(panes.texts)}
-    windows = [finding for finding in findings if "shared" in finding.details][:_MOST_WINDOWS]
-    rows = [
-        {
-            "finding": finding,
-            "text": texts.get(finding.where),
-            "window": any(finding is each for each in windows),
-            "invisible": dict.fromkeys(
-                name for edit in finding.details.get("edits", []) for name in edit["invisible"]
-            ),
-        }
-        for finding in findings[: min(most, 4 * _MOST_FINDINGS)]
-    ]
-    minor = [
-        row for row, finding in zip(rows, findings, strict=False) if finding.severity == "info"
-    ]
-    if not panes.has_edits or len(minor) < 3:
-        minor = []
-    return {
-        "findings": rows[: len(rows) - len(minor)],
-        "minor_findings": minor,
-        "more_findings": len(findings) - len(rows),
-    }
+def _query(kept: dict[str, Any]) -> str:
+    """The start of an address, for more parameters to follow."""
+    return f"?{urlencode(kept)}{'&' * bool(kept)}"
 
 
 def _without_types(value: Json) -> Json:
@@ -115,10 +111,10 @@ def _without_types(value: Json) -> Json:
 def _recording(document: object) -> dict[str, str] | None:
     if not isinstance(document, Prompt) or not (document.builder or document.input is not None):
         return None
-    spelled = {name: getattr(document, name) for name in ("input", "state")}
+    values = {name: getattr(document, name) for name in ("input", "state")}
     shown = {
         name: shorten(pretty(_without_types(value)), _LONGEST_INPUT)
-        for name, value in spelled.items()
+        for name, value in values.items()
         if value
     }
     return {"builder": document.builder, "label": document.label, **shown}

@@ -11,7 +11,7 @@ def problem(
 ) -> HttpResponse:
     context = {"message": message, "sign_in": sign_in}
     if request.headers.get("HX-Request"):
-        # The page stays as it is, typed text and all.
+        # The page stays as it is, with what was typed.
         response = render(request, "partials/problem.html", context, status=status)
         response["HX-Retarget"], response["HX-Reswap"] = "#problem", "innerHTML"
         response["HX-Reselect"], response["HX-Push-Url"] = ".notice", "false"

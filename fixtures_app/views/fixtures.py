@@ -6,9 +6,10 @@ from typing import Any
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
-from fixtures_app import overview, store
-from fixtures_app.comparisons import Sides
+from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Decision, Reading
+from fixtures_app.rule import keys
+from fixtures_app.summaries import overview
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import render_diff
 from fixtures_app.views.paging import page_of
@@ -48,7 +49,7 @@ def browse(request: ProjectRequest) -> HttpResponse:
 @member()
 def fixture(request: ProjectRequest) -> HttpResponse:
     project, path = request.project, request.GET.get("path", "")
-    at_path = project.decisions.filter(path_hash=store.path_hash(path))
+    at_path = project.decisions.filter(path_hash=keys.path(path))
     history = list(at_path.select_related("user", "withdrawal").order_by("-pk"))
     content = overview.accepted(project).get(path, "")
     if not history and not content:
@@ -87,7 +88,7 @@ def fixture(request: ProjectRequest) -> HttpResponse:
         "check": project.checks.filter(content=content).first(),
     }
     return render_diff(
-        request, "fixture.html", sides._replace(rules=run.settings if run else ""), context
+        request, "fixture.html", sides._replace(settings=run.settings if run else ""), context
     )
 
 

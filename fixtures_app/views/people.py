@@ -3,18 +3,20 @@
 from datetime import timedelta
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.forms import InvitationForm, MembershipForm, TokenForm
 from fixtures_app.models import AuditEvent, Role, Token, User
 from fixtures_app.models.people import digest_of
-from fixtures_app.people import invitations
+from fixtures_app.people import invitations, memberships
 from fixtures_app.views.access import READ, WRITE, ProjectRequest, member
 from fixtures_app.views.errors import problem
+from fixtures_app.views.forms import InvitationForm, MembershipForm, TokenForm
+from promptreview.wording import count
 
 
 @require_http_methods([*READ, *WRITE])
@@ -37,10 +39,12 @@ def members(request: ProjectRequest) -> HttpResponse:
     form = InvitationForm(request.POST or None)
     if form.is_valid():
         role, note = Role(form.cleaned_data["role"]), form.cleaned_data["note"]
-        link = site_url(request) + invitations.invite(project, role, note)
-        AuditEvent.log(
-            project, request.user, "member", f"invited {note or 'someone'} as {role.label.lower()}"
-        )
+        detail = f"invited {note or 'someone'} as {role.label.lower()}"
+        with transaction.atomic():
+            key = form.cleaned_data["form_key"]
+            if not AuditEvent.log_once(project, request.user, "member", detail, key):
+                return _made_already(request, "invitation")
+            link = site_url(request) + invitations.invite(project, role, note, request.user)
         form = InvitationForm()
     context = {
         "form": form,
@@ -48,39 +52,57 @@ def members(request: ProjectRequest) -> HttpResponse:
         "roles": Role.choices,
         "memberships": project.memberships.select_related("user").order_by("user__username"),
         "administrators": User.objects.filter(is_superuser=True, is_active=True),
-        "invitations": project.invitations.filter(expires_at__gt=timezone.now()),
+        "invitations": project.invitations.filter(expires_at__gt=timezone.now()).select_related(
+            "created_by"
+        ),
     }
     return render(request, "settings/members.html", context)
 
 
-@member(Role.ADMIN, WRITE)
+def _made_already(request: ProjectRequest, what: str) -> HttpResponse:
+    messages.info(
+        request,
+        f"That {what} was created already, and is not shown again. "
+        "If you have no copy, revoke it and create another.",
+    )
+    return redirect(request.path)
+
+
+@member(Role.ADMIN, (*READ, *WRITE))
 def edit_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
     membership = get_object_or_404(request.project.memberships, pk=membership_id)
+    if request.method in READ:
+        context = {
+            "membership": membership,
+            "invitations": memberships.open_invitations(membership).count(),
+            "personal_tokens": memberships.personal_tokens(membership).count(),
+            "upload_tokens": memberships.upload_tokens(membership),
+        }
+        return render(request, "settings/remove_member.html", context)
     form = MembershipForm(request.POST, instance=membership)
     if "remove" in request.POST:
-        detail = f"removed {membership.user}"
-        membership.delete()
+        memberships.remove(membership, request.user, request.POST.getlist("revoke"))
+        left = memberships.upload_tokens(membership).filter(created_by=membership.user)
+        names = ", ".join(token.name for token in left)
+        more = names and f" Upload tokens that they made still work: {names}."
+        messages.success(request, f"Removed {membership.user}.{more}")
     elif form.is_valid():
-        form.save()
-        detail = (
-            f"{membership.user} is {membership.get_role_display().lower()}, named "
-            f"{membership.ci_name or 'nothing else'} in CI"
-        )
+        ended = memberships.save(membership, request.user)
+        more = f" Revoked their {count(ended, 'open invitation')}." if ended else ""
+        messages.success(request, f"Saved.{more}")
     else:
         return problem(request, form.errors.as_text(), 422)
-    AuditEvent.log(request.project, request.user, "member", detail)
-    messages.success(request, "Saved.")
     still_admin = request.user.role_in(request.project) == Role.ADMIN
     return redirect("members", request.project.slug) if still_admin else redirect("projects")
 
 
-@member(Role.ADMIN, WRITE)
+@member(Role.ADMIN, (*READ, *WRITE))
 def revoke_invitation(request: ProjectRequest, invitation_id: int) -> HttpResponse:
     invitation = get_object_or_404(request.project.invitations, pk=invitation_id)
-    AuditEvent.log(
-        request.project, request.user, "member", f"revoked the invitation of {invitation}"
-    )
-    invitation.delete()
+    if request.method in READ:
+        return render(request, "settings/revoke_invitation.html", {"invitation": invitation})
+    memberships.revoke_invitations([invitation], request.user)
+    messages.success(request, "Revoked the invitation.")
     return redirect("members", request.project.slug)
 
 
@@ -91,20 +113,28 @@ def tokens(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         name, kind, days = (form.cleaned_data[key] for key in ("name", "kind", "days"))
         expiry = timezone.now() + timedelta(days=days) if days else None
-        secret = Token.issue(project, name, request.user if kind == "personal" else None, expiry)
-        AuditEvent.log(project, request.user, "token", f"created the {kind} token {name}")
+        owner = request.user if kind == "personal" else None
+        detail = f"created the {kind} token {name}"
+        with transaction.atomic():
+            key = form.cleaned_data["form_key"]
+            if not AuditEvent.log_once(project, request.user, "token", detail, key):
+                return _made_already(request, "token")
+            secret = Token.issue(project, name, owner, expiry, request.user)
         form = TokenForm(may_upload=request.is_admin)
-    listed = project.tokens.filter(revoked_at=None).select_related("owner").order_by("-pk")
+    listed = (
+        project.tokens.filter(revoked_at=None).select_related("owner", "created_by").order_by("-pk")
+    )
     context = {
         "form": form,
         "secret": secret,
         "site": site_url(request),
+        "admins": memberships.admins_of(project),
         "tokens": listed if request.is_admin else listed.filter(owner=request.user),
     }
     return render(request, "settings/tokens.html", context)
 
 
-@member(Role.VIEWER, WRITE)
+@member(Role.VIEWER, (*READ, *WRITE))
 def revoke_token(request: ProjectRequest, token_id: int) -> HttpResponse:
     own = (
         request.project.tokens.all()
@@ -112,8 +142,9 @@ def revoke_token(request: ProjectRequest, token_id: int) -> HttpResponse:
         else request.project.tokens.filter(owner=request.user)
     )
     token = get_object_or_404(own, pk=token_id)
-    token.revoked_at = timezone.now()
-    token.save(update_fields=["revoked_at"])
-    AuditEvent.log(request.project, request.user, "token", f"revoked the token {token}")
+    if request.method in READ:
+        return render(request, "settings/revoke_token.html", {"token": token})
+    if not token.revoked_at:
+        memberships.revoke_tokens([token], request.user)
     messages.success(request, f"Revoked {token}.")
     return redirect("tokens", request.project.slug)

@@ -1,18 +1,21 @@
 from collections import defaultdict
 
+from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from fixtures_app import outcome, overview
-from fixtures_app.acceptance import State
 from fixtures_app.api.routes import site_url
-from fixtures_app.forms import NewProjectForm
 from fixtures_app.models import Change, Entry, Event, Project, Run
+from fixtures_app.panes.options import parse_number
+from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries import outcome, overview
 from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
 from fixtures_app.views.errors import problem
+from fixtures_app.views.forms import NewProjectForm
 from fixtures_app.views.paging import page_of
-from promptreview.compare.findings import SEVERITIES, Severity
+from promptreview.compare.kinds import SEVERITIES, Severity
+from promptreview.installing import pip_command
 
 _PREVIEW = 3
 _PREVIEW_FROM_FIRST = 12
@@ -33,14 +36,9 @@ def projects(request: SignedInRequest) -> HttpResponse:
     )
     waiting: dict[int, int] = defaultdict(int)
     for run in Run.objects.current().with_gate().filter(project__in=visible):
-        waiting[run.project_id] += _needs_review(run)
+        waiting[run.project_id] += bool(run.own_waiting)
     rows = [(each, waiting[each.pk]) for each in visible]
     return render(request, "projects.html", {"projects": rows, "form": form})
-
-
-def _needs_review(run: Run) -> bool:
-    """What a branch only inherits is listed once, under the default branch."""
-    return bool(run.waiting if run.landed else run.own and run.own.waiting)
 
 
 @member()
@@ -48,14 +46,16 @@ def home(request: ProjectRequest) -> HttpResponse:
     project = request.project
     current = list(project.runs.current().with_gate().order_by("-landed", "-updated_at"))
     if not current and not project.runs.exists():
-        return render(request, "empty_project.html", {"site": site_url(request)})
-    needy = [run for run in current if _needs_review(run)]
+        return render(
+            request, "empty_project.html", {"site": site_url(request), "pip_command": pip_command()}
+        )
+    to_review = [run for run in current if run.own_waiting]
     # A push and its pull request show the same changes; one of them is enough.
     by_changes = {
         run.own_id or run.inherited_id: run
-        for run in sorted(needy, key=lambda run: (run.landed, bool(run.pull_request)))
+        for run in sorted(to_review, key=lambda run: (run.landed, bool(run.pull_request)))
     }
-    queue = page_of(request, [run for run in needy if run in by_changes.values()], 20)
+    queue = page_of(request, [run for run in to_review if run in by_changes.values()], 20)
     previews = _previews([run.own_id or run.inherited_id for run in queue.items])
     context = {
         "page": queue,
@@ -63,7 +63,7 @@ def home(request: ProjectRequest) -> HttpResponse:
         "others": [
             (run, outcome.summary(run))
             for run in current
-            if run not in needy and run.event != Event.SCHEDULE
+            if run not in to_review and run.event != Event.SCHEDULE
         ][:10],
         "nightly": next((run for run in current if run.event == Event.SCHEDULE), None),
         "head": next((run for run in current if run.landed), None),
@@ -76,7 +76,7 @@ def _previews(set_ids: list[int]) -> dict[int, list[Change]]:
         change_set__in=set_ids, position__lt=_PREVIEW_FROM_FIRST, change__state=State.UNDECIDED
     )
     light = entries.select_related("change").only(
-        "change_set", "change__path", "change__headline", "change__severity"
+        "change_set", "change__path", "change__headline", "change__asked", "change__severity"
     )
     previews: dict[int, list[Change]] = defaultdict(list)
     for entry in light.order_by("position"):
@@ -87,9 +87,12 @@ def _previews(set_ids: list[int]) -> dict[int, list[Change]]:
 
 @member()
 def runs(request: ProjectRequest) -> HttpResponse:
-    rows = request.project.runs.with_gate().defer("awaited").order_by("-pk")
+    rows = request.project.runs.with_gate().defer("skipped_ancestors").order_by("-pk")
     if search := request.GET.get("q", "").strip():
-        rows = rows.filter(branch__icontains=search) | rows.filter(head_commit__startswith=search)
+        matches = Q(title__icontains=search) | Q(branch__icontains=search)
+        if wanted := parse_number(search.lstrip("#!")):
+            matches |= Q(pull_request=wanted) | Q(pk=wanted)
+        rows = rows.filter(matches | Q(head_commit__startswith=search))
     page = page_of(request, rows, 30)
     return render(
         request,
@@ -110,7 +113,7 @@ def drift(request: ProjectRequest) -> HttpResponse:
     if request.GET.get("by") == "finding":
         by_finding: dict[tuple[Severity, str], list[Change]] = defaultdict(list)
         for item in items:
-            for edit in item.distinct_edits:
+            for edit in item.edit_list:
                 by_finding[edit.severity, edit.title].append(item)
         ranked = sorted(
             by_finding.items(), key=lambda each: (SEVERITIES.index(each[0][0]), -len(each[1]))

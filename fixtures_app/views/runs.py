@@ -1,35 +1,42 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import QuerySet
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.db.models import Case, Q, When
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 
-from fixtures_app import decisions, outcome, store
-from fixtures_app.acceptance import State
-from fixtures_app.models import ChangeSet, Entry, Group, Run
-from fixtures_app.panes.options import number
+from fixtures_app.integrations import health
+from fixtures_app.models import Card, ChangeSet, Run
+from fixtures_app.panes.options import number, numbers
+from fixtures_app.panes.repeats import QUIET
+from fixtures_app.review import decisions
+from fixtures_app.review.evaluation import load_report
+from fixtures_app.review.refreshing import refresh_sets
+from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries import outcome
+from fixtures_app.summaries.search import search_changes
 from fixtures_app.views.access import ProjectRequest, member
+from fixtures_app.views.cards import shown_cards
 from fixtures_app.views.paging import nothing_new, page_of
-from promptreview.compare.findings import DistinctEdit
-from promptreview.compare.groups import abridged
+from promptreview.wording import signed
 
 _MOST_LANE_COLUMNS = 24
-_MOST_EDITS = 15
-_CARD_LENGTH = 3000
+_CARDS_ON_A_PAGE = 10
 
 
 def get_run(request: ProjectRequest, run_id: int) -> Run:
-    return get_object_or_404(
-        request.project.runs.with_gate().select_related("base").defer("awaited", "base__awaited"),
-        pk=run_id,
-    )
+    runs = request.project.runs.with_gate().select_related("base")
+    found = get_object_or_404(runs.defer("skipped_ancestors", "base__skipped_ancestors"), pk=run_id)
+    refresh_sets(request.project, found.sets)
+    return found
 
 
 @member()
 def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     shown = get_run(request, run_id)
-    if unchanged := nothing_new(request, shown.version):
+    delivered = health.of_run(shown)
+    version = f"{shown.version}-{delivered.version}"
+    if unchanged := nothing_new(request, version):
         return unchanged
     inherited = request.GET.get("set") == "inherited" or shown.own is None
     change_set = shown.inherited if inherited else shown.own
@@ -45,56 +52,68 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
         "summary": outcome.summary(shown),
         "reasons": list(outcome.reasons(shown)),
         "compared_with": outcome.compared_with(shown),
+        "version": version,
+        "failing_integrations": delivered.failing_integrations,
         "offers_baseline": offers_baseline,
         "set": change_set,
+        "newer": shown.replacement(),
+        "set_changed": request.GET.get("of_set", _set_id(change_set)) != _set_id(change_set),
+        "poll_query": {"of_set": _set_id(change_set)},
         "shows_inherited": inherited,
         "tab": tab if tab in _TABS else "edits",
     }
     if change_set:
-        context |= _TABS.get(tab, _edits)(request, change_set)
+        context |= _TABS.get(tab, _edits)(request, shown, change_set)
     return render(request, "run.html", context)
 
 
-def _edits(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
-    groups = change_set.groups.select_related("approved_by").order_by("position")
-    waiting = groups.filter(approved_by=None, undecided__gt=0)
+def _set_id(change_set: ChangeSet | None) -> str:
+    return f"{change_set.pk}.{change_set.comparison_version[:8]}" if change_set else "none"
+
+
+def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:
+    cards = change_set.cards.select_related("approved_by").order_by("position")
     show_all = request.GET.get("show") == "all" or not change_set.waiting
-    page = page_of(request, groups if show_all else waiting, 10)
+    # An open page asks about the cards that it shows, decided or not.
+    if on_screen := numbers(request.GET, "card")[:_CARDS_ON_A_PAGE]:
+        return {"cards": shown_cards(run, list(cards.filter(pk__in=on_screen)))}
+    # A rejection stays in sight, since it is what fails the gate.
+    is_open = Q(approved_by=None, undecided__gt=0)
+    open_first = cards.filter(is_open | Q(rejected__gt=0)).order_by(
+        Case(When(is_open, then=0), default=1), "position"
+    )
+    page = page_of(request, cards if show_all else open_first, _CARDS_ON_A_PAGE)
     if not page.items:
-        show_all, page = True, page_of(request, groups, 10)
-    return {"page": page, "cards": list(map(_card, page.items)), "show_all": show_all}
+        show_all, page = True, page_of(request, cards, _CARDS_ON_A_PAGE)
+    return {
+        "page": page,
+        "cards": shown_cards(run, page.items),
+        "show_all": show_all,
+        "poll_query": {"of_set": _set_id(change_set), "card": [card.pk for card in page.items]},
+    }
 
 
-def _card(group: Group) -> tuple[Group, list[DistinctEdit], bool]:
-    """A card that has to leave something out offers no approval, only the way to all of it."""
-    edits = group.distinct_edits
-    if (
-        len(edits) <= _MOST_EDITS
-        and sum(len(edit.removed + edit.added) for edit in edits) <= _CARD_LENGTH
-    ):
-        return group, edits, False
-    return group, [abridged(edit, 200) for edit in edits[:4]], True
-
-
-def _entries(request: ProjectRequest, change_set: ChangeSet) -> QuerySet[Entry]:
+def _entries(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
     entries = change_set.entries.select_related("change").defer("change__findings", "change__edits")
+    found = None
     if search := request.GET.get("q", "").strip():
-        entries = entries.filter(change__path__icontains=search) | entries.filter(
-            change__headline__icontains=search
-        )
+        found = search_changes(request.project, change_set, search)
+        entries = entries.filter(change__in=found.changes)
     if (state := request.GET.get("state")) in list(State):
         entries = entries.filter(change__state=state)
-    if group := number(request.GET, "group"):
-        entries = entries.filter(change__groups=group)
-    return entries.order_by("position")
+    if card := number(request.GET, "group"):
+        entries = entries.filter(change__cards=card)
+    page = page_of(request, entries.order_by("position"), 50)
+    return {"page": page, "unread": found and found.unread}
 
 
-def _fixtures(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
-    return {"page": page_of(request, _entries(request, change_set), 50), "states": list(State)}
+def _fixtures(request: ProjectRequest, _run: Run, change_set: ChangeSet) -> dict[str, Any]:
+    return _entries(request, change_set) | {"states": list(State)}
 
 
-def _lanes(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
-    page = page_of(request, _entries(request, change_set), 50)
+def _lanes(request: ProjectRequest, _run: Run, change_set: ChangeSet) -> dict[str, Any]:
+    context = _entries(request, change_set)
+    page = context["page"]
     lanes = [
         {name: (status, growth) for name, status, growth in entry.change.lanes}
         for entry in page.items
@@ -103,41 +122,67 @@ def _lanes(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
     lost = Counter(
         name for each in lanes for name, (status, _) in each.items() if status == "removed"
     )
-    kept = set(sorted(used, key=lambda name: (-lost[name], -used[name]))[:_MOST_LANE_COLUMNS])
+    quiet = {name for name in used if all(each.get(name, ("same",))[0] in QUIET for each in lanes)}
+    kept = set(
+        sorted(used, key=lambda name: (-lost[name], name in quiet, -used[name]))[
+            :_MOST_LANE_COLUMNS
+        ]
+    )
     columns = [name for name in used if name in kept]
     rows = [
-        (entry.change, [each.get(name) for name in columns])
+        (entry.change, [_cell(*each.get(name, ("", 0))) for name in columns])
         for entry, each in zip(page.items, lanes, strict=True)
     ]
-    return {"page": page, "columns": [(name, lost[name]) for name in columns], "rows": rows}
+    return context | {"columns": [(name, lost[name]) for name in columns], "rows": rows}
+
+
+def _cell(status: str, growth: int) -> tuple[str, str]:
+    if status in QUIET:
+        return status, "="
+    return status, signed(growth) if status == "changed" and growth else status
 
 
 _TABS = {"edits": _edits, "fixtures": _fixtures, "lanes": _lanes}
 
 
 @member()
-def group(request: ProjectRequest, run_id: int, group_id: int) -> HttpResponse:
-    """One card with all of its edits."""
+def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
+    """One card with all of its edits, or for htmx the text behind one of its folds."""
     shown = get_run(request, run_id)
-    found = get_object_or_404(Group.objects.filter(change_set__in=shown.set_ids), pk=group_id)
-    return render(
-        request, "group.html", {"run": shown, "group": found, "edits": found.distinct_edits}
-    )
+    if unchanged := nothing_new(request, shown.version):
+        return unchanged
+    found = Card.objects.filter(change_set__in=shown.set_ids, pk=card_id).first()
+    if found is None:
+        # A newer attempt of the run, or an upgrade, has replaced it.
+        return HttpResponse(status=204) if request.htmx else redirect(shown)
+    (full,) = shown_cards(shown, [found], in_full=True)
+    if (fold := number(request.GET, "fold")) is not None:
+        if fold >= len(full.edits):
+            raise Http404
+        return render(request, "run/edit_rows.html", {"edit": full.edits[fold]})
+    context = {
+        "run": shown,
+        "shown": full,
+        "in_full": True,
+        "newer": shown.replacement(),
+        "shows_inherited": found.change_set_id == shown.inherited_id,
+    }
+    return render(request, "card.html", context)
 
 
 @member()
 def coverage(request: ProjectRequest, run_id: int) -> HttpResponse:
     shown = get_run(request, run_id)
-    report = store.get_json(request.project, shown.report)
+    report = load_report(request.project, shown.report)
     skipped = [
         (path, reason)
-        for path, (verdict, reason) in report["verdicts"].items()
+        for path, (verdict, reason) in report.verdicts.items()
         if verdict == "skipped"
     ]
     context = {
         "run": shown,
         "summary": outcome.summary(shown),
-        "coverage": report["coverage"],
+        "coverage": report.coverage,
         "skipped": skipped,
     }
     return render(request, "coverage.html", context)

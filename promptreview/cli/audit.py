@@ -3,16 +3,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from promptreview import credentials, formats
+from promptreview import credentials, formats, hygiene
 from promptreview.cli import replay
 from promptreview.cli.terminal import say, say_findings
 from promptreview.client.git import Git
 from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Kind
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture
 from promptreview.formats.documents import Cassette, Document, Prompt, Unreadable
-from promptreview.hygiene import cassettes
 from promptreview.recording import blind_spots
 from promptreview.recording.replay import is_recording
 from promptreview.results import ResultStore
@@ -63,27 +63,27 @@ def _check_files(
     workspace: Workspace, files: list[Path], played: dict[str, list[bool]]
 ) -> tuple[dict[str, Document], int]:
     documents, urgent = {}, 0
-    churn = Git(workspace.root).changes_per_file(cassettes.CHRONIC_DAYS)
+    churn = Git(workspace.root).changes_per_file(hygiene.CHRONIC_DAYS)
     for file in files:
         path, data = workspace.name(file), read_fixture(file)
         document = formats.read(data, path)
         secrets = credentials.find(path, data, document, workspace.settings)
         documents[path] = document = credentials.blank(document, secrets)
-        findings = [Finding("secret", "urgent", each.where, each.remedy) for each in secrets]
+        findings = [Finding.of(Kind.SECRET, each.where, each.remedy) for each in secrets]
         if isinstance(document, Unreadable):
             findings.append(
-                Finding("unreadable", "urgent", f"line {document.line or 1}", document.cause)
+                Finding.of(Kind.UNREADABLE, f"line {document.line or 1}", document.cause)
             )
         urgent += len(findings)
-        findings += cassettes.advice_on(document)
+        findings += hygiene.advice_on(document)
         if unplayed := [number for number, was in enumerate(played.get(path, []), 1) if not was]:
-            findings.append(cassettes.unplayed(unplayed))
-        if (since := cassettes.recorded_at(document)) and (
-            stale := cassettes.stale(since, workspace.settings.stale_after_days)
+            findings.append(hygiene.unplayed(unplayed))
+        if (since := hygiene.recorded_at(document)) and (
+            stale := hygiene.stale(since, workspace.settings.stale_after_days)
         ):
             findings.append(stale)
-        if churn[path] >= cassettes.CHRONIC_COMMITS:
-            findings.append(cassettes.chronic(churn[path]))
+        if churn[path] >= hygiene.CHRONIC_COMMITS:
+            findings.append(hygiene.chronic(churn[path]))
         if findings:
             say(path, "bold")
             say_findings(findings)

@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
         )
     uploading = bool(os.environ.get("PROMPTREVIEW_URL"))
     if uploading:
-        Server.from_environment(os.environ)  # Before any money is spent.
+        Server.from_environment(os.environ)  # Checked now, before the suite spends money.
     status, written = rerecord(manifest.workspace, options.command)
     fresh = {path: file for path, file in written.items() if path in manifest.committed}
     for path in written.keys() - fresh.keys():

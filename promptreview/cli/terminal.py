@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from promptreview.compare.describe import describe
 from promptreview.compare.findings import Finding
-from promptreview.compare.invisible import printable
-from promptreview.wording import count
+from promptreview.compare.text.invisible import printable
+from promptreview.reporting.runs import Styled, finding_lines, run_lines
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -44,45 +43,25 @@ def say(line: str = "", style: str = "") -> None:
         print(line)
 
 
+def say_all(lines: Iterable[Styled]) -> None:
+    for line in lines:
+        say(*line)
+
+
 def say_findings(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        headline, *rest = describe(finding)
-        say(f"  {finding.severity:<6}  {finding.kind}  {headline}", finding.severity)
-        for line in rest:
-            say(f"        {line}")
+    say_all(finding_lines(list(findings)))
 
 
-def say_groups(groups: list[dict[str, Any]], *, most: int = 20) -> None:
-    say("By edit", "bold")
-    for group in groups[:most]:
-        paths = group["paths"]
-        owners = paths[0] if group["count"] == 1 else count(group["count"], "fixture")
-        say(f"  {group['severity']:<6}  in {owners}", group["severity"])
-        for edit in group["edits"][:5]:
-            say(f"          {edit}")
-        if len(group["edits"]) > 5:
-            say("          …")
-    if len(groups) > most:
-        say(f"  and {count(len(groups) - most, 'more group')}")
-    say()
-
-
-def say_run(run: dict[str, Any], *, most_changes: int = 25) -> None:
-    for change in run["changes"][:most_changes]:
-        say(f"{change['path']}: {change['note']}", "bold")
-        say_findings(map(Finding.from_json, change["findings"]))
-        say()
-    if (more := run["change_count"] - min(len(run["changes"]), most_changes)) > 0:
-        say(f"and {count(more, 'more change')}")
-        say()
-    if any(group["count"] > 1 for group in run["groups"]):
-        say_groups(run["groups"])
+def say_run(run: dict[str, Any]) -> None:
+    say_all(run_lines(run))
     for verdict in run["verdicts"]:
         say(f"{verdict['verdict']}: {verdict['path']}: {verdict['reason']}".removesuffix(": "))
     say(run["compared_with"])
     say(f"{run['gate']}: {run['summary']}", run["gate"])
     for reason in run["reasons"]:
         say(f"  {reason}")
+    for failure in run.get("failing_integrations", []):
+        say(f"The integration {failure['title']} is failing: {failure['cause']}", "failed")
     say(f"Review: {run['url']}")
 
 

@@ -10,12 +10,14 @@ from promptreview.cli.terminal import progress, say, say_run
 from promptreview.client import ci
 from promptreview.client.api import Server, ServerError
 from promptreview.client.manifest import Manifest
-from promptreview.client.upload import post_run, wait_for_decision
+from promptreview.client.merge_check import MergeCheck
+from promptreview.client.upload import post_run, wait_for_decision, wait_while
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.results import ResultStore
 
 _STEP_SUMMARY_BYTES = 500_000
+_STATUS_SECONDS = 60
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +29,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-replay", metavar="REASON", help="state why fixtures that had verdicts have none now")
     add("--allow-empty", action="store_true", help="upload even if no fixture is found")
     configure_reporting(parser)
+    add(
+        "--status-timeout",
+        metavar="SECONDS",
+        type=float,
+        default=_STATUS_SECONDS,
+        help=f"for GitLab to get the pending status (default: {_STATUS_SECONDS})",
+    )
     override = parser.add_argument_group("for a CI other than GitHub Actions and GitLab CI")
     override.add_argument("--branch")
     override.add_argument("--target-branch", metavar="BRANCH")
@@ -64,7 +73,8 @@ def run(options: argparse.Namespace) -> int:
         from promptreview.client.junit import read_verdict
 
         extras["suite"] = read_verdict(options.junit)
-    return send(manifest, context, extras, options, wait=options.timeout if options.wait else 0)
+    wait = options.timeout if options.wait else 0
+    return send(manifest, context, extras, options, wait, options.status_timeout)
 
 
 def send(
@@ -73,11 +83,16 @@ def send(
     extras: dict[str, Any],
     options: argparse.Namespace,
     wait: float = 0,
+    status_wait: float = 0,
 ) -> int:
+    check = MergeCheck(os.environ, context.pipeline_id)
+    relies_on_status = options.exit_zero_on_pending and not options.report_only
     try:
         server = Server.from_environment(os.environ)
         with progress("Sending new content") as advance:
             answer = post_run(server, manifest, context, extras, advance)
+        if relies_on_status:
+            answer = wait_while(check.is_on_its_way, server, answer, status_wait)
         say_run(answer)
         if wait and answer["waiting"]:
             say("Waiting for a decision…")
@@ -92,6 +107,9 @@ def send(
     _write_reports(answer, options.junit_out)
     if answer["failed_recordings"] and not options.report_only:
         return 2
+    if relies_on_status and (problem := check.problem(answer)):
+        say(f"Not exiting with 0, because nothing would stop the merge: {problem}.", "failed")
+        return 2
     accepted = ("passed", "pending") if options.exit_zero_on_pending else ("passed",)
     return 0 if options.report_only or answer["gate"] in accepted else 1
 
@@ -102,7 +120,7 @@ def _write_reports(answer: dict[str, Any], junit: Path | None) -> None:
 
         write_report(junit, answer)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        from promptreview.compare.markdown import run_summary
+        from promptreview.reporting.markdown import run_summary
 
         with Path(summary).open("a", encoding="utf-8") as file:
             file.write(run_summary(answer, _STEP_SUMMARY_BYTES))

@@ -14,14 +14,21 @@ _HOW_TO_DEEPEN = (
 
 
 def ancestors(git: Git, context: Context) -> list[str]:
-    """From the merge base with the target branch backwards, no parent before its children."""
+    """From the merge base with the target branch backwards, no parent before its children.
+
+    A push lists its branch's own commits first, since it may be compared with the push before.
+    """
     target = context.target_branch
     on_target = context.event == "push" and context.branch == target
     if git.ask("rev-parse", "--is-shallow-repository") == "true":
         _deepen(git, context.commit, "" if on_target else target)
     start = "HEAD" if on_target or not target else _merge_base(git, target, context)
-    commits = git.ask("rev-list", "--date-order", f"--max-count={limits.ANCESTORS}", start).split()
-    return commits[1:] if on_target else commits
+    own = _list_commits(git, f"{start}..HEAD")[1:] if context.event == "push" else []
+    return own + _list_commits(git, start)[1 if on_target else 0 :]
+
+
+def _list_commits(git: Git, which: str) -> list[str]:
+    return git.ask("rev-list", "--date-order", f"--max-count={limits.ANCESTORS}", which).split()
 
 
 def _refspec(branch: str) -> str:

@@ -22,6 +22,12 @@ class ServerError(PromptReviewError):
     """The server could not be reached, or refused."""
 
 
+class InvalidFieldsError(ServerError):
+    def __init__(self, message: str, fields: set[str]) -> None:
+        super().__init__(message)
+        self.fields = fields
+
+
 class ContentMissingError(PromptReviewError):
     def __init__(self, names: list[str]) -> None:
         super().__init__(f"the server still lacks {len(names)} contents")
@@ -77,7 +83,11 @@ class Server:
                 with opener.open(request, timeout=_TIMEOUT) as response:
                     return bytes(response.read())
             except urllib.error.HTTPError as error:
-                problem, asked = _explain(error), error.headers.get("Retry-After", "")
+                answer = _answer_in(error)
+                problem, asked = _explain(error, answer), error.headers.get("Retry-After", "")
+                if error.code == 422 and answer:
+                    fields = {each.get("field") for each in answer.get("errors", [])}
+                    raise InvalidFieldsError(f"{self.url} refused: {problem}", fields) from None
                 if error.code != 429 and error.code < 500:
                     raise ServerError(f"{self.url} refused: {problem}") from None
             except (OSError, http.client.HTTPException) as error:
@@ -93,16 +103,24 @@ class Server:
             raise ServerError(f"{self.url} did not answer as a promptreview server does") from None
 
 
-def _explain(error: urllib.error.HTTPError) -> str:
+def _answer_in(error: urllib.error.HTTPError) -> dict[str, Any] | None:
+    try:
+        return dict(json.loads(error.read()))
+    except (ValueError, TypeError, OSError, http.client.HTTPException):
+        return None
+
+
+def _explain(error: urllib.error.HTTPError, answer: dict[str, Any] | None) -> str:
     if location := error.headers.get("Location"):
         return f"it redirects to {location}; correct PROMPTREVIEW_URL"
-    try:
-        answer = dict(json.loads(error.read()))
-    except (ValueError, TypeError, OSError, http.client.HTTPException):
+    if answer is None:
         hint = "; PROMPTREVIEW_URL should have no path" if error.code == 404 else ""
         return f"{error.code} {error.reason}{hint}"
     if error.code == 401:
         return f"{answer.get('detail')}. Check PROMPTREVIEW_TOKEN (401)"
     if "missing" in answer:
         raise ContentMissingError(answer["missing"]) from None
-    return f"{answer.get('detail', error.reason)} ({error.code})"
+    problem = f"{answer.get('detail', error.reason)} ({error.code})"
+    if error.code == 422 and "server_version" not in answer:
+        problem += f". The server is older than this client, {__version__}; upgrade the server"
+    return problem

@@ -23,6 +23,7 @@ class Context:
     actor: str = ""
     pipeline_id: int | None = None
     attempt: int = 1
+    job: str = ""
     commit_url: str = ""
     pull_request_url: str = ""
     build_url: str = ""
@@ -108,7 +109,9 @@ def _gitlab(context: Context, environment: Mapping[str, str]) -> Context:
         default_branch=get("CI_DEFAULT_BRANCH", ""),
         actor=get("GITLAB_USER_LOGIN", ""),
         pipeline_id=_number(get("CI_PIPELINE_ID")),
+        # A retry has a higher id and the same name. The legs of a matrix differ in both.
         attempt=_number(get("CI_JOB_ID")) or 1,
+        job=" ".join(get("CI_JOB_NAME", "").split())[:255],
         commit_url=site and f"{site}/-/commit/{context.commit}",
         build_url=get("CI_PIPELINE_URL", ""),
     )

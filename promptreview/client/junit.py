@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from promptreview.compare.describe import describe
 from promptreview.compare.findings import Finding
-from promptreview.compare.invisible import printable
+from promptreview.compare.text.invisible import printable
 from promptreview.errors import PromptReviewError
 from promptreview.files import write_atomically
+from promptreview.reporting.describe import describe
 from promptreview.wording import count
 
 
@@ -48,8 +48,8 @@ def write_report(file: Path, run: dict[str, Any]) -> None:
     add("gate", None if run["gate"] == "passed" else run["gate"], [*run["reasons"], run["url"]])
     for change in run["changes"]:
         lines = [line for each in change["findings"] for line in describe(Finding.from_json(each))]
-        settled = change["state"] == "approved"
-        add(change["path"], None if settled else change["state"], [*lines, change["url"]])
+        approved = change["state"] == "approved"
+        add(change["path"], None if approved else change["state"], [*lines, change["url"]])
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("*/failure"))))
     write_atomically(file, ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True))

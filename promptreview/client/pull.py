@@ -103,9 +103,9 @@ class Puller:
             # On macOS and Windows these two names would be one file.
             names = [entry.name for entry in place.iterdir()] if place.is_dir() else []
             if name not in names and (
-                twin := next((n for n in names if _folded(n) == _folded(name)), None)
+                lookalike := next((n for n in names if _folded(n) == _folded(name)), None)
             ):
-                raise _RefusedError(f"{name} differs from {twin} only by case or Unicode form")
+                raise _RefusedError(f"{name} differs from {lookalike} only by case or Unicode form")
             place /= name
             if place.is_symlink():
                 raise _RefusedError(f"{name} is a symbolic link")

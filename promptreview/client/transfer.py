@@ -9,7 +9,7 @@ from promptreview import credentials, formats, limits
 from promptreview.client.api import Server
 from promptreview.client.git import Entry, Git
 from promptreview.client.manifest import Content
-from promptreview.client.workers import spread
+from promptreview.client.workers import parallel_map
 from promptreview.config import Workspace
 from promptreview.formats.compression import zstd
 from promptreview.hashing import sha256
@@ -32,7 +32,7 @@ def send_missing(
     total, done = sum(content.size for batch in batches for content in batch), 0
     withheld: Withheld = {}
     for batch, kept in zip(
-        batches, spread(partial(_send, server, workspace), batches, total), strict=True
+        batches, parallel_map(partial(_send, server, workspace), batches, total), strict=True
     ):
         withheld |= kept
         done += sum(content.size for content in batch)

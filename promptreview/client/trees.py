@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptreview import formats
-from promptreview.client.workers import spread
-from promptreview.compare.enums import held_by
-from promptreview.compare.findings import DistinctEdit, Finding, Hidden
+from promptreview.client.workers import parallel_map
+from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.fixtures import compare
+from promptreview.compare.http.enums import enum_values_in
 from promptreview.compare.renames import pair_renames
 from promptreview.compare.rules import Rules
 from promptreview.config import Settings
@@ -25,16 +25,17 @@ class FileReport:
     old_path: str
     kind: str
     findings: list[Finding]
-    edits: list[DistinctEdit]
+    edits: list[Edit]
     hidden_count: int
     hidden: list[Hidden]
+    new_enum_values: set[tuple[str, str]]
 
     def as_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"path": self.path, "kind": self.kind, "hidden": self.hidden_count}
         if self.old_path:
             data["old_path"] = self.old_path
         if self.hidden:
-            data["hidden_differences"] = [hidden._asdict() for hidden in self.hidden]
+            data["hidden_differences"] = [hidden.as_json() for hidden in self.hidden]
         return data | {"findings": [finding.as_json() for finding in self.findings]}
 
 
@@ -70,50 +71,54 @@ def _compare_all(
     jobs: list[_Job], unchanged: list[Path], settings: Settings, keep_hidden: bool
 ) -> list[FileReport]:
     work = partial(_compare, settings, keep_hidden)
-    reports = list(spread(work, jobs, _size(file for job in jobs for file in (job.old, job.new))))
-    if not any(_new_values(report) for report in reports):
+    reports = list(
+        parallel_map(work, jobs, _size(file for job in jobs for file in (job.old, job.new)))
+    )
+    if not any(report.new_enum_values for report in reports):
         return reports
     # Only now is it worth asking what the rest of the tree holds.
     tree = [*unchanged, *(job.old for job in jobs if job.old)]
-    held = set[tuple[str, str]]().union(*spread(partial(_held, settings), tree, _size(tree)))
+    known = frozenset[tuple[str, str]]().union(
+        *parallel_map(partial(_enum_values, settings), tree, _size(tree))
+    )
     return [
-        work(job, held) if _new_values(report) & held else report
+        work(job, known) if report.new_enum_values & known else report
         for job, report in zip(jobs, reports, strict=True)
     ]
 
 
-def _new_values(report: FileReport) -> set[tuple[str, str]]:
-    found = (finding.details for finding in report.findings if finding.kind == "enum_new")
-    return {(details["enum_path"], details["value"]) for details in found}
-
-
 def _plan(old: Path, new: Path) -> tuple[list[_Job], list[Path]]:
-    before, after = (
+    old_hashes, new_hashes = (
         {name: sha256(read_fixture(root / name)) for name in walk(root) if (root / name).is_file()}
         for root in (old, new)
     )
-    deleted = {name: content for name, content in before.items() if name not in after}
-    added = {name: content for name, content in after.items() if name not in before}
-    files = {before[name]: old / name for name in deleted} | {
-        after[name]: new / name for name in added
+    deleted = {name: content for name, content in old_hashes.items() if name not in new_hashes}
+    added = {name: content for name, content in new_hashes.items() if name not in old_hashes}
+    files = {old_hashes[name]: old / name for name in deleted} | {
+        new_hashes[name]: new / name for name in added
     }
     renames = pair_renames(deleted, added, lambda content: files[content].read_bytes())
     jobs = [_Job(name, old / name, None) for name in deleted.keys() - renames.values()]
-    for name, content in after.items():
+    for name, content in new_hashes.items():
         if name in renames:
             jobs.append(_Job(name, old / renames[name], new / name, renames[name]))
-        elif content != before.get(name):
-            jobs.append(_Job(name, old / name if name in before else None, new / name))
-    unchanged = [old / name for name, content in before.items() if after.get(name) == content]
+        elif content != old_hashes.get(name):
+            jobs.append(_Job(name, old / name if name in old_hashes else None, new / name))
+    unchanged = [
+        old / name for name, content in old_hashes.items() if new_hashes.get(name) == content
+    ]
     return sorted(jobs, key=lambda job: job.path), unchanged
 
 
 def _compare(
-    settings: Settings, keep_hidden: bool, job: _Job, held: set[tuple[str, str]] | None = None
+    settings: Settings,
+    keep_hidden: bool,
+    job: _Job,
+    known: frozenset[tuple[str, str]] = frozenset(),
 ) -> FileReport:
-    rules = Rules(settings, lambda path, value: (path, value) in (held or ()))
-    recorded, now = (read_fixture(file) if file else None for file in (job.old, job.new))
-    result = compare(job.path, recorded, now, rules, old_path=job.old_path)
+    rules = Rules(settings, known)
+    old, new = (read_fixture(file) if file else None for file in (job.old, job.new))
+    result = compare(job.path, old, new, rules, old_path=job.old_path)
     return FileReport(
         job.path,
         job.old_path,
@@ -122,11 +127,12 @@ def _compare(
         list(result.edits.values()),
         len(result.hidden),
         result.hidden if keep_hidden else [],
+        result.new_enum_values,
     )
 
 
-def _held(settings: Settings, file: Path) -> set[tuple[str, str]]:
-    return held_by(formats.read(read_fixture(file), file.name), settings)
+def _enum_values(settings: Settings, file: Path) -> set[tuple[str, str]]:
+    return enum_values_in(formats.read(read_fixture(file), file.name), settings)
 
 
 def _size(files: Iterable[Path | None]) -> int:

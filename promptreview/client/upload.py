@@ -1,12 +1,13 @@
 """Posting a run, and waiting for its decision."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from promptreview.client.ancestry import ancestors
-from promptreview.client.api import ContentMissingError, Server, ServerError
+from promptreview.client.api import ContentMissingError, InvalidFieldsError, Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.manifest import Manifest
 
@@ -29,7 +30,7 @@ def post_run(
     }
     for _ in range(_ROUNDS):
         try:
-            return _checked(server.post("runs", payload))
+            return _post(server, payload)
         except ContentMissingError as missing:
             # Imported late: an upload that changes nothing needs no parser.
             from promptreview.client.transfer import send_missing
@@ -39,9 +40,31 @@ def post_run(
     raise ServerError("the server keeps asking for content that it was sent")
 
 
+def _post(server: Server, payload: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return _checked(server.post("runs", payload))
+    except InvalidFieldsError as refusal:
+        # The first release knows no job names, and everything else works without them.
+        if refusal.fields != {"job"}:
+            raise
+    del payload["job"]
+    print(
+        "promptreview: this server cannot tell GitLab's jobs apart. Upgrade it, or give each job "
+        "that uploads its own --part",
+        file=sys.stderr,
+    )
+    return _checked(server.post("runs", payload))
+
+
 def wait_for_decision(server: Server, run: dict[str, Any], seconds: float) -> dict[str, Any]:
+    return wait_while(lambda run: run["waiting"], server, run, seconds)
+
+
+def wait_while(
+    condition: Callable[[dict[str, Any]], bool], server: Server, run: dict[str, Any], seconds: float
+) -> dict[str, Any]:
     deadline = time.monotonic() + seconds
-    while run["waiting"] and time.monotonic() < deadline:
+    while condition(run) and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
         run = _checked(server.get(f"runs/{run['id']}"))
     return run

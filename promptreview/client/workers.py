@@ -13,7 +13,7 @@ _WORTH_A_POOL = 4 * limits.MEGABYTE
 _MOST_WORKERS = 4
 
 
-def spread(work: Callable[[Job], Result], jobs: Sequence[Job], size: int) -> Iterator[Result]:
+def parallel_map(work: Callable[[Job], Result], jobs: Sequence[Job], size: int) -> Iterator[Result]:
     """`map`, in other processes if the jobs hold enough bytes to pay for starting them."""
     workers = min(os.cpu_count() or 1, _MOST_WORKERS, len(jobs))
     if workers < 2 or size < _WORTH_A_POOL:

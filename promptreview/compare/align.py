@@ -11,9 +11,9 @@ _SAMPLE = 1000
 
 
 class Item(NamedTuple):
-    """Items of one `kin` may be each other's edited form; equal `text` makes them the same."""
+    """Only items of one `family`, such as one role's messages, can be versions of each other."""
 
-    kin: Hashable
+    family: Hashable
     text: str = ""
 
 
@@ -31,23 +31,23 @@ def similarity(old: str, new: str) -> float:
 
 
 def align(
-    old: Sequence[Item], new: Sequence[Item], *, roams: Callable[[Item], bool] = lambda _: True
+    old: Sequence[Item], new: Sequence[Item], *, can_move: Callable[[Item], bool] = lambda _: True
 ) -> list[Pair]:
-    """Pairs in reading order. An item that `roams` is recognised even if edited and moved."""
+    """Pairs in reading order. An item that `can_move` is recognised even if edited and moved."""
     partners = dict(_in_order(old, new))
     gaps = _gaps(partners, len(old), len(new))
     _pair_equal(old, new, partners)
     taken = set(partners.values())
     for old_gap, new_gap in gaps:
-        left = [index for index in old_gap if index not in partners]
-        right = [index for index in new_gap if index not in taken]
-        partners |= _pair_kin(old, new, left, right)
+        old_free = [index for index in old_gap if index not in partners]
+        new_free = [index for index in new_gap if index not in taken]
+        partners |= _pair_relatives(old, new, old_free, new_free)
     taken = set(partners.values())
-    left = [index for index, item in enumerate(old) if index not in partners and roams(item)]
-    partners |= _pair_kin(
-        old, new, left, [index for index in range(len(new)) if index not in taken]
+    old_free = [index for index, item in enumerate(old) if index not in partners and can_move(item)]
+    partners |= _pair_relatives(
+        old, new, old_free, [index for index in range(len(new)) if index not in taken]
     )
-    return _in_reading_order(partners, len(old), len(new))
+    return in_reading_order(partners, len(old), len(new))
 
 
 def _in_order(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
@@ -80,24 +80,27 @@ def _pair_equal(old: Sequence[Item], new: Sequence[Item], partners: dict[int, in
             partners[index] = free[item].popleft()
 
 
-def _pair_kin(
-    old: Sequence[Item], new: Sequence[Item], left: list[int], right: list[int]
+def _pair_relatives(
+    old: Sequence[Item], new: Sequence[Item], old_free: list[int], new_free: list[int]
 ) -> dict[int, int]:
     families: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for index in left:
-        families[old[index].kin][0].append(index)
-    for index in right:
-        families[new[index].kin][1].append(index)
+    for index in old_free:
+        families[old[index].family][0].append(index)
+    for index in new_free:
+        families[new[index].family][1].append(index)
     partners: dict[int, int] = {}
-    for olds, news in families.values():
-        if len(olds) == len(news) == 1 or len(olds) * len(news) > _MOST_CANDIDATES:
-            partners |= zip(olds, news, strict=False)
+    for old_members, new_members in families.values():
+        if (
+            len(old_members) == len(new_members) == 1
+            or len(old_members) * len(new_members) > _MOST_CANDIDATES
+        ):
+            partners |= zip(old_members, new_members, strict=False)
             continue
         # Rounded, so that among equally plausible partners the one in the same place wins.
         scored = sorted(
             (-round(similarity(old[a].text, new[b].text), 2), abs(a_rank - b_rank), a, b)
-            for a_rank, a in enumerate(olds)
-            for b_rank, b in enumerate(news)
+            for a_rank, a in enumerate(old_members)
+            for b_rank, b in enumerate(new_members)
         )
         taken: set[int] = set()
         for _, _, a, b in scored:
@@ -107,7 +110,7 @@ def _pair_kin(
     return partners
 
 
-def _in_reading_order(partners: dict[int, int], old_size: int, new_size: int) -> list[Pair]:
+def in_reading_order(partners: dict[int, int], old_size: int, new_size: int) -> list[Pair]:
     origin = {new: old for old, new in partners.items()}
     by_old, by_new = sorted(partners), [origin[new] for new in sorted(origin)]
     in_place = {by_old[index] for index, _ in _in_order(by_old, by_new)}

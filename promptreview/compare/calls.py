@@ -4,21 +4,26 @@ from dataclasses import replace
 
 from promptreview.compare import volatile
 from promptreview.compare.align import Item, align
-from promptreview.compare.lanes import block_of
-from promptreview.compare.parts import is_prose
+from promptreview.compare.chat.parts import is_prose
+from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section
-from promptreview.compare.texts import compare_text
-from promptreview.compare.values import Difference, differences, show
+from promptreview.compare.text.comparing import compare_text
+from promptreview.compare.text.lanes import block_of
+from promptreview.compare.values import ValuePair, show, unequal_values
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import compact, pretty
 
 _GENERATED = {"output", "output_text", "result", "response", "llm", "end", "meta", "fingerprint"}
+_GIVEN = {"input", "inputs", "config", "params", "parameters"}
 _BOOKKEEPING = {"metadata", "version", "promptreview"}
 
 
 def compare_snapshots(result: Comparison, old: Snapshot, new: Snapshot) -> None:
-    (left, old_rest), (right, new_rest) = (_split_by_interest(result, each) for each in (old, new))
+    (old_calls, old_rest), (new_calls, new_rest) = (
+        _split_by_interest(result, each) for each in (old, new)
+    )
     if old_rest != new_rest:
         result.hide(
             "other tools",
@@ -29,30 +34,28 @@ def compare_snapshots(result: Comparison, old: Snapshot, new: Snapshot) -> None:
     result.sections.append(section)
     items = (
         [Item(call.name, compact(_arguments(result, call))) for call in side]
-        for side in (left, right)
+        for side in (old_calls, new_calls)
     )
-    for before, after, moved in align(*items):
-        if before is not None and after is not None:
-            block = _pair(result, after, left[before], right[after])
+    for old_index, new_index, moved in align(*items):
+        if old_index is not None and new_index is not None:
+            block = _compare_calls(result, new_index, old_calls[old_index], new_calls[new_index])
             if moved:
-                block.moved, name = True, right[after].name
-                message = f"moved from position {before + 1} to {after + 1}"
-                result.report(
-                    "call_moved",
-                    "review",
-                    _place(after, right[after]),
-                    message,
-                    (name, before, after),
-                    tool=name,
+                block.moved, name = True, new_calls[new_index].name
+                message = f"moved from position {old_index + 1} to {new_index + 1}"
+                finding = Finding.of(
+                    Kind.CALL_MOVED, _place(new_index, new_calls[new_index]), message, tool=name
                 )
-        elif before is not None:
-            block = _unpaired(result, before, left[before], added=False)
+                result.report(
+                    finding, (name, old_index, new_index), title=f"call {name}: {message}"
+                )
+        elif old_index is not None:
+            block = _unpaired(result, old_index, old_calls[old_index], added=False)
         else:
-            assert after is not None
-            block = _unpaired(result, after, right[after], added=True)
+            assert new_index is not None
+            block = _unpaired(result, new_index, new_calls[new_index], added=True)
         section.blocks.append(block)
-    for change in differences(*masked(result, "run", old.context, new.context)):
-        _context(result, change)
+    for pair in unequal_values(*masked(result, "run", old.context, new.context)):
+        _context(result, pair)
 
 
 def call_block(index: int, call: Call, *, added: bool) -> Block:
@@ -74,55 +77,49 @@ def _place(index: int, call: Call) -> str:
     return f"call {index + 1} ({call.name})"
 
 
-def _pair(result: Comparison, index: int, old: Call, new: Call) -> Block:
+def _compare_calls(result: Comparison, index: int, old: Call, new: Call) -> Block:
     where, reported = _place(index, new), len(result.findings)
     block = block_of(where, pretty(old.arguments), pretty(new.arguments))
-    for change in differences(*masked(result, where, old.arguments, new.arguments)):
+    for pair in unequal_values(*masked(result, where, old.arguments, new.arguments)):
         _changed(
-            result, "argument_changed", f"{where}, {change.path or 'arguments'}", change, new.name
+            result, Kind.ARGUMENT_CHANGED, f"{where}, {pair.path or 'arguments'}", pair, new.name
         )
-    if block.edits and len(result.findings) == reported:
-        block = replace(block, edits=[], excuse="masked")
+    if block.hunks and len(result.findings) == reported:
+        block = replace(block, hunks=[], hidden_because="masked")
     if compact(old.error) != compact(new.error):
         result.report_value(
-            "call_failed",
+            Kind.CALL_FAILED,
             f"{where}, error",
-            Difference("error", "", old.error, new.error),
+            ValuePair("error", "", old.error, new.error),
             new.name,
         )
-    for change in differences(old.result, new.result, "result"):
-        result.hide_value(f"{where}, {change.path}", "what the tool answered", change)
+    for pair in unequal_values(old.result, new.result, "result"):
+        result.hide_value(f"{where}, {pair.path}", "what the tool answered", pair)
     return block
 
 
-def _changed(result: Comparison, kind: str, where: str, change: Difference, scope: str) -> None:
-    old, new = change.old, change.new
+def _changed(result: Comparison, kind: Kind, where: str, pair: ValuePair, scope: str) -> None:
+    old, new = pair.old, pair.new
     if isinstance(old, str) and isinstance(new, str) and (is_prose(old) or is_prose(new)):
-        blocks = compare_text(result, where, old, new, scope=f"{scope}, {change.path}", kind=kind)
+        blocks = compare_text(result, where, old, new, scope=f"{scope}, {pair.path}", kind=kind)
         result.sections.append(Section(where, blocks))
     else:
-        result.report_value(kind, where, change, scope)
+        result.report_value(kind, where, pair, scope)
 
 
 def _unpaired(result: Comparison, index: int, call: Call, *, added: bool) -> Block:
-    kind, verb = ("call_added", "added") if added else ("call_removed", "removed")
+    kind, verb = (Kind.CALL_ADDED, "added") if added else (Kind.CALL_REMOVED, "removed")
     arguments = _arguments(result, call)
-    message, identity = f"{verb}, with {show(arguments)}", (call.name, compact(arguments))
-    result.report(
-        kind,
-        "review" if added else "urgent",
-        _place(index, call),
-        message,
-        identity,
-        tool=call.name,
-    )
+    message, facts = f"{verb}, with {show(arguments)}", (call.name, compact(arguments))
+    finding = Finding.of(kind, _place(index, call), message, tool=call.name)
+    result.report(finding, facts, title=f"call {call.name}: {verb}", **{verb: compact(arguments)})
     return call_block(index, call, added=added)
 
 
-def _context(result: Comparison, change: Difference) -> None:
-    steps = set(change.path.replace("[", ".").split("."))
-    reason = volatile.reason(change.key)
+def _context(result: Comparison, pair: ValuePair) -> None:
+    steps = set(pair.path.replace("[", ".").split("."))
+    reason = None if steps & _GIVEN else volatile.reason_in_snapshot(pair.key)
     if reason or steps & (_GENERATED | _BOOKKEEPING) or "tool_calls" in steps:
-        result.hide_value(change.path, reason or "generated content", change)
+        result.hide_value(pair.path, reason or "generated content", pair)
     else:
-        _changed(result, "context_changed", change.path, change, "run")
+        _changed(result, Kind.CONTEXT_CHANGED, pair.path, pair, "run")

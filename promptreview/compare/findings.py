@@ -1,43 +1,79 @@
 """What a comparison says. Terminals, pages and forge comments all print these."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Self
 
-Severity: TypeAlias = Literal["urgent", "review", "info"]
-SEVERITIES: tuple[Severity, ...] = ("urgent", "review", "info")
+from promptreview.compare.kinds import Kind, Severity
 
 
 @dataclass(frozen=True)
 class Finding:
+    """Something that changed at one place of one fixture."""
+
     kind: str
     severity: Severity
     where: str
     message: str
     details: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of(
+        cls, kind: Kind, where: str, message: str, severity: Severity | None = None, **details: Any
+    ) -> Self:
+        return cls(kind.value, severity or kind.severity, where, message, details)
+
     def as_json(self) -> dict[str, Any]:
         head = {"kind": self.kind, "severity": self.severity, "where": self.where}
         return head | {"message": self.message} | self.details
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Finding":
+    def from_json(cls, data: dict[str, Any]) -> Self:
         rest = dict(data)
         return cls(
             rest.pop("kind"), rest.pop("severity"), rest.pop("where"), rest.pop("message"), rest
         )
 
 
-class DistinctEdit(NamedTuple):
-    """One change stripped of its position. Fixtures that share it have the same `key`."""
+@dataclass(frozen=True)
+class Edit:
+    """What a card shows: a change without its position, so that fixtures can share it.
+
+    `key` is a hash of facts. No wording goes into it, because forge issues are stored under it.
+    Edits with one key may still stand in different sentences, and a card shows each of those.
+    """
 
     key: str
     kind: str
     severity: Severity
     title: str
+    # What it is about, such as a lane or a path, for lists of several edits.
+    name: str = ""
+    # `before` and `after` are the unchanged rest of the sentence or line.
     before: str = ""
     removed: str = ""
     added: str = ""
     after: str = ""
+    # Unchanged stretches inside it: the offset in `removed`, the offset in `added`, the length.
+    kept: Sequence[Sequence[int]] = ()
+    # The end of the line above, to help the reader find the place.
+    above: str = ""
+    # Its text was too long to store, so no card can show it.
+    cut: bool = False
+    # Where in its fixture it occurs, such as the names of a snapshot file's entries.
+    places: Sequence[str] = ()
+    # On a card: how many fixtures have it in any context, and how often it occurs in this one.
+    fixtures: int = 1
+    times: int = 1
+
+    @classmethod
+    def of(cls, kind: Kind, key: str, title: str, **fields: Any) -> Self:
+        return cls(key, kind.value, kind.severity, title, **fields)
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        """Two edits are read as one only if all of this is equal."""
+        return self.key, self.title, self.before, self.removed, self.added, self.after
 
 
 class Hidden(NamedTuple):
@@ -45,5 +81,8 @@ class Hidden(NamedTuple):
 
     where: str
     reason: str
-    recorded: str = ""
-    now: str = ""
+    old: str = ""
+    new: str = ""
+
+    def as_json(self) -> dict[str, str]:
+        return {"where": self.where, "reason": self.reason, "recorded": self.old, "now": self.new}

@@ -4,22 +4,28 @@ from collections import Counter
 
 from promptreview import credentials, formats
 from promptreview.compare.calls import call_block, compare_snapshots
-from promptreview.compare.cassettes import compare_cassettes, report_undecodable, title
-from promptreview.compare.findings import SEVERITIES, DistinctEdit
+from promptreview.compare.findings import Edit, Finding
+from promptreview.compare.http.cassettes import (
+    compare_cassettes,
+    report_undecodable,
+    request_section,
+)
+from promptreview.compare.http.requests import body_alone
+from promptreview.compare.kinds import SEVERITIES, Kind
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
-from promptreview.compare.requests import body_alone
+from promptreview.compare.renames import rename_edit
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.rules import Rules
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Cassette, Document, Prompt, Snapshot, Unreadable
 from promptreview.hashing import sha256
 
-NO_FINDINGS = DistinctEdit(
-    "no-findings", "no_findings", "info", "New bytes with no findings: only hidden differences"
+_NO_FINDINGS = Edit.of(
+    Kind.NO_FINDINGS, "no-findings", "New bytes with no findings: only hidden differences"
 )
-# An empty array is a snapshot only beside one.
+ONLY_LAYOUT = "only how the file is laid out or packed"
+# An empty array counts as a snapshot only when it is compared with one.
 _NO_CALLS = (["[]"], ["[", "]"])
-RENAMED = DistinctEdit("renamed", "fixture_renamed", "info", "Renamed, with the same bytes")
 
 
 def compare(
@@ -30,15 +36,12 @@ def compare(
     *,
     old_path: str = "",
 ) -> Comparison:
-    """None stands for a side that has no such file."""
+    """`recorded` and `now` are the old and the new bytes. None is a side with no such file."""
     old = None if recorded is None else formats.read(recorded, old_path or path)
-    new = (
-        old
-        if now == recorded and not old_path
-        else None
-        if now is None
-        else formats.read(now, path)
-    )
+    if now == recorded and not old_path:
+        new = old
+    else:
+        new = None if now is None else formats.read(now, path)
     result = Comparison(rules or Rules(), old, new)
     _keep_secrets_out(result, path, recorded, now)
     if recorded != now:
@@ -48,17 +51,21 @@ def compare(
     elif not _compare_documents(result):
         _compare_as_text(result, recorded, now)
     if recorded != now and not result.findings and not result.hidden:
-        result.hide(path, "only how the file is laid out or packed")
-    if not result.edits:
-        result.note(RENAMED if recorded == now else NO_FINDINGS)
+        result.hide(path, ONLY_LAYOUT)
+    if not result.edits and not (old_path and recorded == now):
+        result.note(_NO_FINDINGS)
+    if old_path:
+        result.note(rename_edit(old_path, path))
     result.findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     return result
 
 
-def compare_raw(compared: Comparison, recorded: bytes | None, now: bytes | None) -> Comparison:
+def compare_raw(
+    compared: Comparison, old_bytes: bytes | None, new_bytes: bytes | None
+) -> Comparison:
     """The same two files as plain text, with nothing hidden but secrets."""
     result = Comparison(Rules(), secrets=compared.secrets)
-    _compare_as_text(result, recorded or b"", now or b"")
+    _compare_as_text(result, old_bytes or b"", new_bytes or b"")
     return result
 
 
@@ -69,7 +76,7 @@ def sections_alone(document: Document, *, added: bool) -> list[Section]:
             return [Section(name, output_alone(value, added=added)) for name, value in outputs]
         case Cassette():
             return [
-                Section(title(index, each), body_alone(each.request.body, added=added))
+                request_section(index, each, body_alone(each.request.body, added=added))
                 for index, each in enumerate(document.interactions)
             ]
         case Snapshot():
@@ -88,26 +95,26 @@ def lanes_of(document: Document) -> dict[str, int]:
     for section in [] if isinstance(document, Snapshot) else sections_alone(document, added=True):
         for block in section.blocks:
             if block.lane:
-                sizes[block.lane] += len(block.now or "")
+                sizes[block.lane] += len(block.new or "")
     return dict(sizes)
 
 
 def _keep_secrets_out(
-    result: Comparison, path: str, recorded: bytes | None, now: bytes | None
+    result: Comparison, path: str, old_bytes: bytes | None, new_bytes: bytes | None
 ) -> None:
     old, new = (
         credentials.find(path, data, document, result.rules.settings) if data and document else []
-        for data, document in ((recorded, result.recorded), (now, result.now))
+        for data, document in ((old_bytes, result.old), (new_bytes, result.new))
     )
-    for secret in new if recorded != now else ():
-        result.report("secret", "urgent", secret.where, secret.remedy, (secret.fingerprint,))
+    for secret in new if old_bytes != new_bytes else ():
+        result.report(Finding.of(Kind.SECRET, secret.where, secret.remedy), (secret.fingerprint,))
     if secrets := [*old, *new]:
         result.secrets = secrets
-        result.recorded, result.now = credentials.blank((result.recorded, result.now), secrets)
+        result.old, result.new = credentials.blank((result.old, result.new), secrets)
 
 
 def _compare_documents(result: Comparison) -> bool:
-    match result.recorded, result.now:
+    match result.old, result.new:
         case Cassette() as old, Cassette() as new:
             compare_cassettes(result, old, new)
         case Snapshot() as old, Snapshot() as new:
@@ -124,47 +131,50 @@ def _compare_documents(result: Comparison) -> bool:
 
 
 def _report_defects(
-    result: Comparison, path: str, recorded: bytes | None, now: bytes | None
+    result: Comparison, path: str, old_bytes: bytes | None, new_bytes: bytes | None
 ) -> None:
-    if now is None:
+    if new_bytes is None:
         return
-    for side, document, data in (("recorded", result.recorded, recorded), ("new", result.now, now)):
+    for side, document, data in (
+        ("recorded", result.old, old_bytes),
+        ("new", result.new, new_bytes),
+    ):
         if isinstance(document, Cassette):
             report_undecodable(result, document, side)
         if isinstance(document, Unreadable):
             where = path if document.line is None else f"{path}, line {document.line}"
             message = f"the {side} file is unreadable: {document.cause}"
-            identity = (sha256(data or b""),)
-            result.report("unreadable", "urgent", where, message, identity, line=document.line)
-    if isinstance(result.now, Prompt) and result.now.hand_edited:
+            finding = Finding.of(Kind.UNREADABLE, where, message, line=document.line)
+            result.report(finding, (sha256(data or b""),))
+    if isinstance(result.new, Prompt) and result.new.hand_edited:
         message = "its checksum does not match, so it was edited by hand or merged by git"
-        result.report("hand_edited", "urgent", path, message, (sha256(now),))
+        result.report(Finding.of(Kind.HAND_EDITED, path, message), (sha256(new_bytes),))
 
 
-def _alone(result: Comparison, path: str, recorded: bytes | None, now: bytes | None) -> None:
-    document, data = (result.recorded, recorded) if now is None else (result.now, now)
+def _alone(result: Comparison, path: str, old_bytes: bytes | None, new_bytes: bytes | None) -> None:
+    document, data = (result.old, old_bytes) if new_bytes is None else (result.new, new_bytes)
     if document is None or data is None:
         return
-    if now is None:
-        result.report("fixture_removed", "urgent", path, "deleted", None)
-        result.note(DistinctEdit("deleted", "fixture_removed", "urgent", "Deleted fixtures"))
+    if new_bytes is None:
+        result.report(Finding.of(Kind.FIXTURE_REMOVED, path, "deleted"), None)
+        result.note(Edit.of(Kind.FIXTURE_REMOVED, "deleted", "Deleted", removed=path))
     else:
-        report_added(result, path, sha256(now))
+        report_added(result, path, sha256(new_bytes))
     shown = _as_text(result, data) if isinstance(document, Unreadable) else document
-    result.sections = sections_alone(shown, added=now is not None)
+    result.sections = sections_alone(shown, added=new_bytes is not None)
 
 
 def report_added(result: Comparison, path: str, content: str) -> None:
-    result.report("fixture_added", "review", path, "new fixture", None)
-    result.note(DistinctEdit(content, "fixture_added", "review", "New fixture"))
+    result.report(Finding.of(Kind.FIXTURE_ADDED, path, "new fixture"), None)
+    result.note(Edit.of(Kind.FIXTURE_ADDED, content, "New fixture"))
 
 
-def _compare_as_text(result: Comparison, recorded: bytes, now: bytes) -> None:
-    compare_prompts(result, _as_text(result, recorded), _as_text(result, now))
+def _compare_as_text(result: Comparison, old_bytes: bytes, new_bytes: bytes) -> None:
+    compare_prompts(result, _as_text(result, old_bytes), _as_text(result, new_bytes))
 
 
 def _as_text(result: Comparison, data: bytes) -> Prompt:
     try:
-        return formats.as_text(credentials.blank(formats.decode(data), result.secrets))
+        return formats.as_text(credentials.blank(formats.text_of(data), result.secrets))
     except FormatError:
         return formats.as_text(f"({len(data):,} bytes that are not text, sha256 {sha256(data)})")

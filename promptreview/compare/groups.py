@@ -1,21 +1,48 @@
 """Same edit, one decision: a run's changes grouped by what changed."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
-from promptreview.compare.findings import SEVERITIES, DistinctEdit, Severity
-from promptreview.wording import shorten
+from promptreview.compare.findings import Edit
+from promptreview.compare.kinds import SEVERITIES, Kind, Severity
 
 Member = TypeVar("Member", bound=Hashable)
+_WORD = re.compile(r"\w+")
+# More different sentences than this around one edit are a template's blanks, filled in.
+_FEW = 3
+
+
+@dataclass(frozen=True)
+class SharedEdit:
+    """One edit with each of its distinct contexts, the rarest first."""
+
+    variants: list[Edit]
+
+    @property
+    def usual(self) -> Edit:
+        return self.variants[-1]
+
+    @property
+    def times(self) -> int:
+        return sum(variant.times for variant in self.variants)
+
+    @property
+    def fixtures(self) -> int:
+        return self.usual.fixtures
+
+    @property
+    def severity(self) -> Severity:
+        return min((variant.severity for variant in self.variants), key=SEVERITIES.index)
 
 
 @dataclass(frozen=True)
 class Group(Generic[Member]):
-    """Edits that occur in exactly the same fixtures."""
+    """Edits that occur in exactly the same fixtures, or all that are only for information."""
 
-    edits: list[DistinctEdit]
+    edits: list[SharedEdit]
     members: tuple[Member, ...]
 
     @property
@@ -23,27 +50,98 @@ class Group(Generic[Member]):
         return self.edits[0].severity
 
 
-def group_edits(edits: Mapping[Member, Iterable[DistinctEdit]]) -> list[Group[Member]]:
-    """Each distinct edit stands in one group. Urgent groups come first, then the large ones."""
-    examples: dict[str, DistinctEdit] = {}
-    members: dict[str, list[Member]] = defaultdict(list)
-    for member, own in edits.items():
+@dataclass
+class _Variant:
+    """An edit in one context, and the positions of the members that have it."""
+
+    edit: Edit
+    owners: list[int] = field(default_factory=list)
+
+    def add(self, edit: Edit, owner: int) -> None:
+        if self.owners:
+            above = edit.above if edit.above == self.edit.above else ""
+            self.edit = replace(self.edit, above=above, times=self.edit.times + edit.times)
+        self.owners.append(owner)
+
+
+def group_edits(edits: Mapping[Member, Iterable[Edit]]) -> list[Group[Member]]:
+    """Each edit stands in one group. Urgent groups come first, then the large ones."""
+    members = list(edits)
+    by_key: dict[str, dict[tuple[str, ...], _Variant]] = defaultdict(dict)
+    for position, own in enumerate(edits.values()):
         for edit in own:
-            examples.setdefault(edit.key, edit)
-            members[edit.key].append(member)
-    together: dict[tuple[Member, ...], list[DistinctEdit]] = defaultdict(list)
-    for key, example in examples.items():
-        together[tuple(members[key])].append(example)
+            by_key[edit.key].setdefault(edit.shown, _Variant(edit)).add(edit, position)
+    by_owners: dict[tuple[int, ...], list[SharedEdit]] = defaultdict(list)
+    minor: list[SharedEdit] = []
+    with_minor: set[int] = set()
+    for variants in by_key.values():
+        for same in _by_sentence(list(variants.values())):
+            owners = tuple(sorted({owner for variant in same for owner in variant.owners}))
+            rarest_first = sorted((variant.edit for variant in same), key=lambda edit: edit.times)
+            shared = SharedEdit([replace(edit, fixtures=len(owners)) for edit in rarest_first])
+            if shared.severity == "info":
+                minor.append(shared)
+                with_minor.update(owners)
+            else:
+                by_owners[owners].append(shared)
+    if minor:
+        by_owners[tuple(sorted(with_minor))] += minor
     groups = [
-        Group(sorted(shared, key=lambda edit: SEVERITIES.index(edit.severity)), owners)
-        for owners, shared in together.items()
+        Group(
+            sorted(
+                shared,
+                key=lambda each: (SEVERITIES.index(each.severity), -each.fixtures, -each.times),
+            ),
+            tuple(members[owner] for owner in owners),
+        )
+        for owners, shared in by_owners.items()
     ]
-    return sorted(groups, key=lambda group: (SEVERITIES.index(group.severity), -len(group.members)))
+    return sorted(groups, key=urgent_first)
 
 
-def abridged(edit: DistinctEdit, length: int) -> DistinctEdit:
-    return edit._replace(
-        title=shorten(edit.title, length),
-        removed=shorten(edit.removed, length),
-        added=shorten(edit.added, length),
-    )
+def urgent_first(group: Group[Member]) -> tuple[int, int]:
+    return SEVERITIES.index(group.severity), -len(group.members)
+
+
+def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:
+    """Losing "not" in two different sentences is two edits. A name in a sentence is no other."""
+    if len(variants) == 1 or variants[0].edit.kind == Kind.FIXTURE_RENAMED:
+        return [variants]
+    sentences: list[list[_Variant]] = []
+    others: list[_Variant] = []
+    for variant in sorted(variants, key=lambda each: -each.edit.times):
+        alike = next((each for each in sentences if _are_alike(each[0].edit, variant.edit)), None)
+        if alike is not None:
+            alike.append(variant)
+        elif len(sentences) < _FEW:
+            sentences.append([variant])
+        else:
+            others.append(variant)
+    if others:
+        # Too many to decide one by one. They share a card, apart from one that most fixtures have.
+        usual = max(sentences, key=_times)
+        rest = others + [
+            each for sentence in sentences if sentence is not usual for each in sentence
+        ]
+        if _times(usual) < _times(rest):
+            return [variants]
+        return [*_by_neighbours(usual), rest]
+    return [same for sentence in sentences for same in _by_neighbours(sentence)]
+
+
+def _by_neighbours(variants: list[_Variant]) -> list[list[_Variant]]:
+    """The words next to an edit give it its meaning: 90 days are not 90 percent."""
+    split: dict[tuple[str, ...], list[_Variant]] = defaultdict(list)
+    for variant in variants:
+        before, after = (_WORD.findall(text) for text in (variant.edit.before, variant.edit.after))
+        split["".join(before[-1:]), "".join(after[:1])].append(variant)
+    return list(split.values()) if len(split) < _FEW else [variants]
+
+
+def _times(variants: list[_Variant]) -> int:
+    return sum(variant.edit.times for variant in variants)
+
+
+def _are_alike(first: Edit, second: Edit) -> bool:
+    one, other = (set(_WORD.findall(f"{edit.before} {edit.after}")) for edit in (first, second))
+    return 2 * len(one & other) >= max(len(one), len(other))

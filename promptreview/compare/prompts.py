@@ -1,43 +1,73 @@
 """Two prompt fixtures or text files, output by output."""
 
-from promptreview.compare import texts
-from promptreview.compare.lanes import lane_sizes
-from promptreview.compare.parts import is_chat
+from promptreview.compare.chat.comparing import ChatComparer, blocks_alone
+from promptreview.compare.chat.parts import is_chat
+from promptreview.compare.chat.structure import reordered_properties
+from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Block, Comparison, Section
-from promptreview.compare.structured import StructuredComparer, blocks_alone
-from promptreview.compare.values import ABSENT, Difference, differences, spell
-from promptreview.formats.documents import Json, Prompt, spans_of
+from promptreview.compare.text.comparing import (
+    compare_text,
+    report_added,
+    report_removed,
+)
+from promptreview.compare.text.lanes import block_of, lane_sizes, lane_text
+from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
+from promptreview.formats.documents import Json, LanedText, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
+from promptreview.formats.printed import read_value
+from promptreview.providers import KNOWN
+
+_ENTRY = "text"
 
 
 def named_outputs(prompt: Prompt) -> dict[str, Json]:
     """A returned dict that is a whole chat request reads better as one output."""
     outputs = prompt.outputs
-    if is_chat(outputs) and outputs.keys() & {"model", "tools", "toolConfig", "generationConfig"}:
+    if is_chat(outputs) and outputs.keys() & KNOWN.request_keys:
         return {"request": outputs}
     return outputs
 
 
 def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
-    for name, before, after in (
-        ("builder", old.builder, new.builder),
-        ("label", old.label, new.label),
+    for kind, name, old_value, new_value in (
+        (Kind.BUILDER_CHANGED, "builder", old.builder, new.builder),
+        (Kind.LABEL_CHANGED, "label", old.label, new.label),
     ):
-        if before != after:
-            result.report_value(f"{name}_changed", name, Difference(name, name, before, after))
-    for name, before, after in (("input", old.input, new.input), ("state", old.state, new.state)):
-        for change in differences(*masked(result, name, before, after), name):
-            result.report_value(f"{name}_changed", change.path, change)
-    left, right = named_outputs(old), named_outputs(new)
-    if left.keys() != right.keys():
-        left, right = old.outputs, new.outputs
-    if left.keys() == right.keys() == {"request"}:
-        before, after = masked(result, "request", left["request"], right["request"])
-        left, right = {"request": before}, {"request": after}
+        if old_value != new_value:
+            result.report_value(kind, name, ValuePair(name, name, old_value, new_value))
+    for kind, name, old_value, new_value in (
+        (Kind.INPUT_CHANGED, "input", old.input, new.input),
+        (Kind.STATE_CHANGED, "state", old.state, new.state),
+    ):
+        for pair in unequal_values(*masked(result, name, old_value, new_value), name):
+            result.report_value(kind, pair.path, pair)
+    if old.header != new.header:
+        result.hide("header", "the snapshot's header", old.header, new.header)
+    if old.shape != new.shape:
+        result.hide("shape", "the name of the kind of turn", old.shape, new.shape)
+    if (old.has_checksum, old.hand_edited) != (
+        new.has_checksum,
+        new.hand_edited,
+    ) and not new.hand_edited:
+        result.hide("checksum", "added, dropped or corrected")
+    old_outputs, new_outputs = named_outputs(old), named_outputs(new)
+    if old_outputs.keys() != new_outputs.keys():
+        old_outputs, new_outputs = old.outputs, new.outputs
+    if old_outputs.keys() == new_outputs.keys() == {"request"}:
+        old_value, new_value = masked(
+            result, "request", old_outputs["request"], new_outputs["request"]
+        )
+        old_outputs, new_outputs = {"request": old_value}, {"request": new_value}
     else:
-        left, right = (side or {} for side in masked(result, "outputs", left, right))
-    for name in right | left:
-        blocks = compare_output(result, name, left.get(name, ABSENT), right.get(name, ABSENT))
+        old_outputs, new_outputs = (
+            side or {} for side in masked(result, "outputs", old_outputs, new_outputs)
+        )
+    for name in new_outputs | old_outputs:
+        sides = old_outputs.get(name, ABSENT), new_outputs.get(name, ABSENT)
+        # A snapshot's entries are named after tests, and often hold the same sentences.
+        is_entry = not new.builder and isinstance(sides[1], str) and sides[1].count(" ") > 1
+        blocks = compare_output(result, name, *sides, scope=_ENTRY if is_entry else name)
         result.sections.append(Section(name, blocks))
 
 
@@ -45,25 +75,46 @@ def masked(result: Comparison, where: str, old: Json, new: Json) -> tuple[Json, 
     """Both values without what the masks select, which is counted as hidden."""
     if not result.rules.settings.mask_paths:
         return old, new
-    left, right = result.rules.without_masked(old), result.rules.without_masked(new)
-    remaining = {change.path for change in differences(left, right)}
-    for change in differences(old, new):
-        if change.path not in remaining:
-            result.hide_value(f"{where}, {change.path}", "masked", change)
-    return left, right
+    old_outputs, new_outputs = result.rules.without_masked(old), result.rules.without_masked(new)
+    remaining = {pair.path for pair in unequal_values(old_outputs, new_outputs)}
+    for pair in unequal_values(old, new):
+        if pair.path not in remaining:
+            result.hide_value(f"{where}, {pair.path}", "masked", pair)
+    return old_outputs, new_outputs
 
 
-def compare_output(result: Comparison, name: str, old: Json, new: Json) -> list[Block]:
+def compare_output(result: Comparison, name: str, old: Json, new: Json, scope: str) -> list[Block]:
     if old is ABSENT or new is ABSENT:
         return _unpaired(result, name, new if old is ABSENT else old, added=old is ABSENT)
+    old, new = _as_requests(old, new)
     if isinstance(old, str) and isinstance(new, str):
-        return texts.compare_text(result, name, old, new, scope=name)
-    if _has_texts(old) and _has_texts(new):
-        return StructuredComparer(result, name, "value_changed").compare(old, new)
+        return compare_text(result, name, old, new, scope=scope, sections=True)
+    if (_has_texts(old) or old == []) and (_has_texts(new) or new == []) and (old or new):
+        return ChatComparer(result, name, Kind.VALUE_CHANGED).compare(old, new)
     if isinstance(old, str) != isinstance(new, str):
-        result.report_value("value_changed", name, Difference(name, name, old, new))
-    before, after = (value if isinstance(value, str) else pretty(value) for value in (old, new))
-    return texts.compare_text(result, name, before, after, scope=name)
+        result.report_value(Kind.VALUE_CHANGED, name, ValuePair(name, name, old, new))
+    for pair in reordered_properties(old, new, key=name):
+        result.report_value(Kind.VALUE_CHANGED, f"{name}, {pair.path}", pair, name)
+    old_value, new_value = (
+        value if isinstance(value, str) else pretty(value) for value in (old, new)
+    )
+    return compare_text(result, name, old_value, new_value, scope=name)
+
+
+def _as_requests(old: Json, new: Json) -> tuple[Json, Json]:
+    """Texts that print a request, its tools or an object with prompts are compared as that."""
+    if not (_is_plain_text(old) and _is_plain_text(new)):
+        return old, new
+    values = read_value(old), read_value(new)
+    is_request = any(map(_has_texts, values)) and all(
+        _has_texts(each) or each == [] for each in values
+    )
+    # If only their printing differs, the texts show how.
+    return values if is_request and (old == new or any(unequal_values(*values))) else (old, new)
+
+
+def _is_plain_text(value: Json) -> bool:
+    return isinstance(value, str) and not isinstance(value, LanedText)
 
 
 def _has_texts(value: Json) -> bool:
@@ -76,18 +127,27 @@ def _has_texts(value: Json) -> bool:
 
 def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> list[Block]:
     blocks = output_alone(value, added=added)
+    spans = [span for _, text in strings(value) for span in spans_of(text)]
+    # A structured output has more than its blocks show, such as an image's address.
+    text = value if isinstance(value, str) else pretty(readable(value))
     if added:
-        result.report("output_added", "review", name, "added", (name, spell(value)))
-        for block in blocks:
-            texts.note_edits(result, "text_changed", block, name)
+        finding = Finding.of(Kind.OUTPUT_ADDED, name, "added")
+        result.report(finding, (name, text), name=name, added=text)
     else:
-        result.report("output_removed", "urgent", name, "removed", (name,))
-    report = texts.report_added if added else texts.report_removed
-    for lane, size in lane_sizes([s for _, text in strings(value) for s in spans_of(text)]).items():
-        report(result, f"{name}, lane {lane}", lane, size, (lane,))
+        finding = Finding.of(Kind.OUTPUT_REMOVED, name, "removed")
+        result.report(finding, (name,), name=name, removed=text)
+        if blocks and blocks[0].derived:
+            blocks = [block_of(None, text, None)]
+    for lane, size in lane_sizes(spans).items():
+        where = f"{name}, lane {lane}"
+        if added:
+            report_added(result, where, lane, size, (lane,), f"lane {lane}")
+        else:
+            report_removed(result, where, lane, lane_text(spans, lane), (lane,), f"lane {lane}")
     return blocks
 
 
 def output_alone(value: Json, *, added: bool) -> list[Block]:
-    readable = isinstance(value, str) or _has_texts(value)
-    return blocks_alone(value if readable else pretty(value), added=added)
+    value, _ = _as_requests(value, value)
+    is_text = isinstance(value, str) or _has_texts(value)
+    return blocks_alone(value if is_text else pretty(value), added=added)

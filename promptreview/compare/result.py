@@ -1,18 +1,23 @@
 """The result of comparing two versions of one fixture."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
-from promptreview.compare.enums import held_by
-from promptreview.compare.findings import SEVERITIES, DistinctEdit, Finding, Hidden, Severity
+from promptreview.compare.chat.attachments import Attachment
+from promptreview.compare.findings import Edit, Finding, Hidden
+from promptreview.compare.http.enums import enum_values_in
+from promptreview.compare.kinds import SEVERITIES, Kind, Severity
 from promptreview.compare.rules import Rules
-from promptreview.compare.textdiff import Edit
-from promptreview.compare.values import Difference, show, spell
+from promptreview.compare.text.diff import Hunk
+from promptreview.compare.values import ValuePair, as_text, show
 from promptreview.credentials import Secret
 from promptreview.formats.documents import Document
 from promptreview.hashing import fingerprint
 from promptreview.wording import shorten
+
+PARAMETERS = "parameters"
+_MOST_PLACES = 5
 
 
 @dataclass
@@ -20,107 +25,140 @@ class Block:
     """One lane, or the text between two, on both sides. A side that lacks it holds None."""
 
     lane: str | None
-    recorded: str | None
-    now: str | None
-    recorded_start: int = 0
-    now_start: int = 0
-    edits: list[Edit] = field(default_factory=list)
-    masked_edits: list[Edit] = field(default_factory=list)
+    old: str | None
+    new: str | None
+    old_start: int = 0
+    new_start: int = 0
+    hunks: list[Hunk] = field(default_factory=list)
+    masked_hunks: list[Hunk] = field(default_factory=list)
     moved: bool = False
     coarse: bool = False
     machine: bool = False
     # Blank text that came or went with the lane beside it.
     separator: bool = False
-
     # Why this block's differences are no finding, if so.
-    excuse: str = ""
+    hidden_because: str = ""
     # The message or entry that it belongs to, where an output has several.
     part: str = ""
+    # Whether the lane is a section of the text and not declared, and the sections around it.
+    derived: bool = False
+    parents: tuple[str, ...] = ()
+    moved_with_parent: bool = False
+    # What changed, in words: what its edits mean, or what is not in its text.
+    notes: list[str] = field(default_factory=list)
+    old_attachment: Attachment | None = None
+    new_attachment: Attachment | None = None
+
+    @property
+    def path(self) -> str:
+        return " › ".join((*self.parents, self.lane or ""))
 
     @property
     def status(self) -> Literal["added", "removed", "moved", "changed", "hidden", "same"]:
-        if self.recorded is None:
-            return "hidden" if self.excuse else "added"
-        if self.now is None:
-            return "hidden" if self.excuse else "removed"
+        if self.old is None:
+            return "hidden" if self.hidden_because else "added"
+        if self.new is None:
+            return "hidden" if self.hidden_because else "removed"
         if self.moved:
             return "moved"
-        if self.recorded == self.now:
+        if self.notes:
+            return "changed"
+        if self.old == self.new:
             return "same"
-        return "hidden" if self.excuse else "changed"
+        return "hidden" if self.hidden_because else "changed"
 
 
 @dataclass
 class Section:
     """One output or one request, for the two panes."""
 
-    title: str
+    # As findings name it, such as "request 2".
+    name: str
     blocks: list[Block]
     kind: Literal["prompt", "calls", "shape"] = "prompt"
+    # More about it, such as the request's address.
+    detail: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}: {self.detail}" if self.detail else self.name
 
 
 @dataclass
 class Comparison:
     rules: Rules
-    recorded: Document | None = None
-    now: Document | None = None
+    old: Document | None = None
+    new: Document | None = None
     findings: list[Finding] = field(default_factory=list)
-    edits: dict[str, DistinctEdit] = field(default_factory=dict)
+    edits: dict[tuple[str, ...], Edit] = field(default_factory=dict)
     hidden: list[Hidden] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     secrets: list[Secret] = field(default_factory=list)
 
     @property
     def kind(self) -> str:
-        document = self.now or self.recorded
+        document = self.new or self.old
         return document.kind if document else "text"
 
     @cached_property
-    def held(self) -> set[tuple[str, str]]:
-        """The enum paths and values of the recorded cassette."""
-        return held_by(self.recorded, self.rules.settings) if self.recorded else set()
+    def old_enum_values(self) -> set[tuple[str, str]]:
+        return enum_values_in(self.old, self.rules.settings) if self.old else set()
 
     @property
     def severity(self) -> Severity | None:
         return min((f.severity for f in self.findings), key=SEVERITIES.index, default=None)
 
-    def report(
-        self,
-        kind: str,
-        severity: Severity,
-        where: str,
-        message: str,
-        identity: tuple[object, ...] | None,
-        **details: Any,
-    ) -> None:
-        """`identity` says what makes this the same edit elsewhere; None if others stand for it."""
-        self.findings.append(Finding(kind, severity, where, message, details))
-        if identity is not None:
-            key = fingerprint(kind, identity)
-            self.note(DistinctEdit(key, kind, severity, f"{where}: {message}"))
+    @property
+    def new_enum_values(self) -> set[tuple[str, str]]:
+        """If other cassettes hold some of these, compare again with those in `known_values`."""
+        found = (finding.details for finding in self.findings if finding.kind == Kind.ENUM_NEW)
+        return {(details["enum_path"], details["value"]) for details in found}
 
-    def report_value(self, kind: str, where: str, change: Difference, scope: str = "") -> None:
-        if self.rules.same_when_masked(change.old, change.new):
-            self.hide_value(where, "masked", change)
+    def report(self, finding: Finding, facts: tuple[object, ...] | None, **shown: str) -> None:
+        """`facts` make it the same edit in another fixture. With None, it gets no edit.
+
+        `shown` are fields of that edit. With the title, they must say all that is in the facts.
+        """
+        self.findings.append(finding)
+        if facts is not None:
+            title = shown.pop("title", f"{finding.where}: {finding.message}")
+            edit = Edit(fingerprint(finding.kind, facts), finding.kind, finding.severity, title)
+            self.note(replace(edit, **shown), finding.where)  # type: ignore[arg-type]
+
+    def report_value(self, kind: Kind, where: str, pair: ValuePair, scope: str = "") -> None:
+        """`scope` names what holds the value, alike in every fixture."""
+        if self.rules.same_when_masked(pair.old, pair.new):
+            self.hide_value(where, "masked", pair)
             return
-        old, new = spell(change.old), spell(change.new)
-        self.findings.append(
-            Finding(
-                kind,
-                "review",
-                where,
-                change.summary,
-                {"recorded": show(change.old), "now": show(change.new)},
+        finding = Finding.of(kind, where, pair.summary, recorded=show(pair.old), now=show(pair.new))
+        self.report(finding, None)
+        old, new = pair.texts
+        key = fingerprint(kind, scope, pair.path, old, new)
+        title = ", ".join(part for part in (scope, pair.path) if part and part != PARAMETERS)
+        if old == new:
+            title, old = f"{title or where}: changed", ""
+        self.note(Edit.of(kind, key, title or where, removed=old, added=new), where)
+
+    def said_since(self, reported: int, where: str) -> list[str]:
+        """The findings after the first `reported` ones, as notes for the block at `where`."""
+        return [
+            f"{each.where.removeprefix(where).removeprefix(', ')}: {each.message}".removeprefix(
+                ": "
             )
-        )
-        key = fingerprint(kind, scope, change.path, old, new)
-        self.note(DistinctEdit(key, kind, "review", where, removed=old, added=new))
+            for each in self.findings[reported:]
+        ]
 
-    def note(self, edit: DistinctEdit) -> None:
-        self.edits.setdefault(edit.key, edit)
+    def note(self, edit: Edit, place: str = "") -> None:
+        known = self.edits.get(edit.shown)
+        if known is None:
+            self.edits[edit.shown] = replace(edit, places=(place,) if place else ())
+            return
+        places = (*known.places, place) if len(known.places) < _MOST_PLACES else known.places
+        above = known.above if known.above == edit.above else ""
+        self.edits[edit.shown] = replace(known, places=places, above=above, times=known.times + 1)
 
-    def hide(self, where: str, reason: str, recorded: str = "", now: str = "") -> None:
-        self.hidden.append(Hidden(where, reason, shorten(recorded, 2000), shorten(now, 2000)))
+    def hide(self, where: str, reason: str, old: str = "", new: str = "") -> None:
+        self.hidden.append(Hidden(where, reason, shorten(old, 2000), shorten(new, 2000)))
 
-    def hide_value(self, where: str, reason: str, change: Difference) -> None:
-        self.hide(where, reason, spell(change.old), spell(change.new))
+    def hide_value(self, where: str, reason: str, pair: ValuePair) -> None:
+        self.hide(where, reason, as_text(pair.old), as_text(pair.new))

@@ -1,7 +1,6 @@
 """What a project's settings mean for a comparison: masks, enum paths and tools of interest."""
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -17,8 +16,8 @@ _PATTERN_SECONDS = 2
 @dataclass(frozen=True)
 class Rules:
     settings: Settings = field(default_factory=Settings)
-    # Whether any committed cassette holds this value at this enum path.
-    tree_holds: Callable[[str, str], bool] = lambda _path, _value: False
+    # Enum paths and values that other committed cassettes hold, and that are therefore not new.
+    known_values: frozenset[tuple[str, str]] = frozenset()
 
     def without_masked(self, value: Json) -> Json:
         """A copy that lacks whatever the JSONPath masks select."""

@@ -1,17 +1,21 @@
 """Where two JSON values differ."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import ne
+from typing import NamedTuple, Self
 
 from promptreview.compare.align import Item, align
+from promptreview.compare.chat.attachments import is_blob
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact
 from promptreview.wording import shorten
 
+_SHORTEST_VECTOR = 32
+_FEW_NUMBERS = 3
 ABSENT: Json = type("Absent", (), {"__repr__": lambda _: "(absent)"})()
 
 
-class Difference(NamedTuple):
+class ValuePair(NamedTuple):
     path: str
     key: str
     old: Json
@@ -19,34 +23,81 @@ class Difference(NamedTuple):
 
     @property
     def summary(self) -> str:
-        return f"{show(self.old)} → {show(self.new)}"
+        old, new = show(self.old), show(self.new)
+        return f"{old} → {new}" if old != new else f"changed: {old}"
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        """Both values in full, but for what nobody can read. They are alike in every fixture."""
+        return as_text(readable(self.old)), as_text(readable(self.new))
 
 
-def spell(value: Json) -> str:
+class TakenOut(str):
+    """Stands in a value for a text that is compared by itself."""
+
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        mark = cls("…")
+        mark.text = text
+        return mark
+
+    @classmethod
+    def named(cls, form: str) -> Self:
+        """For a text that can be sent in several forms."""
+        mark = cls(f"({form})")
+        mark.text = str(mark)
+        return mark
+
+
+def as_text(value: Json) -> str:
     return repr(value) if value is ABSENT else compact(value)
 
 
 def show(value: Json) -> str:
-    return shorten(spell(value), 120)
+    return shorten(as_text(readable(value, with_texts=True)), 120)
+
+
+def readable(value: Json, *, with_texts: bool = False) -> Json:
+    """A copy that only names base64 and long lists of numbers."""
+    if isinstance(value, dict):
+        return {key: readable(each, with_texts=with_texts) for key, each in value.items()}
+    # Whole numbers may be ids, which someone can check.
+    if _is_vector(value) and float in map(type, value):
+        return f"({len(value):,} numbers)"
+    if isinstance(value, list):
+        return [readable(each, with_texts=with_texts) for each in value]
+    if isinstance(value, TakenOut) and with_texts:
+        return shorten(value.text, 40)
+    is_opaque = isinstance(value, bytes) or (isinstance(value, str) and is_blob(value))
+    return "(encoded data)" if is_opaque else value
+
+
+def _is_vector(value: Json) -> bool:
+    is_long = isinstance(value, list) and len(value) >= _SHORTEST_VECTOR
+    return is_long and set(map(type, value)) <= {int, float}
 
 
 def child_path(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
 
 
-def differences(old: Json, new: Json, path: str = "", key: str = "") -> Iterator[Difference]:
+def unequal_values(old: Json, new: Json, path: str = "", key: str = "") -> Iterator[ValuePair]:
     """Key order and 1 against 1.0 are no difference; true against 1 is one."""
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
-            before, after = old.get(name, ABSENT), new.get(name, ABSENT)
-            yield from differences(before, after, child_path(path, name), name)
+            old_item, new_item = old.get(name, ABSENT), new.get(name, ABSENT)
+            yield from unequal_values(old_item, new_item, child_path(path, name), name)
+    elif _is_vector(old) and _is_vector(new) and sum(map(ne, old, new)) > _FEW_NUMBERS:
+        yield ValuePair(path, key, old, new)
     elif isinstance(old, list) and isinstance(new, list):
-        for index, before, after in _elements(old, new):
-            yield from differences(before, after, f"{path}[{index}]", key)
+        for index, old_item, new_item in _elements(old, new):
+            yield from unequal_values(old_item, new_item, f"{path}[{index}]", key)
     elif isinstance(old, bool) != isinstance(new, bool) or (
-        old != new and spell(old) != spell(new)
+        old != new and as_text(old) != as_text(new)
     ):
-        yield Difference(path, key, old, new)
+        yield ValuePair(path, key, old, new)
 
 
 def _elements(old: list[Json], new: list[Json]) -> Iterator[tuple[int, Json, Json]]:
@@ -54,11 +105,11 @@ def _elements(old: list[Json], new: list[Json]) -> Iterator[tuple[int, Json, Jso
         yield from zip(range(len(new)), old, new, strict=True)
         return
     items = ([Item(None, compact(value)) for value in side] for side in (old, new))
-    for before, after, moved in align(*items, roams=lambda _: False):
-        if before is not None and after is not None and not moved:
-            yield after, old[before], new[after]
+    for old_item, new_item, moved in align(*items, can_move=lambda _: False):
+        if old_item is not None and new_item is not None and not moved:
+            yield new_item, old[old_item], new[new_item]
             continue
-        if before is not None:
-            yield before, old[before], ABSENT
-        if after is not None:
-            yield after, ABSENT, new[after]
+        if old_item is not None:
+            yield old_item, old[old_item], ABSENT
+        if new_item is not None:
+            yield new_item, ABSENT, new[new_item]

@@ -6,6 +6,15 @@ _ID = re.compile(r"(^|_)(id|ids|uuid|signature|fingerprint)$|[a-z](Id|ID|Signatu
 _CLOCK_OR_COUNT = re.compile(
     r"(?i)(_at$|^created$|timestamp|latency|duration|elapsed|^step$|cost|tokens?(_?count)?$)"
 )
+_ID_OF_A_RUN = re.compile(
+    r"(?i)((run|trace|span|parent|parent_?span|session|request|response|message|event|step|call|tool_?call)_?)?(id|uuid)"
+    r"|(system_?)?fingerprint"
+)
+_MEASURED = re.compile(
+    r"(?i)(created|recorded|updated|started|ended|finished|completed)(_?at)?|timestamp|step"
+    r"|(total_?)?((latency|duration|elapsed|cost)(_?[a-z]{1,7})?"
+    r"|((prompt|completion|input|output|reasoning|cached)_?)?tokens?(_?count)?)"
+)
 
 
 def is_id(key: str) -> bool:
@@ -16,3 +25,10 @@ def reason(key: str) -> str | None:
     if is_id(key):
         return "id"
     return "time or count" if _CLOCK_OR_COUNT.search(key) else None
+
+
+def reason_in_snapshot(key: str) -> str | None:
+    """Stricter: here an id or a count may be something that the product chose, as `order_id` is."""
+    if _ID_OF_A_RUN.fullmatch(key):
+        return "id"
+    return "time or count" if _MEASURED.fullmatch(key) else None

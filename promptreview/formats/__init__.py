@@ -1,15 +1,16 @@
-"""Bytes in, a plain document out. The content decides the format; the name only breaks ties."""
+"""Bytes in, a plain document out. The content decides the format, not the file's name."""
 
 import codecs
 import re
 
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
 from promptreview.formats import calls, cassettes, entries, jsontext, prompt, yamltext
 from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.documents import Document, Json, Prompt, Unreadable
 
 _YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request):(\s|$)", re.MULTILINE)
-# Comments and a version may come before the key that gives a cassette away.
+# Comments and a version may come before the key that marks a cassette.
 _HEAD = 2000
 _JSON_START = re.compile(r"\s*[\[{]")
 _NOT_DATA = object()
@@ -18,7 +19,7 @@ _NOT_DATA = object()
 def read(data: bytes, path: str = "") -> Document:
     """Never raises on bad content: a broken file is a document too, so it stays reviewable."""
     try:
-        text = decode(data)
+        text = text_of(data)
         return _recognise(text, path.lower().removesuffix(".gz")) or as_text(text)
     except FormatError as error:
         return Unreadable(error.cause, error.line)
@@ -28,33 +29,36 @@ def as_text(text: str) -> Prompt:
     return Prompt({"text": text}, kind="text")
 
 
-def decode(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     """A file's text. A byte that is not UTF-8 becomes a lone surrogate, so nothing is lost."""
     if has_magic(data):
         data = unpack(data)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "backslashreplace")
-    if b"\0" in data[:8000]:
+    try:
+        text = to_text(data, errors="surrogateescape")
+    except UnicodeDecodeError as error:
+        raise FormatError(f"not {error.encoding}: {error.reason} at byte {error.start}") from None
+    if "\0" in text[:8000]:
         raise FormatError(f"a binary file of {len(data):,} bytes")
-    return data.decode("utf-8", "surrogateescape")
+    # Most programs pass this mark on to the model, so adding one to a prompt is an edit.
+    return "\ufeff" + text if data.startswith(codecs.BOM_UTF8) else text
 
 
 def _recognise(text: str, name: str) -> Document | None:
     text = text.removeprefix("\ufeff")
     if snapshot := entries.read(text):
         return snapshot
-    promised_json = name.endswith((".json", ".har", ".jsonl"))
-    promised_yaml = name.endswith((".yaml", ".yml"))
+    named_json = name.endswith((".json", ".har", ".jsonl"))
+    named_yaml = name.endswith((".yaml", ".yml"))
     value = _NOT_DATA
-    if promised_json or _JSON_START.match(text):
-        value = _parse_json(text, strict=promised_json)
+    if named_json or _JSON_START.match(text):
+        value = _parse_json(text, strict=named_json)
     if value is not _NOT_DATA:
         return _from_value(value) or entries.from_json(value)
-    if promised_yaml or _YAML_CASSETTE.search(text, 0, _HEAD):
+    if named_yaml or _YAML_CASSETTE.search(text, 0, _HEAD):
         try:
             return _from_value(yamltext.loads(text))
         except FormatError:
-            if promised_yaml or _YAML_CASSETTE.match(text.removeprefix("---").lstrip()):
+            if named_yaml or _YAML_CASSETTE.match(text.removeprefix("---").lstrip()):
                 raise
     return None
 

@@ -1,9 +1,15 @@
 """HTTP bodies. The bytes decide what a body is, because recorders rewrite and redact headers."""
 
 import re
+from email import policy
+from email.message import Message
+from email.parser import BytesParser
+from email.utils import quote
+from typing import cast
 from urllib.parse import parse_qsl
 
 from promptreview import limits
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
 from promptreview.formats import jsontext, streams
 from promptreview.formats.compression import has_magic, unpack
@@ -11,7 +17,7 @@ from promptreview.formats.documents import Body, Json
 from promptreview.hashing import sha256
 
 _FORM = re.compile(r"[\w.%\[\]+-]+=[^&\s]*(&[\w.%\[\]+-]+=[^&\s]*)+")
-_BOUNDARY = re.compile(rb"(?:\r?\n)?(--[^\r\n]{1,100})\r?\n(?i:content-)")
+_BOUNDARY = re.compile(rb"(?:\r?\n)?--([ -~]{1,100})\r?\n(?i:content-)")
 _PACKINGS = ("gzip", "deflate", "br", "zstd")
 
 
@@ -26,9 +32,13 @@ class BodyReader:
             return Body()
         if not isinstance(stored, str | bytes):
             return Body("json", stored)
-        data = stored.encode("utf-8", "surrogatepass") if isinstance(stored, str) else stored
+        if isinstance(stored, str):
+            # The recorder has decoded it already, so the declared charset no longer applies.
+            data, charset = stored.encode("utf-8", "surrogatepass"), "utf-8"
+        else:
+            data, charset = stored, _charset(headers.get("content-type", ""))
         try:
-            return _classify(self._unpacked(data, headers), headers)
+            return _classify(self._unpacked(data, headers), headers, charset)
         except LimitError:
             raise
         except FormatError as error:
@@ -56,15 +66,13 @@ class BodyReader:
         return data
 
 
-def _classify(data: bytes, headers: dict[str, str]) -> Body:
+def _classify(data: bytes, headers: dict[str, str], charset: str) -> Body:
     content_type = headers.get("content-type", "").lower()
     if streams.is_aws(data):
         return streams.read_aws(data)
     if boundary := _BOUNDARY.match(data):
         return Body("multipart", _multipart(data, boundary[1]))
-    text = _text(data)
-    if text is None and re.search(r"charset=\"?(iso-8859|latin|windows-125)", content_type):
-        text = data.decode("latin-1")
+    text = _text(data, charset)
     if text is None:
         if re.search("json|event-?stream", content_type):
             raise FormatError(f"it is announced as {content_type} and is not text")
@@ -94,11 +102,18 @@ def _json(text: str, content_type: str) -> Body:
         return Body("stream", jsontext.loads_lines(text, error))
 
 
-def _text(data: bytes) -> str | None:
+def _charset(content_type: str) -> str:
+    header = Message()
+    header["content-type"] = content_type
+    return header.get_content_charset("utf-8")
+
+
+def _text(data: bytes, charset: str = "utf-8") -> str | None:
     try:
-        return None if b"\0" in data else data.decode("utf-8-sig", "surrogatepass")
+        text = to_text(data, charset, "surrogatepass")
     except UnicodeDecodeError:
         return None
+    return None if "\0" in text else text
 
 
 def _describe(data: bytes) -> str:
@@ -106,24 +121,28 @@ def _describe(data: bytes) -> str:
 
 
 def _multipart(data: bytes, boundary: bytes) -> dict[str, Json]:
-    fields: list[tuple[str, Json]] = []
-    for part in re.split(rb"\r?\n" + re.escape(boundary), b"\n" + data.lstrip())[1:]:
-        if part.startswith(b"--"):
-            break
-        head, *rest = re.split(rb"\r?\n\r?\n", part, maxsplit=1)
-        headers, content = head.decode("utf-8", "replace"), b"".join(rest)
-        text = _text(content)
-        value: Json = _describe(content) if text is None else text
-        if filename := re.search(r'filename="([^"]*)"', headers):
-            media_type = re.search(r"(?im)^content-type:\s*(\S+)", headers)
-            value = {
-                "filename": filename[1],
-                "type": media_type and media_type[1],
-                "content": value,
-            }
-        name = re.search(r'\bname="?([^";\r\n]*)', headers)
-        fields.append((name[1] if name else "part", value))
-    return _collect(fields)
+    """The boundary is taken from the body, since recorders often drop or rewrite the header."""
+    if data.count(b"\n--") > limits.MULTIPART_PARTS:
+        raise LimitError(f"a multipart body has more than {limits.MULTIPART_PARTS:,} parts")
+    head = f'Content-Type: multipart/mixed; boundary="{quote(boundary.decode())}"\r\n\r\n'
+    try:
+        message = BytesParser(policy=policy.HTTP).parsebytes(head.encode() + data)
+        parts = [_field(part) for part in message.walk() if not part.is_multipart()]
+    except RecursionError:
+        raise LimitError(jsontext.TOO_DEEP) from None
+    except (ValueError, IndexError) as error:
+        raise FormatError(f"a part has a broken header: {error}") from None
+    return _collect(parts)
+
+
+def _field(part: Message) -> tuple[str, Json]:
+    content = cast(bytes, part.get_payload(decode=True))
+    text = _text(content, part.get_content_charset("utf-8"))
+    value: Json = _describe(content) if text is None else text
+    if (filename := part.get_filename()) is not None:
+        media_type = part.get_content_type() if "content-type" in part else None
+        value = {"filename": filename, "type": media_type, "content": value}
+    return str(part.get_param("name", "part", "content-disposition")), value
 
 
 def _collect(fields: list[tuple[str, Json]]) -> dict[str, Json]:

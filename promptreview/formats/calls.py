@@ -1,4 +1,4 @@
-"""Tool-call snapshots: this project's, agentsnap's four, agentprdiff's and agentdelta's."""
+"""Tool-call snapshots: this project's, agentsnap's four layouts, agentprdiff's and agentdelta's."""
 
 import re
 

@@ -53,8 +53,10 @@ class Prompt:
     input: Json = None
     state: Json = None
     shape: str = ""
+    # What a snapshot tool wrote above the text.
+    header: str = ""
     # Whether it came with a checksum, and whether that fails.
-    sealed: bool = False
+    has_checksum: bool = False
     hand_edited: bool = False
 
 

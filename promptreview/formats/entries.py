@@ -1,4 +1,4 @@
-"""Files of named snapshots, read entry by entry: syrupy, Jest and Vitest, and JSON objects."""
+"""Files of named snapshots, read entry by entry: syrupy, Jest, Vitest, insta and JSON objects."""
 
 import re
 
@@ -7,12 +7,22 @@ from promptreview.formats.documents import Json, Prompt
 _AMBER_START = re.compile(r"(# serializer version: .*\n)?# name: ")
 _AMBER_ENTRY = re.compile(r"^# name: ([^\n]*)\n(.*?)\n?^# ---$", re.MULTILINE | re.DOTALL)
 _AMBER_STRING = re.compile(r"'''\n(.*)\n'''", re.DOTALL)
+# Markdown's front matter looks alike, and is part of a prompt. So only insta's own keys count.
+_INSTA_KEY = (
+    "source|assertion_line|expression|description|info|input_file|snapshot_kind|created|creator"
+)
+_INSTA_HEADER = re.compile(
+    r"---\r?\n(?=(?:.*\n){0,3}?(?:source: .*\.rs\W|expression: ))"
+    rf"(?:(?:{_INSTA_KEY}):.*\n(?:(?: .*|\r?)\n)*+)++---(?:\r?\n|\Z)"
+)
 _JEST_START = re.compile(r"// (Jest|Vitest|Bun) Snapshot v\d+.*\n")
 _JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
 _JEST_ENTRY = re.compile(rf"^exports\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL)
 
 
 def read(text: str) -> Prompt | None:
+    if insta := _INSTA_HEADER.match(text):
+        return Prompt({"text": text[insta.end() :]}, kind="text", header=insta[0])
     if not text.startswith(("# ", "// ")):
         return None
     # A checkout on Windows changes every line end; a lone CRLF is part of a value.

@@ -37,8 +37,10 @@ def loads_one_or_many(text: str) -> Json:
     """One JSON value, or the list of values in JSON Lines."""
     try:
         return loads(text)
+    except LimitError:
+        raise
     except FormatError as error:
-        if "Extra data" not in error.cause:
+        if not text.strip():
             raise
         return loads_lines(text, error)
 
@@ -57,7 +59,7 @@ def loads_lines(text: str, otherwise: FormatError | None = None) -> list[Json]:
 
 
 def unfold(value: Json) -> Json:
-    """The object or array that a string spells, or the value as it came."""
+    """The object or array that a string holds as JSON, or the value as it came."""
     if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
             return loads(value)
@@ -67,11 +69,11 @@ def unfold(value: Json) -> Json:
 
 
 def compact(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_spell_bytes)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_bytes_as_text)
 
 
 def pretty(value: Json) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_spell_bytes, indent=2)
+    return json.dumps(value, ensure_ascii=False, sort_keys=True, default=_bytes_as_text, indent=2)
 
 
 def strings(value: Json) -> list[tuple[str, str]]:
@@ -95,7 +97,7 @@ def _count(text: str) -> int:
     return text.count(",") + text.count("{") + text.count("[")
 
 
-def _spell_bytes(value: bytes) -> str:
+def _bytes_as_text(value: bytes) -> str:
     return "base64:" + base64.b64encode(value).decode()
 
 

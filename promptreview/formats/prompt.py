@@ -55,8 +55,8 @@ def _versioned(value: dict[str, Json]) -> Prompt:
     for key in ("builder", "label", "shape"):
         if not isinstance(value.get(key) or "", str):
             raise FormatError(f'"{key}" must be a string')
-    # Dropping the checksum must not be a way around it, so the recorder signs its work.
-    sealed = "checksum" in value or "recorder" in value
+    # The recorder also writes "recorder", so that deleting the checksum counts as an edit too.
+    has_checksum = "checksum" in value or "recorder" in value
     return Prompt(
         outputs={name: join_texts(output) for name, output in outputs.items()},
         builder=value.get("builder") or "",
@@ -64,13 +64,13 @@ def _versioned(value: dict[str, Json]) -> Prompt:
         input=join_texts(value.get("input")),
         state=join_texts(value.get("state")),
         shape=value.get("shape") or "",
-        sealed=sealed,
-        hand_edited=sealed and value.get("checksum") != checksum(value),
+        has_checksum=has_checksum,
+        hand_edited=has_checksum and value.get("checksum") != checksum(value),
     )
 
 
 def join_texts(value: Json) -> Json:
-    """Turn each `{"$text": pieces}` into the string that it spells."""
+    """Turn each `{"$text": pieces}` into one string."""
     if isinstance(value, list):
         return [join_texts(item) for item in value]
     if not isinstance(value, dict):

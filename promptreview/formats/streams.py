@@ -5,9 +5,11 @@ import re
 import struct
 import zlib
 
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError
 from promptreview.formats import jsontext
 from promptreview.formats.documents import Body, Json
+from promptreview.providers import KNOWN
 
 _SSE_START = re.compile(r"\s*(?::[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
 _AWS_PRELUDE = struct.Struct(">III")
@@ -68,21 +70,22 @@ def read_aws(data: bytes) -> Body:
         if len(frame) < size or size < payload_start + _AWS_CHECKSUM_SIZE:
             raise FormatError(f"the AWS event stream is cut off at byte {start}")
         name = _AWS_EVENT_NAME.search(frame, 0, payload_start)
-        spelled = frame[name.end() : name.end() + int.from_bytes(name[1])] if name else b""
-        names.append("" if spelled == b"chunk" else spelled.decode("utf-8", "replace"))
+        event = frame[name.end() : name.end() + int.from_bytes(name[1])] if name else b""
+        names.append("" if event == b"chunk" else to_text(event, errors="replace"))
         events.append(_aws_payload(frame[payload_start:-_AWS_CHECKSUM_SIZE]))
         start += size
     return Body("stream", events, tuple(names))
 
 
 def _aws_payload(data: bytes) -> Json:
-    payload = jsontext.unfold(data.decode("utf-8", "replace"))
+    payload = jsontext.unfold(to_text(data, errors="replace"))
     if not isinstance(payload, dict):
         return payload
-    payload.pop("p", None)  # Bedrock pads each frame to hide the length of its tokens.
+    for key in KNOWN.padding_keys:
+        payload.pop(key, None)
     if payload.keys() == {"bytes"} and isinstance(payload["bytes"], str):
         try:
-            return jsontext.unfold(base64.b64decode(payload["bytes"]).decode())
+            return jsontext.unfold(to_text(base64.b64decode(payload["bytes"])))
         except ValueError as error:
             raise FormatError(f"an AWS frame holds broken base64: {error}") from None
     return payload

@@ -12,6 +12,7 @@ from typing import Any
 import yaml
 
 from promptreview import limits
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import TOO_DEEP, TOO_MANY, compact
@@ -20,6 +21,7 @@ _FastParser = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _scalars: Any = yaml.SafeLoader("")
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("null", "bool", "int", "float")}
 _DECIMAL = re.compile(r"-?[0-9]+\.[0-9]+(e[-+][0-9]+)?").fullmatch
+_ESCAPED_SURROGATE = re.compile(r"\\(u|U0000)[dD][89a-fA-F]")
 _LONGEST_NUMBER = 64
 _CHARACTERS_PER_VALUE = 64
 
@@ -29,15 +31,16 @@ def loads(text: str) -> Json:
     try:
         try:
             return _Builder(_FastParser(text)).stream()
-        except yaml.scanner.ScannerError as error:
+        except yaml.scanner.ScannerError:
             # libyaml refuses escaped surrogate pairs, which PyYAML's own emitter can write.
-            if "Unicode character escape" not in (error.problem or ""):
+            if not _ESCAPED_SURROGATE.search(text):
                 raise
             return _Builder(yaml.SafeLoader(text)).stream()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        if "nesting depth" in (error.problem or ""):
-            raise LimitError(TOO_DEEP, line) from None  # libyaml looks ahead, and got there first.
+        # libyaml reads ahead, so it can reach its own limit of depth before we reach ours.
+        if error.problem_mark and _open_brackets(text[: error.problem_mark.index]) > limits.NESTING:
+            raise LimitError(TOO_DEEP, line) from None
         raise FormatError(f"not YAML: {error.problem}", line) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
@@ -47,6 +50,10 @@ def loads(text: str) -> Json:
         raise FormatError("not YAML: a byte that is not UTF-8", line) from None
     except (ValueError, OverflowError) as error:
         raise FormatError(f"not YAML: {error}") from None
+
+
+def _open_brackets(text: str) -> int:
+    return text.count("[") + text.count("{") - text.count("]") - text.count("}")
 
 
 class _Builder:
@@ -144,7 +151,7 @@ def _resolve(text: str) -> Json:
 
 def _as_key(value: Json) -> str:
     if isinstance(value, bytes):
-        return value.decode("latin-1")
+        return to_text(value, "latin-1", "replace")
     return value if isinstance(value, str) else compact(value)
 
 

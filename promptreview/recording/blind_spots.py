@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from promptreview.compare.chat.parts import is_chat, parts_of
 from promptreview.compare.findings import Finding
-from promptreview.compare.parts import is_chat, parts_of
+from promptreview.compare.kinds import Kind
 from promptreview.files import walk
 from promptreview.formats.documents import Cassette, Prompt, spans_of
 from promptreview.formats.jsontext import compact, strings
+from promptreview.providers import KNOWN
 from promptreview.wording import count, shorten
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -21,7 +23,7 @@ _WORTH_PARSING = re.compile(rb"role|[mM]essage|history|conversation|promptreview
 _MESSAGE_LIST = re.compile(r"(?i)(^|_)(messages|msgs|history|conversation|contents)$")
 _MESSAGE_CLASSES = {"SystemMessage", "HumanMessage", "SystemPromptPart", "UserPromptPart"}
 _TEST_FILE = re.compile(r"(^|/)(tests?/|test_[^/]*$|conftest\.py$)|_test\.py$")
-_TELLING_LENGTH = 20
+_SHORTEST_LINE = 20
 _MOST_LINES = 50
 
 
@@ -52,14 +54,13 @@ def in_code(root: Path, builders: set[str]) -> Iterator[Finding]:
                 )
             )
             if mark := next(filter(None, marks), None):
-                yield Finding(
-                    "known_blind_spot", "info", f"{path}:{line}", f"{what}: {mark[1].strip()}"
+                yield Finding.of(
+                    Kind.KNOWN_BLIND_SPOT, f"{path}:{line}", f"{what}: {mark[1].strip()}"
                 )
             else:
                 remedy = "Move it into one, or mark it with `# promptreview: blind-spot REASON`"
-                yield Finding(
-                    "blind_spot",
-                    "info",
+                yield Finding.of(
+                    Kind.BLIND_SPOT,
                     f"{path}:{line}",
                     f"{what} outside any recorded builder. {remedy}",
                 )
@@ -146,7 +147,7 @@ def identical_shapes(recordings: dict[str, Prompt]) -> Iterator[Finding]:
             f"turns of the shapes {' and '.join(shapes)} have byte-identical outputs, so what "
             "tells them apart is written where the recorder does not look"
         )
-        yield Finding("identical_shapes", "info", ", ".join(paths.values()), message)
+        yield Finding.of(Kind.IDENTICAL_SHAPES, ", ".join(paths.values()), message)
 
 
 def unaccounted_text(
@@ -173,14 +174,14 @@ def unaccounted_text(
     for path, cassette in cassettes.items():
         for body in (each.request.body.value for each in cassette.interactions):
             for part in parts_of(body) if is_chat(body) else ():
-                if part.kin in ("system", "developer", "user"):
+                if part.family in (*KNOWN.instruction_roles, "user"):
                     for line in map(str.strip, part.text.splitlines()):
-                        sent[part.kin == "user", line].setdefault(path, part.name)
+                        sent[part.family == "user", line].setdefault(path, part.name)
     ranked = sorted(sent.items(), key=lambda each: (each[0][0], -len(each[1])))
     unknown = (
         (line, paths)
         for (_, line), paths in ranked
-        if len(line) >= _TELLING_LENGTH
+        if len(line) >= _SHORTEST_LINE
         and line not in recorded
         and _without_digits(line) not in machine
     )
@@ -190,7 +191,7 @@ def unaccounted_text(
             f"sent in {count(len(paths), 'cassette')}, and in no recorded lane: "
             f'"{shorten(line, 120)}"'
         )
-        yield Finding("unaccounted_text", "info", f"{path}, {place}", message)
+        yield Finding.of(Kind.UNACCOUNTED_TEXT, f"{path}, {place}", message)
 
 
 def _without_digits(text: str) -> str:

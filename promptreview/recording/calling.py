@@ -10,14 +10,14 @@ from functools import cache
 from typing import Any
 
 from promptreview.formats.documents import Json, Prompt
-from promptreview.recording.decoding import Decoder, loaded_class
-from promptreview.recording.encoding import Encoder
-from promptreview.recording.kinds import UnrecordableError
+from promptreview.recording.codec.decoding import Decoder, loaded_class
+from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.kinds import UnrecordableError
 from promptreview.recording.marks import Capture, current
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
-from promptreview.recording.state import warmed
-from promptreview.recording.turns import is_generator, outputs_of, receiver_of
+from promptreview.recording.state import with_state
+from promptreview.recording.turns import is_generator, outputs_of, self_parameter
 
 
 def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, dict[str, Json]]:
@@ -36,7 +36,7 @@ def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, d
         async for item in generator:
             collect(item)
 
-    with warmed(builder, decoder.decode(recorded.state or {})):
+    with with_state(builder, decoder.decode(recorded.state or {})):
         token = current.set(capture)
         try:
             result = builder.function(*bound.args, **bound.kwargs)
@@ -70,7 +70,7 @@ def _run(coroutine: Coroutine[Any, Any, Any]) -> Any:
 
 @cache
 def _signature(builder: Builder) -> tuple[inspect.Signature, str | None]:
-    return inspect.signature(builder.function), receiver_of(builder)
+    return inspect.signature(builder.function), self_parameter(builder)
 
 
 def _bind(builder: Builder, recorded: dict[str, Json], decoder: Decoder) -> inspect.BoundArguments:

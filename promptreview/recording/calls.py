@@ -9,7 +9,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from promptreview.compare.describe import describe
 from promptreview.compare.fixtures import compare
 from promptreview.compare.rules import Rules
 from promptreview.files import read_fixture, write_atomically
@@ -17,8 +16,9 @@ from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.prompt import VERSION, split_texts
 from promptreview.hashing import sha256
-from promptreview.recording.encoding import Encoder
-from promptreview.recording.turns import spell, surroundings
+from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.turns import current_workspace, fixture_bytes
+from promptreview.reporting.describe import describe
 from promptreview.results import Results, ResultStore, Verdict
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -30,7 +30,7 @@ class Calls:
     """The tool calls of one agent run."""
 
     def __init__(self) -> None:
-        self._workspace, scrubber = surroundings()
+        self._workspace, scrubber = current_workspace()
         self._encoder = Encoder(scrubber.clean, plain=True)
         self._calls: list[dict[str, Json]] = []
 
@@ -63,7 +63,7 @@ class Calls:
         file = workspace.root / snapshot
         path = workspace.name(file)
         calls = [call for call in self._calls if not only or call["name"] in only]
-        now = spell({"promptreview": VERSION, "calls": split_texts(calls)})
+        now = fixture_bytes({"promptreview": VERSION, "calls": split_texts(calls)})
         updating = os.environ.get("PROMPTREVIEW_UPDATE") == "1"
         if not file.exists():
             if os.environ.get("CI", "").lower() not in ("", "0", "false") and not updating:

@@ -15,9 +15,6 @@ from promptreview.recording.registry import Builder, builders
 F = TypeVar("F", bound=Callable[..., Any])
 logger = logging.getLogger("promptreview")
 
-# The dictionary behind os.environ. Its public `get` alone would use up the microsecond.
-_environment = os.environ._data  # type: ignore[attr-defined]
-_SWITCH, _ON = os.environ.encodekey("PROMPTREVIEW_RECORD"), os.environ.encodevalue("1")
 _reported: set[str] = set()
 
 
@@ -48,6 +45,10 @@ def record(
     return decorate if function is None else decorate(function)
 
 
+def _is_on() -> bool:
+    return os.environ.get("PROMPTREVIEW_RECORD") == "1"
+
+
 class _Call:
     """One call under observation."""
 
@@ -56,8 +57,8 @@ class _Call:
         self._builder = builder
         self._capture = Capture(parent, replaying=parent is not None and parent.replaying)
         self._turn = None
-        if _environment.get(_SWITCH) == _ON and not self._capture.replaying:
-            with self._harmless():
+        if _is_on() and not self._capture.replaying:
+            with self._errors_logged():
                 # Loaded only now, so that a product that never records pays nothing for it.
                 from promptreview.recording.turns import Turn
 
@@ -73,16 +74,16 @@ class _Call:
 
     def yielded(self, item: object) -> None:
         if self._turn:
-            with self._harmless():
+            with self._errors_logged():
                 self._turn.add_item(item)
 
     def returned(self, result: object) -> None:
         if self._turn:
-            with self._harmless():
+            with self._errors_logged():
                 self._turn.save(result, self._capture)
 
     @contextmanager
-    def _harmless(self) -> Iterator[None]:
+    def _errors_logged(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:
@@ -101,7 +102,7 @@ def _wrapper_for(builder: Builder) -> Callable[..., Any]:
     function = builder.function
 
     def plain(*args: Any, **kwargs: Any) -> Any:
-        if _environment.get(_SWITCH) != _ON and current.get() is None:
+        if not _is_on() and current.get() is None:
             return function(*args, **kwargs)
         call = _Call(builder, args, kwargs)
         with call.running():
@@ -110,7 +111,7 @@ def _wrapper_for(builder: Builder) -> Callable[..., Any]:
         return result
 
     async def coroutine(*args: Any, **kwargs: Any) -> Any:
-        if _environment.get(_SWITCH) != _ON and current.get() is None:
+        if not _is_on() and current.get() is None:
             return await function(*args, **kwargs)
         call = _Call(builder, args, kwargs)
         with call.running():
@@ -119,13 +120,13 @@ def _wrapper_for(builder: Builder) -> Callable[..., Any]:
         return result
 
     def generator(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-        if _environment.get(_SWITCH) != _ON and current.get() is None:
+        if not _is_on() and current.get() is None:
             return (yield from function(*args, **kwargs))
         return (yield from _observe(_Call(builder, args, kwargs), function(*args, **kwargs)))
 
     async def async_generator(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
         # There is no `yield from` for these, so each step is handed on by hand.
-        observed = _environment.get(_SWITCH) == _ON or current.get() is not None
+        observed = _is_on() or current.get() is not None
         call = _Call(builder, args, kwargs) if observed else None
         inner = function(*args, **kwargs)
         resume, value = inner.asend, cast(Any, None)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from promptreview import formats
-from promptreview.compare.describe import describe
+from promptreview.compare.chat.structure import reordered_properties
 from promptreview.compare.findings import Finding
 from promptreview.compare.prompts import compare_prompts
 from promptreview.compare.result import Comparison
@@ -29,7 +29,8 @@ from promptreview.recording.calling import call
 from promptreview.recording.marks import PreconditionMissing
 from promptreview.recording.registry import Builder, builders
 from promptreview.recording.scrubbing import Scrubber
-from promptreview.recording.turns import RECORDER, sealed
+from promptreview.recording.turns import RECORDER, with_checksum
+from promptreview.reporting.describe import describe
 from promptreview.results import ResultStore, Verdict
 
 _MISSING_ATTRIBUTE = (
@@ -177,7 +178,7 @@ class Replayer:
         if outcome.findings and (rescrubbed := self._scrubbed(recorded)) != recorded:
             # Its text may name, by chance, what is the root or the home on this machine.
             outcome.findings = self._findings(rescrubbed, now)
-        if recorded.hand_edited or not recorded.sealed:
+        if recorded.hand_edited or not recorded.has_checksum:
             outcome.reason = (
                 "hand_edited: its checksum does not match, so it was edited by hand or merged by "
                 "git"
@@ -191,7 +192,7 @@ class Replayer:
                 "input": now.input,
                 "state": now.state,
             }
-            outcome.fresh = sealed(
+            outcome.fresh = with_checksum(
                 entry
                 | {"label": now.label, "outputs": _keep_machine_text(recorded.outputs, now.outputs)}
             )
@@ -201,9 +202,9 @@ class Replayer:
         return replace(recorded, label=label, outputs=outputs)
 
     def _findings(self, old: Prompt, new: Prompt) -> list[Finding]:
-        if old.label == new.label and jsontext.compact(
-            split_texts(old.outputs)
-        ) == jsontext.compact(split_texts(new.outputs)):
+        old_text, new_text = (jsontext.compact(split_texts(each.outputs)) for each in (old, new))
+        is_same = (old.label, old_text) == (new.label, new_text)
+        if is_same and not any(reordered_properties(old.outputs, new.outputs)):
             return []
         result = Comparison(self._rules)
         compare_prompts(result, old, new)

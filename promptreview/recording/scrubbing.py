@@ -20,10 +20,10 @@ class Scrubber:
         self._places = {
             mark: place for mark, place in places.items() if len(place.strip("/\\")) > 2
         }
-        spelled = [(mark, each) for mark, place in self._places.items() for each in _aliases(place)]
+        aliases = [(mark, each) for mark, place in self._places.items() for each in _aliases(place)]
         # The longer first, since a project usually lies in the home folder.
         self._rules = [
-            (mark, *_rule(place)) for mark, place in sorted(spelled, key=lambda each: -len(each[1]))
+            (mark, *_rule(place)) for mark, place in sorted(aliases, key=lambda each: -len(each[1]))
         ]
 
     @classmethod
@@ -62,14 +62,14 @@ def _aliases(place: str) -> set[str]:
 def _rule(place: str) -> tuple[str, re.Pattern[str]]:
     """A cheap test for whether a text can hold the place, and the pattern that finds it."""
     names = [name for name in re.split(r"[/\\]", place) if name]
-    spellings = [f"(?:{re.escape(name)}|{re.escape(quote(name, safe=':'))})" for name in names]
+    patterns = [f"(?:{re.escape(name)}|{re.escape(quote(name, safe=':'))})" for name in names]
     if re.match(r"[A-Za-z]:", place):
         return "", re.compile(
-            _BEFORE + r"(?:/|\\{1,2})".join(spellings) + _AFTER + _WINDOWS_REST, re.IGNORECASE
+            _BEFORE + r"(?:/|\\{1,2})".join(patterns) + _AFTER + _WINDOWS_REST, re.IGNORECASE
         )
     hint = max((name for name in names if name == quote(name)), key=len, default="")
     separator = r"(?:/|\\{1,2})"
-    return hint, re.compile(_BEFORE + separator + separator.join(spellings) + _AFTER)
+    return hint, re.compile(_BEFORE + separator + separator.join(patterns) + _AFTER)
 
 
 def _placeholder(mark: str, found: re.Match[str]) -> str:

@@ -1,4 +1,4 @@
-"""What a builder reads besides its arguments: taken at entry, and warmed for a replay."""
+"""What a builder reads besides its arguments: taken at entry, and set again for a replay."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from functools import reduce
 from typing import Any
 
-from promptreview.recording.kinds import UnrecordableError
+from promptreview.recording.codec.kinds import UnrecordableError
 from promptreview.recording.registry import Builder
 
 
@@ -41,7 +41,7 @@ def read_state(builder: Builder) -> dict[str, Any]:
 
 
 @contextmanager
-def warmed(builder: Builder, state: dict[str, Any]) -> Iterator[None]:
+def with_state(builder: Builder, state: dict[str, Any]) -> Iterator[None]:
     """Only what the builder itself declares is set, whatever the fixture holds."""
     with ExitStack() as undo:
         for name in _declared(builder):

@@ -20,8 +20,8 @@ from promptreview.files import check_size, write_atomically
 from promptreview.formats import prompt
 from promptreview.formats.documents import Json, Prompt, Span
 from promptreview.hashing import sha256
-from promptreview.recording.encoding import Encoder
-from promptreview.recording.kinds import UnrecordableError, fields_of
+from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.kinds import UnrecordableError, fields_of
 from promptreview.recording.marks import Capture, current_shape
 from promptreview.recording.placing import place_lanes
 from promptreview.recording.registry import Builder, name_of
@@ -36,13 +36,13 @@ _seen: set[Path] = set()
 
 
 @lru_cache(maxsize=8)
-def _surroundings(folder: Path, _home: str | None) -> tuple[Workspace, Scrubber]:
+def _workspace_at(folder: Path, _home: str | None) -> tuple[Workspace, Scrubber]:
     workspace = Workspace.find(folder)
     return workspace, Scrubber.for_this_machine(workspace.root)
 
 
-def surroundings() -> tuple[Workspace, Scrubber]:
-    return _surroundings(Path.cwd(), os.environ.get("HOME"))
+def current_workspace() -> tuple[Workspace, Scrubber]:
+    return _workspace_at(Path.cwd(), os.environ.get("HOME"))
 
 
 def is_generator(builder: Builder) -> bool:
@@ -51,7 +51,7 @@ def is_generator(builder: Builder) -> bool:
     )
 
 
-def receiver_of(builder: Builder) -> str | None:
+def self_parameter(builder: Builder) -> str | None:
     """The name of a method's `self` or `cls`."""
     first = next(iter(inspect.signature(builder.function).parameters), None)
     return first if first in ("self", "cls") and "." in builder.function.__qualname__ else None
@@ -84,13 +84,13 @@ def outputs_of(
     return place_lanes(outputs, lanes)
 
 
-def spell(content: dict[str, Json]) -> bytes:
+def fixture_bytes(content: dict[str, Json]) -> bytes:
     """A fixture's bytes. The same content gives the same bytes on every machine."""
     text = json.dumps(content, indent=2, ensure_ascii=False) + "\n"
     return text.encode("utf-8", "backslashreplace")
 
 
-def sealed(fixture: dict[str, Json]) -> bytes:
+def with_checksum(fixture: dict[str, Json]) -> bytes:
     order = ("builder", "shape", "label", "input", "state", "outputs")
     content = {"promptreview": prompt.VERSION, "recorder": RECORDER}
     content |= {
@@ -98,7 +98,7 @@ def sealed(fixture: dict[str, Json]) -> bytes:
         for key in order
         if fixture.get(key) or key in ("input", "outputs")
     }
-    return spell(content | {"checksum": prompt.checksum(content)})
+    return fixture_bytes(content | {"checksum": prompt.checksum(content)})
 
 
 class Turn:
@@ -108,7 +108,7 @@ class Turn:
                 "replay could not find a nested function. Define it at module level"
             )
         self._builder = builder
-        self._workspace, self._scrubber = surroundings()
+        self._workspace, self._scrubber = current_workspace()
         self._secrets: tuple[str, ...] = ()
         self._items: list[Json] | None = [] if is_generator(builder) else None
         # Encoded now, before the builder can change any of it.
@@ -123,7 +123,7 @@ class Turn:
 
     def save(self, result: object, capture: Capture) -> None:
         outputs = outputs_of(result, self._items, capture, self._clean)
-        data = sealed(self._entry | {"label": str(capture.label), "outputs": outputs})
+        data = with_checksum(self._entry | {"label": str(capture.label), "outputs": outputs})
         check_size("the recording", len(data))
         settings, entry = self._workspace.settings, self._entry
         folder = (
@@ -149,10 +149,10 @@ class Turn:
         builder, signature = self._builder, inspect.signature(self._builder.function)
         arguments = signature.bind(*args, **kwargs).arguments
         for name, parameter in signature.parameters.items():
-            # A mutable default is a cache in disguise. Other defaults are code, and under test.
+            # A mutable default keeps state between calls, so it is recorded. Others are just code.
             if isinstance(parameter.default, dict | list | set):
                 arguments.setdefault(name, parameter.default)
-        encoder, receiver = Encoder(self._clean, ignore=builder.ignore), receiver_of(builder)
+        encoder, receiver = Encoder(self._clean, ignore=builder.ignore), self_parameter(builder)
 
         def encode(name: str, value: Any) -> Json:
             if name != receiver or name in builder.ignore:
@@ -210,11 +210,11 @@ def _write(file: Path, data: bytes, builder: Builder) -> None:
 def _exclusively(folder: Path) -> Iterator[None]:
     """Keeps the cap exact between threads, and between processes where folders can be locked."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _writing, ExitStack() as held:
+    with _writing, ExitStack() as stack:
         with suppress(ImportError, OSError):
             import fcntl
 
             descriptor = os.open(folder, os.O_RDONLY)
-            held.callback(os.close, descriptor)
+            stack.callback(os.close, descriptor)
             fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield

@@ -7,6 +7,8 @@ from typing import Any
 
 import dj_database_url
 
+SQLITE_FILE = "db.sqlite3"
+
 
 def variable(name: str, default: str = "") -> str:
     return os.environ.get(f"PROMPTREVIEW_{name}", "").strip() or default
@@ -50,7 +52,7 @@ def database(folder: Path) -> dict[str, Any]:
         config = dict(dj_database_url.parse(url))
     else:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / "db.sqlite3"}
+        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / SQLITE_FILE}
     if config["ENGINE"].endswith("sqlite3"):
         config["OPTIONS"] = {
             # A writer that takes its lock late cannot wait for it, and fails as "locked".

@@ -14,6 +14,7 @@ DEBUG = environment.flag("DEBUG")
 PUBLIC_URL = environment.variable("PUBLIC_URL").rstrip("/")
 OPEN_SIGNUP = environment.flag("OPEN_SIGNUP")
 OUTBOUND_ALLOW = environment.listed("OUTBOUND_ALLOW")
+CA_FILE = environment.variable("CA_FILE")
 API_REQUESTS_PER_MINUTE = int(environment.variable("API_REQUESTS_PER_MINUTE", "6000"))
 
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.listed("ALLOWED_HOSTS")]
@@ -59,6 +60,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "fixtures_app.people.providers.ProviderFailures",
 ]
 ROOT_URLCONF = "promptreview.site.urls"
 WSGI_APPLICATION = "promptreview.site.wsgi.application"
@@ -76,6 +78,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "fixtures_app.views.context.project_slug",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
@@ -101,6 +104,7 @@ ACCOUNT_ADAPTER = "fixtures_app.people.adapter.AccountAdapter"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SIGNUP_FIELDS = ["username*", "password1*", "password2*"]
 ACCOUNT_SESSION_REMEMBER = True
+SOCIALACCOUNT_ADAPTER = "fixtures_app.people.providers.ProviderAdapter"
 SOCIALACCOUNT_PROVIDERS = environment.sign_in_providers()
 CSRF_FAILURE_VIEW = "fixtures_app.views.errors.csrf_failure"
 

@@ -165,3 +165,12 @@ def test_two_jobs_that_forgot_their_part_cannot_erase_each_others_failure(ci):
         for each in ("differed", "matched")
     ]
     assert gates == ["failed", "failed"]
+
+
+@pytest.mark.parametrize("news", [{"later": 1}, {"settings": {"later": 1}}, {"event": "later"}])
+def test_a_newer_clients_field_is_refused_with_the_advice_to_upgrade_the_server(ci, news):
+    assert "upgrade the server" in ci.post(upload() | news).json()["detail"]
+
+
+def test_a_plain_mistake_gets_no_advice_to_upgrade(ci):
+    assert ci.post(upload() | {"part": "3/2"}).json()["detail"] == "part: there is no part 3 of 2"

@@ -6,9 +6,9 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fixtures_app import decisions
 from fixtures_app.panes.rows import rows_of
-from promptreview.compare.lanes import block_of
+from fixtures_app.review import decisions
+from promptreview.compare.text.lanes import block_of
 from promptreview.hashing import sha256
 from tests.support.builders import EFFORT, answer, answering, cassette, chat, interaction, prompt
 
@@ -36,12 +36,12 @@ def test_an_approved_edit_never_sweeps_along_a_fixture_that_has_another(ci):
     run = ci.propose(
         {name: f"{name} is never fine. Tail {name}." + "!" * (name == "c") for name in "abc"}
     )
-    shared, odd = ci.row(run).own.groups.order_by("position")
+    shared, odd = ci.row(run).own.cards.order_by("position")
     for _ in range(2):
-        step = decisions.approve_group(ci.project, ci.reviewer, shared.pk)
+        step = decisions.approve_card(ci.project, ci.reviewer, shared.pk)
     assert [change.state for change in ci.changes(run)] == ["approved", "approved", "undecided"]
     decisions.undo(ci.project, ci.reviewer, step.batch)
-    decisions.approve_group(ci.project, ci.reviewer, odd.pk)
+    decisions.approve_card(ci.project, ci.reviewer, odd.pk)
     assert {change.state for change in ci.changes(run)} == {"undecided"}
 
 
@@ -52,7 +52,7 @@ def test_a_card_that_cannot_show_everything_offers_no_approval(ci, browsing):
     ).text
     assert (
         'value="approve"' in page,
-        "Read 1 edit in full" in page,
+        "Read in full" in page,
         "Read it and decide" in page,
     ) == (False, True, True)
 
@@ -67,7 +67,7 @@ def test_a_huge_change_is_paged_and_nothing_is_left_out(ci, browsing):
         page = browsing.get(url + query).text
         assert len(page) < 150_000
         seen |= set(re.findall(r"row (\d+) of many", page))
-        query = next(iter(re.findall(r'href="(\?start=\d+)"', page)), None)
+        query = next(iter(re.findall(r'href="(\?start=\d+)" data-page="next"', page)), None)
     assert len(seen) == 15_000
 
 

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 from django.test import Client
 
-from fixtures_app import decisions
-from fixtures_app.decisions import RefusedError
 from fixtures_app.models import Role, Token, User
+from fixtures_app.review import decisions
+from fixtures_app.review.decisions import RefusedError
 from tests.support.server import Server, Session
 from tests.support.standin import StandIn
 
@@ -111,7 +111,7 @@ def test_a_project_can_forbid_approving_what_one_pushed(ci, person):
     with pytest.raises(RefusedError, match="pushed this yourself"):
         ci.approve(run)
     with pytest.raises(RefusedError, match="pushed this yourself"):
-        decisions.approve_group(ci.project, ci.reviewer, ci.row(run).own.groups.get().pk)
+        decisions.approve_card(ci.project, ci.reviewer, ci.row(run).own.cards.get().pk)
     ci.approve(run, person("colleague"))
     assert ci.gate(run) == "passed"
 
@@ -140,7 +140,10 @@ def test_the_audit_log_filters_and_exports_with_formulas_kept_as_text(ci, client
     ci.baseline({"=cmd.txt": "one"})
     ci.reject(ci.propose({"=cmd.txt": "two"}), reason='+1, "no"\nsecond line')
     client.force_login(admin)
-    client.post("/p/shop/settings/", {"name": "Shop", "default_branch": "trunk"})
+    client.post(
+        "/p/shop/settings/",
+        {"name": "Shop", "default_branch": "trunk", "long_lived_branches": "develop release/*"},
+    )
 
     def exported(query):
         return list(

@@ -1,5 +1,7 @@
 """Every route, as each kind of caller. A route that is not listed here fails the test."""
 
+from base64 import b64encode
+
 import pytest
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
@@ -14,22 +16,25 @@ from fixtures_app.models import (
     Token,
 )
 from fixtures_app.people.invitations import invite
+from promptreview.hashing import sha256
+from tests.support.builders import asking, chat
 
 VIEW, ADMIN = Role.VIEWER, Role.ADMIN
 # For each route of a project: the role that reads it, and the role that posts to it.
 PROJECT_ROUTES = {
     **dict.fromkeys(
-        ("project", "runs", "run", "coverage", "change", "group", "item", "download"), (VIEW, None)
+        ("project", "runs", "run", "coverage", "change", "card", "item", "download", "attachment"),
+        (VIEW, None),
     ),
     **dict.fromkeys(
         ("fixtures", "fixture", "drift", "hygiene", "audit", "audit_export"), (VIEW, None)
     ),
-    **dict.fromkeys(("decide", "decide_group", "baseline", "withdraw"), (None, Role.REVIEWER)),
+    **dict.fromkeys(("decide", "decide_card", "baseline", "withdraw"), (None, Role.REVIEWER)),
     **dict.fromkeys(("settings", "members", "integrations", "erase"), (ADMIN, ADMIN)),
-    **dict.fromkeys(("edit_member", "revoke_invitation", "edit_integration"), (None, ADMIN)),
+    **dict.fromkeys(("edit_member", "revoke_invitation", "edit_integration"), (ADMIN, ADMIN)),
     "comment": (None, VIEW),
     "tokens": (VIEW, VIEW),
-    "revoke_token": (None, VIEW),
+    "revoke_token": (VIEW, VIEW),
 }
 API_ROUTES = {
     "upload_run",
@@ -81,8 +86,9 @@ def test_every_route_is_known():
 
 @pytest.fixture
 def urls(ci, person):
-    ci.baseline({"f": "one"})
-    run = ci.row(ci.propose({"f": PRIVATE}))
+    image = {"image_url": {"url": "data:image/png;base64," + b64encode(b"image").decode()}}
+    ci.baseline({"f": asking(chat([{"text": "one"}, image]))})
+    run = ci.row(ci.propose({"f": asking(chat([{"text": PRIVATE}, image]))}))
     change, viewer = run.own.changes.get(), person("viewer", VIEW)
     invite(ci.project)
     Token.issue(ci.project, "own", viewer)
@@ -90,9 +96,10 @@ def urls(ci, person):
         "slug": "shop",
         "run_id": run.pk,
         "change_id": change.pk,
-        "group_id": run.own.groups.get().pk,
-        "content": change.after,
-        "sha256": change.after,
+        "card_id": run.own.cards.get().pk,
+        "content": change.new_content,
+        "sha256": change.new_content,
+        "file_hash": sha256(b"image"),
         "suffix": "csv",
         "secret": "unknown",
         "batch": Decision.objects.get().batch,

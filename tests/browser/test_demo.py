@@ -27,13 +27,12 @@ for run in project.runs.filter(landed=False):
 run = project.runs.get(pull_request=43)
 change = run.own.entries.get(position=0).change
 print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes")
-print(f"runs/{run.pk}/edits/{run.own.groups.first().pk}/")
+print(f"runs/{run.pk}/edits/{run.own.cards.first().pk}/")
 print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}")
-print(f"content/{change.after}/erase/")
 """
     fixed = (
         "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ "
-        "settings/tokens/ settings/integrations/"
+        "settings/tokens/ settings/integrations/ settings/erase/"
     )
     of_project = [
         f"/p/shopbot/{each}" for each in ("", *fixed.split(), *server.shell(script).split())
@@ -76,9 +75,10 @@ def test_the_demo_shows_each_kind_of_change(page, server):
     page.goto(f"{server.url}/p/shopbot/")
     for text in (
         "Review 300 changes",
-        "lane memory: removed",
+        "Removed: lane memory",
+        "Removed: Spending limits",
         "amount: 40 → 45",
-        "usage.total_tokens: removed",
+        "Gone from responses: usage.total_tokens",
         "3 of 3 exits recorded",
         "of 3 cassettes stale",
     ):

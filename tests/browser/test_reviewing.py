@@ -3,15 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.helpers import EDITED, THREE, first_change, press
 from tests.support.builders import asking, chat, prompt
 
 pytestmark = pytest.mark.browser
-THREE = {f"{name}.txt": f"about {name}" for name in "abc"}
-EDITED = {path: f"{text} and {path}" for path, text in THREE.items()}
-
-
-def first_change(run):
-    return run["changes"][0]["url"]
 
 
 def three_hundred(rule, forgets=None):
@@ -28,19 +23,20 @@ def test_300_fixtures_with_one_odd_one_take_two_decisions_by_keyboard(page, webh
     odd, shared = page.locator(".group").all()
     expect(odd).to_contain_text("turn-123.json")
     expect(odd).to_be_focused()
-    expect(shared).to_contain_text("The same edit in 300 fixtures")
+    expect(shared).to_contain_text('lane base: "always" → "never", 300 fixtures')
     page.keyboard.press("j")
-    page.keyboard.press("a")
+    press(page, "a")
     expect(page.locator(".progress")).to_contain_text("299 of 300 decided")
     assert webhook.gate(run) == "pending"
-    page.keyboard.press("r")
+    press(page, "r")
     page.keyboard.type("lost its memory")
+    page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".progress")).to_contain_text("300 of 300 decided")
     assert webhook.gate(run) == "failed"
-    page.keyboard.press("u")
+    press(page, "u")
     expect(page.locator(".progress")).to_contain_text("299 of 300 decided")
-    page.keyboard.press("a")
+    press(page, "a")
     expect(page.locator("#gate")).to_contain_text("passed")
     log = page.request.get(webhook.home + "audit.json?action=approve").json()
     assert len({each["path"] for each in log if each["via"] == "group"}) == 300
@@ -51,7 +47,7 @@ def test_300_fixtures_with_one_odd_one_take_two_decisions_by_keyboard(page, webh
 def test_a_decision_swaps_in_the_next_change_and_back_and_reload_keep_their_place(page, webhook):
     page.goto(first_change(webhook.change(THREE, EDITED)) + "?layout=unified")
     page.evaluate("window.sameDocument = true")
-    page.keyboard.press("a")
+    press(page, "a")
     expect(page.locator("h1")).to_have_text("b.txt")
     assert page.evaluate("window.sameDocument")
     page.reload()

@@ -211,9 +211,19 @@ def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connec
     session.accept_baseline(review_link(first))
     repository.edit("shopbot/skills/descale.md", "three", "four")
     repository.commit()
-    assert "5 verdicts missing" in repository.promptreview("upload").stdout
+    assert (
+        "5 fixtures had a replay verdict in the base and now none"
+        in repository.promptreview("upload").stdout
+    )
     repository.promptreview("replay")
     session.decide_all(review_link(repository.promptreview("upload")))
     repository.promptreview("pull")
     repository.commit()
     assert repository.promptreview("upload").returncode == 0
+
+
+def test_a_refusal_by_the_first_release_which_names_no_version_says_to_upgrade_it():
+    with StandIn() as old_server:
+        old_server.answer = lambda _: (422, {"detail": "later: Extra inputs are not permitted"})
+        with pytest.raises(api.ServerError, match="upgrade the server"):
+            api.Server(old_server.url, "t").post("runs", {"later": 1})

@@ -10,6 +10,7 @@ import yaml
 
 from promptreview import formats
 from promptreview.formats.compression import zstd
+from promptreview.hashing import sha256
 from tests.support.builders import (
     answer,
     answering,
@@ -221,3 +222,49 @@ def test_a_python_tag_is_data_and_is_never_run(tmp_path):
     )
     assert formats.read(text.encode()).interactions[0].request.headers == {"x": str(witness)}
     assert not witness.exists()
+
+
+@pytest.mark.parametrize(
+    ("charset", "text"),
+    [
+        ("windows-1251", "Привет, мир"),
+        ("Shift_JIS", "こんにちは"),
+        ("iso-8859-1", "café"),
+        ("utf-16le", "Olá"),
+    ],
+)
+def test_a_body_is_read_in_its_declared_charset(charset, text):
+    headers = {"Content-Type": [f'text/plain; charset="{charset}"']}
+    assert body_of(text.encode(charset), headers=headers).value == text
+    assert body_of(gzip.compress(text.encode(charset)), headers=headers).value == text
+    assert body_of(text, headers=headers).value == text
+
+
+def test_an_unknown_charset_is_taken_for_utf_8():
+    assert body_of("é".encode(), headers={"Content-Type": ["text/plain; charset=hex"]}).value == "é"
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\n"])
+def test_each_part_of_a_multipart_body_keeps_its_name_and_its_bytes(line_end):
+    def part(disposition, content, *headers):
+        lines = ["--b", f"Content-Disposition: form-data; {disposition}", *headers, "", ""]
+        return line_end.join(lines).encode() + content + line_end.encode()
+
+    audio = b"\xff\x00\r\n--\xfe"
+    body = b"".join(
+        [
+            part('name="prompt"', "Two\r\nlines é".encode()),
+            part('name="ru"', "мир".encode("cp1251"), "Content-Type: text/plain; charset=cp1251"),
+            part('filename="été; 1.wav"; name="file"', audio, "Content-Type: audio/wav"),
+            b"--b--",
+        ]
+    )
+    assert body_of(body).value == {
+        "prompt": "Two\r\nlines é",
+        "ru": "мир",
+        "file": {
+            "filename": "été; 1.wav",
+            "type": "audio/wav",
+            "content": f"7 bytes, sha256 {sha256(audio)}",
+        },
+    }

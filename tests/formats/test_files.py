@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from promptreview import formats
+from promptreview.config import Workspace
 from promptreview.formats import yamltext
 from tests.support.builders import cassette, compared, found, prompt
 
@@ -123,3 +124,19 @@ def test_the_first_released_prompt_format_still_reads():
     }
     text = formats.read(json.dumps(released).encode()).outputs["system"]
     assert (text, text.spans) == ("a\nb\nc", (("a\n", None, False), ("b\nc", "memory", True)))
+
+
+def test_adding_a_byte_order_mark_to_a_text_is_an_edit():
+    (finding,) = compared(b"Be brief.", b"\xef\xbb\xbfBe brief.").findings
+    assert finding.details["edits"][0]["invisible"] == ["byte-order mark (U+FEFF)"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_settings_are_read_as_windows_tools_save_them(tmp_path, encoding):
+    (tmp_path / "promptreview.toml").write_bytes('record_to = "é"'.encode(encoding))
+    assert Workspace.find(tmp_path).settings.record_to == "é"
+
+
+def test_a_broken_pyproject_that_does_not_name_us_is_left_alone(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("{{ cookiecutter }}")
+    assert Workspace.find(tmp_path).settings.builders == ()

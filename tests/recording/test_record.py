@@ -260,3 +260,20 @@ def test_a_secret_never_reaches_the_disk(product):
 )
 def test_the_root_and_the_home_are_scrubbed_and_no_other_byte(root, home, text, expected):
     assert Scrubber(root, home).clean(text) == expected
+
+
+def test_the_recorder_works_where_a_test_has_replaced_the_environment(repository):
+    program = """
+from unittest import mock
+with mock.patch("os.environ", {}):
+    import promptreview
+    print(promptreview.record(lambda: "built")())
+"""
+    assert repository.python("-c", program).stdout == "built\n"
+
+
+def test_the_switch_is_read_from_a_replaced_environment(product, monkeypatch):
+    module = product.load(ECHO)
+    monkeypatch.setattr("os.environ", {})
+    module.build(1)
+    assert product.files == []

@@ -38,6 +38,16 @@ def test_a_lane_that_stops_firing_fails_though_no_byte_changed(product):
     assert [finding.kind for finding in product.replay()[0].findings] == ["lane_removed"]
 
 
+def test_a_schema_whose_properties_change_places_fails(product):
+    module = product.load(
+        "KEYS = 'ab'\n@record\ndef build():\n"
+        "    return {'schema': {'properties': dict.fromkeys(KEYS, {})}}"
+    )
+    module.build()
+    module.KEYS = "ba"
+    assert product.verdicts() == ["differed"]
+
+
 def test_a_machine_lane_must_be_present_and_may_say_anything(product):
     module = product.load(
         "HOST = 'a'\n@record\ndef build():\n    return lane('host', HOST, machine=True) + '.'"

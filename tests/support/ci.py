@@ -4,8 +4,8 @@ import itertools
 
 from django.test import Client
 
-from fixtures_app import decisions
 from fixtures_app.models import Change, Run, Token
+from fixtures_app.review import decisions
 
 
 class CI:

@@ -15,12 +15,13 @@ class Forge(StandIn):
         self.ids = itertools.count(1)
         # Answers to give first; "lose" does the work and drops the connection.
         self.trouble = []
+        self.token = TOKEN
 
     def answer(self, request):
         trouble = self.trouble.pop(0) if self.trouble else None
         if trouble and trouble != "lose":
             return trouble
-        if request.headers["Authorization"] != f"Bearer {TOKEN}":
+        if request.headers["Authorization"] != f"Bearer {self.token}":
             return 401, {"message": "Bad credentials"}
         for (method, pattern), handler in self.routes().items():
             if method == request.method and (
@@ -107,7 +108,7 @@ class GitLab(Forge):
         {"body": 1_000_000, "description": 1_048_576, "title": 255},
     )
     failure = "failed"
-    pipelines = (None, 77)
+    pipelines = (None, 77, 79)
 
     @property
     def open_issues(self):
@@ -116,6 +117,7 @@ class GitLab(Forge):
     def routes(self):
         return {
             ("POST", r"statuses/(\w+)"): self.status,
+            ("GET", r"repository/commits/(\w+)/statuses"): self.latest_statuses,
             ("GET", r"merge_requests/(\d+)/notes"): self.list_comments,
             ("POST", r"merge_requests/(\d+)/notes"): lambda request, on: self.save(
                 self.comments, request, on=on
@@ -128,6 +130,18 @@ class GitLab(Forge):
             ("PUT", r"issues/(\d+)"): lambda request, key: self.save(self.issues, request, key),
         }
 
+    def latest_statuses(self, request, commit):
+        pipeline = int(request.query.get("pipeline_id", 0)) or None
+        states = self.states_of(commit, request.query["name"], pipeline)
+        return self.page(request, ({"status": state} for state in states[-1:]))
+
+    def states_of(self, commit, name, pipeline):
+        return [
+            each["state"]
+            for each in self.statuses
+            if (each["commit"], each["name"], each.get("pipeline_id")) == (commit, name, pipeline)
+        ]
+
     def status(self, request, commit):
         status = request.json | {"commit": commit}
         if status.get("pipeline_id") not in self.pipelines:
@@ -137,7 +151,7 @@ class GitLab(Forge):
             or len(status["description"]) > 255
         ):
             return 400, {"message": "invalid state"}
-        earlier = [each["state"] for each in self.statuses if each["commit"] == commit]
+        earlier = self.states_of(commit, status["name"], status.get("pipeline_id"))
         if earlier[-1:] == [status["state"]] == ["pending"]:
             return 400, {
                 "message": (

@@ -15,11 +15,11 @@ import requests
 from tests.support.repository import promptreview
 
 PASSWORD = "correct-horse-7"
-# In the middle of storing a run, after its changes and before its groups.
+# In the middle of storing a run, after its changes and before its cards.
 _REFUSE_GROWTH = """
 CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS
 $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
-CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_group EXECUTE FUNCTION full_disk()
+CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_card EXECUTE FUNCTION full_disk()
 """
 
 
@@ -138,7 +138,7 @@ class Session(requests.Session):
         super().__init__()
         self.site = site
 
-    def submit(self, url, **fields):
+    def submit(self, url, /, **fields):
         url = url if url.startswith("http") else self.site + url
         return self.post(
             url,

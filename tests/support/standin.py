@@ -12,10 +12,12 @@ class StandIn:
         self.requests = []
         self.port = 0
         self._server = None
+        # A server's SSLContext, for HTTPS.
+        self.tls = None
 
     @property
     def url(self):
-        return f"http://127.0.0.1:{self.port}"
+        return f"{'https' if self.tls else 'http'}://127.0.0.1:{self.port}"
 
     def answer(self, request):
         """Returns status, body and optionally headers; None drops the connection."""
@@ -56,6 +58,8 @@ class StandIn:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self.tls:
+            self._server.socket = self.tls.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
         return self

@@ -23,7 +23,7 @@ runs = project.runs.filter(landed=False)
 print(json.dumps(dict(
     faults=list(faults_in(project)),
     sizes={{
-        run.commit: run.own and (run.own.entries.count(), run.own.groups.count(), run.parts.count())
+        run.commit: run.own and (run.own.entries.count(), run.own.cards.count(), run.parts.count())
         for run in runs
     }},
     gates={{run.commit: run.gate for run in runs}},

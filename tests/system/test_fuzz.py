@@ -2,6 +2,7 @@
 
 import json
 import random
+from dataclasses import astuple
 
 import pytest
 import schemathesis
@@ -14,10 +15,11 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import Options
 from promptreview import formats
-from promptreview.compare.describe import describe
-from promptreview.compare.fixtures import lanes_of
-from promptreview.hygiene.cassettes import advice_on, recorded_at
-from tests.compare import test_calls, test_requests
+from promptreview.compare.fixtures import ONLY_LAYOUT, lanes_of
+from promptreview.hygiene import advice_on, recorded_at
+from promptreview.reporting.describe import describe
+from tests.compare import test_calls
+from tests.compare.http import test_requests
 from tests.formats import test_cassettes, test_files
 from tests.support.builders import EFFORT, answer, answering, asking, compared, events, prompt
 from tests.support.repository import EXAMPLE
@@ -96,15 +98,20 @@ def mutate_value(value, chance):
     return copy
 
 
+def values_of(document):
+    return json.dumps(astuple(document), sort_keys=True, default=repr)
+
+
 def check(old, new):
-    """Nothing raises, and different bytes never give an empty review."""
+    """Nothing raises, and "only the layout" is said only of files that hold the same values."""
     for result in (
         compared(old, new),
         compared(new, old),
         compared(None, new),
         compared(old, new, mask_paths=["$..id"], mask_patterns=[r"\d+"]),
     ):
-        assert old == new or result.findings or result.hidden
+        if not result.findings and all(each.reason == ONLY_LAYOUT for each in result.hidden):
+            assert values_of(result.old) == values_of(result.new)
         json.dumps([(each.as_json(), describe(each)) for each in result.findings])
         for line in Panes(result.sections, Options()).page.lines:
             (line.old_html + line.new_html).encode()

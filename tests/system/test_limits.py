@@ -59,6 +59,11 @@ HOSTILE = {
     "deep body": ("f.yaml", lambda: answering("[" * 200 + "]" * 200), "128 levels deep"),
     "wide JSON": ("f.json", lambda: "[" + "{}," * 5_000_000 + "{}]", "more than 2,000,000 values"),
     "wide YAML": ("f.yaml", lambda: "- {}\n" * 5_000_000, "more than 2,000,000 values"),
+    "many parts": (
+        "f.yaml",
+        lambda: answering("--b\nContent-Type: a/b\n\n\n" * 20_000),
+        "more than 10,000 parts",
+    ),
     "aliases": ("f.yaml", laughs, "aliases expand to more than"),
 }
 

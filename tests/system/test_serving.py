@@ -1,14 +1,37 @@
 """The real server as an operator meets it."""
 
 import gzip
+import os
 import re
+import socket
 import stat
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import requests
 
+from tests.support.forges import TOKEN, GitHub
 from tests.support.repository import ROOT, promptreview
-from tests.support.server import Server
+from tests.support.server import Server, wait_for
+
+CONNECT = """
+from fixtures_app.views.forms import IntegrationForm
+form = IntegrationForm(dict(kind="github", url="{url}", repository="team/shop", secret="{token}"))
+assert form.is_valid()
+form.save(Project.objects.get(), "https://review.test")
+"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def upload(variables, text, **facts):
@@ -123,3 +146,28 @@ def test_the_first_releases_backup_still_opens_whole(tmp_path):
             "differs at char 0 of 5 (recorded 3)"
             in session.get(f"{restored.url}/p/shop/changes/3/").text
         )
+
+
+def test_the_worker_sends_statuses_beside_another_wsgi_server(tmp_path):
+    site, port = Server(tmp_path, PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"), free_port()
+    variables = site.create_project("shop") | {"PROMPTREVIEW_URL": f"http://127.0.0.1:{port}"}
+    wsgi = ("waitress", f"--listen=127.0.0.1:{port}", "promptreview.site.wsgi:application")
+    environment = (
+        os.environ | site.variables | {"DJANGO_SETTINGS_MODULE": "promptreview.site.settings"}
+    )
+    with ExitStack() as running:
+        running.push(site)
+        forge = running.enter_context(GitHub())
+        site.shell(CONNECT.format(url=forge.url + forge.api, token=TOKEN))
+
+        def start(*command):
+            process = subprocess.Popen([sys.executable, "-m", *command], env=environment)
+            running.enter_context(process)
+            running.callback(process.terminate)
+
+        start(*wsgi)
+        wait_for(lambda: is_listening(port))
+        assert upload(variables, "one")["gate"] == "pending"
+        start("promptreview", "worker")
+        wait_for(lambda: forge.states)
+    assert forge.states == ["pending"]

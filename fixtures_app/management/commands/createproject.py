@@ -3,9 +3,9 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import connection
 
-from fixtures_app.forms import NewProjectForm
 from fixtures_app.models import AuditEvent, Token
 from fixtures_app.operations.migrating import migrate
+from fixtures_app.views.forms import NewProjectForm
 
 
 class Command(BaseCommand):

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from fixtures_app.models import Project
+from fixtures_app.operations.migrating import require_database
 from fixtures_app.operations.pruning import prune
 from promptreview.wording import count
 
@@ -17,6 +18,7 @@ class Command(BaseCommand):
         )
 
     def handle(self, *_: Any, days: int, **__: Any) -> None:
+        require_database()
         for project in Project.objects.order_by("slug"):
             pruned = prune(project, timedelta(days=days))
             self.stdout.write(

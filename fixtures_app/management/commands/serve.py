@@ -8,8 +8,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
-from fixtures_app import background
 from fixtures_app.models import User
+from fixtures_app.operations import background
 from fixtures_app.operations.migrating import migrate
 from fixtures_app.people.invitations import invite
 from promptreview import limits
@@ -19,7 +19,7 @@ _THREADS = 8
 
 
 class Command(BaseCommand):
-    help = "Migrate the database, then serve the dashboard and work off the outbox."
+    help = "Migrate the database, then serve the dashboard and do the worker's job too."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")

@@ -1,8 +1,9 @@
-"""Fields that every recorder spells in its own way."""
+"""Fields that every recorder stores in its own way."""
 
 import base64
 import re
 
+from promptreview.charsets import to_text
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json
 
@@ -17,7 +18,7 @@ def text(value: Json) -> str:
     if isinstance(value, list):
         return ", ".join(map(text, value))
     if isinstance(value, bytes):
-        return value.decode("latin-1")
+        return to_text(value, "latin-1", "replace")  # What HTTP headers are sent in.
     return "" if value is None else str(value)
 
 

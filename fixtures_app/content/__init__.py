@@ -1,0 +1,1 @@
+"""Stored bytes, and what is read from them."""

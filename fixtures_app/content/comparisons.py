@@ -1,0 +1,88 @@
+"""Comparing two stored contents."""
+
+import threading
+from collections import OrderedDict
+from typing import NamedTuple
+
+from fixtures_app.content import store
+from fixtures_app.models import Change, Project
+from promptreview import limits
+from promptreview.compare.fixtures import compare, compare_raw
+from promptreview.compare.result import Comparison
+from promptreview.compare.rules import Rules
+from promptreview.config import Settings
+from promptreview.paths import SETTINGS_PATH
+
+# Unfolding a large cassette stretch by stretch should not parse it each time.
+_CACHED_BYTES = 12 * limits.MEGABYTE
+_CACHED_COMPARISONS = 16
+_recent: OrderedDict[tuple[object, ...], tuple[Comparison, int]] = OrderedDict()
+_lock = threading.Lock()
+
+
+class Sides(NamedTuple):
+    """All that a comparison depends on. Cards and pages both get theirs from this."""
+
+    path: str
+    old_content: str
+    new_content: str
+    old_path: str = ""
+    # The blob of the settings to compare under.
+    settings: str = ""
+    known_values: frozenset[tuple[str, str]] = frozenset()
+
+    @classmethod
+    def of(cls, change: Change) -> "Sides":
+        # A mask must not be able to hide a change to the masks.
+        settings = "" if change.path == SETTINGS_PATH else change.settings
+        known = frozenset((path, value) for path, value in change.known_values)
+        contents = (change.old_content, change.new_content)
+        return cls(change.path, *contents, change.old_path, settings, known)
+
+    def load(self, project: Project) -> tuple[bytes | None, bytes | None]:
+        old, new = (
+            store.get(project, side) if side else None
+            for side in (self.old_content, self.new_content)
+        )
+        return old, new
+
+    def compare(self, old: bytes | None, new: bytes | None, settings: Settings) -> Comparison:
+        if old is None and new is None:
+            old = b""  # The deletion of content that is not on the server is still a deletion.
+        rules = Rules(settings, self.known_values)
+        return compare(self.path, old, new, rules, old_path=self.old_path)
+
+
+class Compared(NamedTuple):
+    comparison: Comparison
+    # Whether a side's bytes were withheld or erased.
+    old_unavailable: bool
+    new_unavailable: bool
+
+
+def compared(project: Project, sides: Sides, *, raw: bool = False) -> Compared:
+    # Loaded even when the comparison is cached, so that erased content is gone in every process.
+    old, new = sides.load(project)
+    old_unavailable = bool(sides.old_content) and old is None
+    if sides.new_content and new is None:
+        return Compared(Comparison(Rules()), old_unavailable, new_unavailable=True)
+    key = (project.pk, sides, old_unavailable)
+    with _lock:
+        cached = _recent.get(key)
+    if cached:
+        comparison = cached[0]
+    else:
+        comparison = sides.compare(old, new, store.get_settings(project, sides.settings))
+        _remember(key, comparison, len(old or b"") + len(new or b""))
+    shown = compare_raw(comparison, old, new) if raw else comparison
+    return Compared(shown, old_unavailable, new_unavailable=False)
+
+
+def _remember(key: tuple[object, ...], comparison: Comparison, size: int) -> None:
+    with _lock:
+        _recent[key] = (comparison, size)
+        while (
+            len(_recent) > _CACHED_COMPARISONS
+            or sum(size for _, size in _recent.values()) > _CACHED_BYTES
+        ):
+            _recent.popitem(last=False)

@@ -1,0 +1,104 @@
+"""Which jobs' reports count in a run. A retry replaces its own job, and never another."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from fixtures_app.content import store
+from fixtures_app.ingest.schema import Upload
+from fixtures_app.models import Event, Part, Project, Run
+from fixtures_app.review.reports import Report, merge
+from promptreview.stored import from_stored
+
+
+class Job(NamedTuple):
+    """Stored in `Part.jobs`, in this order."""
+
+    name: str
+    part: int
+    total: int
+    pipeline_id: int
+    attempt: int
+
+
+Reported = tuple[Job, Report]
+
+
+def save_part(project: Project, run: Run, upload: Upload, report: Report) -> bool:
+    """False if a newer attempt is stored already."""
+    index, total = map(int, upload.part.split("/"))
+    # Recordings differ each time, so the jobs of a night are never merged.
+    merges = bool(upload.pipeline_id) and run.event != Event.SCHEDULE
+    name = _job_name(upload) if merges else ""
+    new = Job(name, index, total, upload.pipeline_id or 0, upload.attempt)
+    stored = {part.index: _jobs_in(project, part) for part in run.parts.order_by("index")}
+    earlier = [each for jobs in stored.values() for each in jobs]
+    if any(_replaces(job, new) for job, _ in earlier):
+        return False
+    # Jobs that look the same, such as GitHub's matrix legs without --part, all count.
+    kept = [
+        (job, said)
+        for job, said in earlier
+        if not _replaces(new, job) and (merges or not _same_slot(new, job))
+    ]
+    _store(project, run, stored, kept if (new, report) in kept else [*kept, (new, report)])
+    return True
+
+
+def _job_name(upload: Upload) -> str:
+    # On GitLab the first release sends no name, and the job's id as the attempt. Without --part
+    # its retry cannot be told from another job, so each counts until the next pipeline.
+    if not upload.job and upload.part == "1/1" and "/-/pipelines/" in upload.build_url:
+        return f"#{upload.attempt}"
+    return upload.job
+
+
+def _same_slot(first: Job, second: Job) -> bool:
+    return first.part == second.part or first.total != second.total
+
+
+def _replaces(first: Job, second: Job) -> bool:
+    if not _same_slot(first, second):
+        return False
+    if first.pipeline_id != second.pipeline_id:
+        return first.pipeline_id > second.pipeline_id
+    return first.name == second.name and first.attempt > second.attempt
+
+
+def _jobs_in(project: Project, part: Part) -> list[Reported]:
+    jobs = [Job(*each) for each in part.jobs]
+    jobs = jobs or [Job("", part.index, part.total, part.pipeline_id, part.attempt)]
+    merged = store.get_json(project, part.report)
+    reports = merged.get("jobs") or [merged] * len(jobs)
+    return [(job, from_stored(Report, said)) for job, said in zip(jobs, reports, strict=True)]
+
+
+def _store(
+    project: Project, run: Run, stored: dict[int, list[Reported]], jobs: list[Reported]
+) -> None:
+    # Where jobs disagree on the total, the gate waits for the largest. The other jobs fill none
+    # of its parts, so they are kept with the first one that has arrived.
+    total = max(job.total for job, _ in jobs)
+    first = min(job.part for job, _ in jobs if job.total == total)
+    parts: dict[int, list[Reported]] = defaultdict(list)
+    for job, report in jobs:
+        parts[job.part if job.total == total else first].append((job, report))
+    run.parts.exclude(index__in=list(parts)).delete()
+    for index, members in parts.items():
+        if members != stored.get(index):
+            pipeline_id, attempt = max((job.pipeline_id, job.attempt) for job, _ in members)
+            facts = {
+                "total": total,
+                "pipeline_id": pipeline_id,
+                "attempt": attempt,
+                "jobs": [job for job, _ in members],
+                "report": _put_report(project, [report for _, report in members]),
+            }
+            run.parts.update_or_create(index=index, defaults=facts)
+
+
+def _put_report(project: Project, reports: list[Report]) -> str:
+    """Each job's own report is kept inside the merged one, so that a retry can take it out."""
+    if len(reports) == 1:
+        return store.put_json(project, vars(reports[0]))
+    merged = vars(merge(reports, total=len(reports)))
+    return store.put_json(project, merged | {"jobs": [vars(each) for each in reports]})

@@ -1,0 +1,22 @@
+import signal
+import sys
+import time
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from fixtures_app.operations import background
+from fixtures_app.operations.migrating import migrate
+
+
+class Command(BaseCommand):
+    help = "Send statuses, comments and notices. Run it beside any WSGI server other than `serve`."
+
+    def handle(self, *_: Any, **__: Any) -> None:
+        migrate()
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        background.start()
+        self.stdout.write("promptreview's worker is running.")
+        self.stdout.flush()
+        while True:
+            time.sleep(60)

@@ -1,0 +1,189 @@
+"""A card's edits as HTML. Every distinct context of every edit is shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from fixtures_app.panes.markup import Piece, draw, draw_pieces
+from promptreview.compare.findings import Edit
+from promptreview.compare.groups import SharedEdit
+from promptreview.compare.kinds import Trait, has_trait
+from promptreview.compare.text.diff import common_prefix
+from promptreview.wording import shorten
+
+# With more contexts than this, the sentence is shown once, and under it what fills its blanks.
+_FEW_CONTEXTS = 3
+_BLANK = mark_safe('<span class="blank" title="differs, as listed below">…</span>')
+_ROW_LENGTH = 60
+_PREVIEW_LENGTH = 300
+_LONGEST_KEPT = 400
+
+
+class Row(NamedTuple):
+    title: str
+    html: SafeString
+    times: int
+
+
+@dataclass(frozen=True)
+class ShownEdit:
+    shared: SharedEdit
+    # Its position on its card.
+    number: int
+    # Only the start of it, on a card that sends the reader to its own page.
+    preview: bool = False
+
+    @property
+    def usual(self) -> Edit:
+        return self.shared.usual
+
+    @property
+    def title(self) -> str:
+        """If only the place differs, such as the tool, all of them are named here."""
+        variants = self.shared.variants[::-1]
+        return (
+            ", ".join(dict.fromkeys(each.title for each in variants))
+            if self._is_one_text
+            else self.usual.title
+        )
+
+    @property
+    def others(self) -> int:
+        """The wordings that a preview leaves out."""
+        return len(self.shared.variants) - 1 if self.preview and not self._is_one_text else 0
+
+    @property
+    def is_minor(self) -> bool:
+        return self.shared.severity == "info"
+
+    @property
+    def _is_one_text(self) -> bool:
+        return len({each.shown[2:] for each in self.shared.variants}) == 1
+
+    @property
+    def is_folded(self) -> bool:
+        return has_trait(self.usual.kind, Trait.FOLDED)
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """The least and the most text that went."""
+        sizes = [len(variant.removed) for variant in self.shared.variants]
+        return min(sizes), max(sizes)
+
+    @property
+    def is_cut(self) -> bool:
+        return any(variant.cut for variant in self.shared.variants)
+
+    @cached_property
+    def length(self) -> int:
+        """Roughly the characters that the reader has to get through."""
+        if self.is_folded:
+            return _ROW_LENGTH
+        variants = [self.usual] if self._has_blanks or self._is_one_text else self.shared.variants
+        rows = sum(_ROW_LENGTH + len("".join(each.shown[2:])) for each in variants)
+        return rows + sum(len(text) + 2 for text, _ in self.blanks)
+
+    @property
+    def rows(self) -> list[Row]:
+        if self.preview:
+            return [Row("", _html(_start_of(self.usual)), self.shared.times)]
+        if self._is_one_text:
+            return [Row("", _html(self.usual), self.shared.times)]
+        if self._has_blanks:
+            before, after = (_with_blank(texts) for texts in self._contexts)
+            return [Row("", before + _changed(self.usual) + after, self.shared.times)]
+        return [
+            Row(each.title if each.title != self.usual.title else "", _html(each), each.times)
+            for each in self.shared.variants
+        ]
+
+    @cached_property
+    def blanks(self) -> list[tuple[str, int]]:
+        """What stands in the blanks, and how often."""
+        if self.preview or not self._has_blanks:
+            return []
+        columns = [_differing(texts) for texts in self._contexts if len(set(texts)) > 1]
+        filled = (
+            " … ".join(text or "(nothing)" for text in row) for row in zip(*columns, strict=True)
+        )
+        return list(zip(filled, (each.times for each in self.shared.variants), strict=True))
+
+    @cached_property
+    def _has_blanks(self) -> bool:
+        variants = self.shared.variants
+        changes = {(each.title, each.removed, each.added) for each in variants}
+        return len(variants) > _FEW_CONTEXTS and len(changes) == 1
+
+    @property
+    def _contexts(self) -> tuple[list[str], list[str]]:
+        variants = self.shared.variants
+        return [each.before for each in variants], [each.after for each in variants]
+
+
+def _start_of(edit: Edit) -> Edit:
+    if max(len(edit.removed), len(edit.added)) <= _PREVIEW_LENGTH:
+        return edit
+    removed, added = (shorten(text, _PREVIEW_LENGTH) for text in (edit.removed, edit.added))
+    return replace(edit, removed=removed, added=added, kept=(), after="")
+
+
+def _html(edit: Edit) -> SafeString:
+    if not (edit.removed or edit.added):
+        return SafeString("")
+    if has_trait(edit.kind, Trait.FOLDED):
+        return draw(edit.removed)
+    return _muted(edit.above) + draw(edit.before) + _changed(edit) + draw(edit.after)
+
+
+def _muted(text: str) -> SafeString:
+    return format_html('<span class="muted">{}</span>', draw(text)) if text else SafeString("")
+
+
+def _changed(edit: Edit) -> SafeString:
+    return mark_safe("".join(_pieces(edit)))
+
+
+def _pieces(edit: Edit) -> Iterator[SafeString]:
+    old_at = new_at = 0
+    for old_end, new_end, length in (*edit.kept, (len(edit.removed), len(edit.added), 0)):
+        yield draw_pieces([Piece(edit.removed[old_at:old_end], "edit")], "del", whitespace=False)
+        yield draw_pieces([Piece(edit.added[new_at:new_end], "edit")], "ins", whitespace=False)
+        kept = edit.added[new_end : new_end + length]
+        yield (
+            draw(kept)
+            if length < _LONGEST_KEPT
+            else draw(kept[: _ROW_LENGTH * 2]) + _muted(" … ") + draw(kept[-_ROW_LENGTH * 2 :])
+        )
+        old_at, new_at = old_end + length, new_end + length
+
+
+def _common_start(texts: list[str]) -> str:
+    first, last = min(texts), max(texts)
+    return first[: common_prefix(first, last)]
+
+
+def _shared_ends(texts: list[str]) -> tuple[int, int]:
+    """How much of the start and of the end all have in common, in whole words."""
+    start = _common_start(texts)
+    while start[-1:].isalnum():
+        start = start[:-1]
+    end = _common_start([text[len(start) :][::-1] for text in texts])
+    while end[-1:].isalnum():
+        end = end[:-1]
+    return len(start), len(end)
+
+
+def _differing(texts: list[str]) -> list[str]:
+    start, end = _shared_ends(texts)
+    return [text[start : len(text) - end] for text in texts]
+
+
+def _with_blank(texts: list[str]) -> SafeString:
+    if len(set(texts)) == 1:
+        return draw(texts[0])
+    start, end = _shared_ends(texts)
+    return draw(texts[0][:start]) + _BLANK + draw(texts[0][len(texts[0]) - end :])

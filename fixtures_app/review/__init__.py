@@ -1,0 +1,1 @@
+"""A run's changes and cards, and the decisions on them."""

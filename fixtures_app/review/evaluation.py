@@ -1,0 +1,107 @@
+"""Bringing a stored run's changes, landings and tally up to date. The project must be locked."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+
+from fixtures_app.content import store
+from fixtures_app.models import Change, Event, Landing, Project, Run
+from fixtures_app.review import bases, drift, reports, states
+from fixtures_app.review.analysis import Analyser
+from fixtures_app.review.change_sets import save_set
+from fixtures_app.review.planning import Plan, Planner
+from fixtures_app.review.refreshing import refresh_changes
+from fixtures_app.review.reports import Report
+from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.gate import Tally
+from promptreview.stored import from_stored
+
+
+def load_report(project: Project, content: str) -> Report:
+    return from_stored(Report, store.get_json(project, content))
+
+
+def evaluate(
+    project: Project,
+    run: Run,
+    planner: Planner,
+    manifest: dict[str, str] | None = None,
+    *,
+    new_history: bool = False,
+) -> None:
+    manifest = store.get_json(project, run.manifest) if manifest is None else manifest
+    parts = list(run.parts.order_by("index"))
+    report = reports.merge((load_report(project, part.report) for part in parts), parts[0].total)
+    scheduled = run.event == Event.SCHEDULE
+    base = None if scheduled else run.base or bases.baseline_from_branch(project, run)
+    base_report = load_report(project, base.report) if base else Report()
+    plan = planner.plan(run, manifest, report)
+    analyser = Analyser(project, manifest, plan.committed)
+    refresh_changes(project, [*plan.committed, *plan.inherited, *plan.candidates], analyser)
+    renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
+    reports.note_missing(report, base_report, manifest, renamed)
+    required = store.get_settings(project, run.settings).require_exit_coverage
+    if scheduled:
+        tally = reports.tally(report, base_report, set(), require_exit_coverage=required)
+        run.tally = _with_recordings(tally, report, plan.candidates)
+        plan = Plan(
+            candidates=drift.items_of(project, run, manifest, report, plan.candidates, analyser)
+        )
+    else:
+        plan.candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
+        differing = {each.old_path or each.path for each in plan.candidates if each.replaces}
+        run.tally = reports.tally(report, base_report, differing, require_exit_coverage=required)
+    run.report = store.put_json(project, vars(report))
+    own = save_set(project, plan.committed + plan.candidates)
+    own_changed, run.own = run.own != own, own
+    run.inherited = save_set(project, plan.inherited)
+    run.save()
+    if run.landed and (own_changed or new_history):
+        _record_landings(project, run, plan.committed)
+
+
+def evaluate_with_dependents(project: Project, runs: Iterable[Run]) -> list[Run]:
+    """For runs whose base, or whose base's history or verdicts, have changed."""
+    planner, done = Planner(project), []
+    # A run whose base is among them comes up as its dependent.
+    wanted = {run.pk: run for run in runs}
+    queue = deque(pk for pk, run in wanted.items() if run.base_id not in wanted)
+    while queue:
+        run = project.runs.get(pk=queue.popleft())
+        # A night's findings do not depend on history, and repeating them would move their dates.
+        if run.event != Event.SCHEDULE:
+            evaluate(project, run, planner, new_history=True)
+            done.append(run)
+        queue.extend(run.dependents.order_by("pk").values_list("pk", flat=True))
+    return done
+
+
+def _with_recordings(tally: Tally, report: Report, candidates: list[Change]) -> Tally:
+    failed = [
+        [change.path, "failed recording", "the provider answered 401, 403, 429 or 5xx"]
+        for change in candidates
+        if drift.is_failed_recording(change)
+    ]
+    return replace(
+        tally,
+        rerecorded=len({*report.rerecorded, *report.candidates}),
+        failed_recordings=len(failed),
+        problems=[*failed[:30], *tally.problems],
+    )
+
+
+def _worth_reviewing(change: Change, report: Report) -> bool:
+    said_to_differ = report.verdicts.get(change.path, [""])[0] == "differed"
+    return bool(change.findings or change.old_path or said_to_differ)
+
+
+def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
+    subjects = [item.subject for change in changes for item in change.to_approve]
+    known = states.of_subjects(project, [subject.key for subject in subjects])
+    landings = [
+        Landing.about(subject, run=run, approved=known[subject.key] == State.APPROVED)
+        for subject in subjects
+    ]
+    run.landings.all().delete()
+    Landing.objects.bulk_create(landings, batch_size=500)
+    states.refresh(project, [landing.subject for landing in landings if landing.approved])

@@ -1,0 +1,67 @@
+"""What each path has held, up to a run."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import Q
+
+from fixtures_app.models import Entry, Event, Landing, Project, Run
+from fixtures_app.models.fields import batches
+from fixtures_app.rule import keys
+from fixtures_app.rule.acceptance import PastVersion, State, ToApprove
+
+
+def base_chain(project: Project, run: Run) -> list[int]:
+    """The ids of a run and of all its bases, oldest first."""
+    can_be_base = Q(event=Event.PUSH) | Q(pk=project.baseline_id or 0)
+    bases = dict(project.runs.filter(can_be_base).values_list("pk", "base_id"))
+    chain, step = [run.pk], run.base_id
+    while step is not None:
+        chain.append(step)
+        step = bases[step] if step in bases else project.runs.get(pk=step).base_id
+    return chain[::-1]
+
+
+def history(
+    project: Project, base: Run | None, paths: Collection[str]
+) -> dict[str, list[PastVersion]]:
+    """For each path, its versions up to and including the base, oldest first."""
+    if base is None or not paths:
+        return defaultdict(list)
+    order = {pk: position for position, pk in enumerate(base_chain(project, base))}
+    found = [
+        (
+            order[landing.run_id],
+            PastVersion(ToApprove(landing.as_subject(), None), landing.approved, True),
+        )
+        for batch in batches(map(keys.path, paths))
+        for landing in Landing.objects.filter(path_hash__in=batch)
+        if landing.run_id in order
+    ]
+    if not base.landed:
+        found += _on_branches(project, order, paths)
+    versions: dict[str, list[PastVersion]] = defaultdict(list)
+    for _, version in sorted(found, key=lambda each: each[0]):
+        versions[version.item.subject.path].append(version)
+    return versions
+
+
+def _on_branches(
+    project: Project, order: dict[int, int], paths: Collection[str]
+) -> list[tuple[int, PastVersion]]:
+    """Off the default branch nothing is final, so a version counts while it is approved."""
+    positions: dict[int, list[int]] = defaultdict(list)
+    for batch in batches(order):
+        runs = project.runs.filter(pk__in=batch, landed=False).exclude(own=None)
+        for pk, change_set in runs.values_list("pk", "own"):
+            positions[change_set].append(order[pk])
+    entries = Entry.objects.filter(change__candidate=False).select_related("change")
+    light = entries.defer("change__findings", "change__edits", "change__lanes")
+    return [
+        (position, PastVersion(item, entry.change.state == State.APPROVED, landed=False))
+        for batch in batches(positions)
+        for entry in light.filter(change_set__in=batch)
+        for item in entry.change.to_approve
+        if item.subject.path in paths
+        for position in positions[entry.change_set_id]
+    ]

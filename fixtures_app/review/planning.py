@@ -1,0 +1,209 @@
+"""Working out a run's changes. Nothing here writes a change, so it may run without the lock."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from fixtures_app.content import store
+from fixtures_app.models import Change, Decision, Event, Project, Run
+from fixtures_app.models.fields import batches
+from fixtures_app.review import bases, states
+from fixtures_app.review.analysis import Analyser
+from fixtures_app.review.history import history
+from fixtures_app.review.renames import RenameFinder
+from fixtures_app.review.reports import Report
+from fixtures_app.rule import keys
+from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
+from promptreview.paths import SETTINGS_PATH
+
+
+@dataclass
+class Plan:
+    committed: list[Change] = field(default_factory=list)
+    inherited: list[Change] = field(default_factory=list)
+    candidates: list[Change] = field(default_factory=list)
+
+
+class Planner:
+    """Plans may be made twice, before and under the lock. The comparisons are made once."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._analysed: dict[str, Change] = {}
+        self._renames = RenameFinder(project)
+
+    def plan(self, run: Run, manifest: Mapping[str, str], report: Report) -> Plan:
+        touched = self._differing_paths(run, manifest)
+        inherited = []
+        for change in self._still_open(run.base):
+            paths = {change.path, change.old_path} - {""}
+            # Bytes that the base withheld may have been waived and sent since.
+            arrived = change.unavailable and change.new_content not in report.withheld
+            if paths & touched or arrived:
+                touched |= paths
+            else:
+                inherited.append(change)
+        past = history(self._project, run.base, touched | report.candidates.keys())
+        found = (to_approve(path, manifest.get(path), past[path]) for path in sorted(touched))
+        own = [item for item in found if item]
+        if run.base is None:
+            own = self._beside_last_approved(own) + self._lost_since_baseline(run, manifest)
+        every_item = (*own, *(item for change in inherited for item in change.to_approve))
+        items = {item.subject.path: item for item in every_item}
+        plan = Plan(self._changes(own), inherited, self._candidates(manifest, report, items, past))
+        settings = self._approved_settings(run, items.get(SETTINGS_PATH))
+        self._analyse(plan, manifest, report, settings)
+        return plan
+
+    def _differing_paths(self, run: Run, manifest: Mapping[str, str]) -> set[str]:
+        if run.base and run.base.manifest == run.manifest:
+            return set()
+        before = store.get_json(self._project, run.base.manifest) if run.base else {}
+        return {path for path in {*manifest, *before} if manifest.get(path) != before.get(path)}
+
+    def _still_open(self, base: Run | None) -> list[Change]:
+        if base is None or base.event == Event.SCHEDULE:
+            return []
+        changes = Change.objects.filter(sets__in=base.set_ids, candidate=False, final=False)
+        return list(changes.defer("lanes", "findings"))
+
+    def _beside_last_approved(self, items: list[ToApprove]) -> list[ToApprove]:
+        """With no base to pick the left pane, the newest approval at each path does."""
+        approved: dict[str, list[str]] = {}
+        approvals = self._project.decisions.standing().filter(
+            action=Decision.Action.APPROVE, deleted=False
+        )
+        for batch in batches(keys.path(item.subject.path) for item in items):
+            for path, content in (
+                approvals.filter(path_hash__in=batch).order_by("pk").values_list("path", "content")
+            ):
+                approved.setdefault(path, []).append(content)
+        return [
+            item._replace(old_content=earlier[-1])
+            if earlier and item.subject.content not in earlier
+            else item
+            for item in items
+            for earlier in [approved.get(item.subject.path)]
+        ]
+
+    def _lost_since_baseline(self, run: Run, manifest: Mapping[str, str]) -> list[ToApprove]:
+        baseline = bases.baseline_from_branch(self._project, run)
+        accepted = store.get_json(self._project, baseline.manifest) if baseline else {}
+        return [
+            ToApprove(Subject(path, content, deleted=True), content)
+            for path, content in accepted.items()
+            if path not in manifest
+        ]
+
+    def _candidates(
+        self,
+        manifest: Mapping[str, str],
+        report: Report,
+        items: Mapping[str, ToApprove],
+        histories: Mapping[str, list[PastVersion]],
+    ) -> list[Change]:
+        open_items = [item for path in report.candidates if (item := items.get(path))]
+        known = states.of_subjects(self._project, [item.subject.key for item in open_items])
+        proposed: list[ToApprove] = []
+        for path, contents in report.candidates.items():
+            past, committed = list(histories[path]), items.get(path)
+            if committed:
+                past.append(
+                    PastVersion(
+                        committed, known[committed.subject.key] == State.APPROVED, landed=False
+                    )
+                )
+            for content in contents:
+                item = to_approve(path, content or None, past) or self._back_to_approved(
+                    content, past
+                )
+                if item is None:
+                    # Deleting a file that nobody approved: name its content all the same.
+                    item = ToApprove(Subject(path, manifest[path], deleted=True), None)
+                if item.old_content in (None, content):
+                    item = item._replace(
+                        old_content=manifest.get(path) or (committed and committed.old_content)
+                    )
+                proposed.append(item)
+        changes = self._changes(proposed)
+        for change in changes:
+            change.candidate, change.replaces = (
+                True,
+                manifest.get(change.old_path or change.path, ""),
+            )
+        return changes
+
+    @staticmethod
+    def _back_to_approved(content: str, past: list[PastVersion]) -> ToApprove | None:
+        """A candidate that goes back to the last approved content has that approval already."""
+        approved = [version.item for version in past if version.approved]
+        return approved[-1]._replace(old_content=None) if approved and content else None
+
+    def _changes(self, items: list[ToApprove]) -> list[Change]:
+        deleted = {subject.path: subject for subject, _ in items if subject.deleted}
+        present = {item.subject.path: item for item in items if not item.subject.deleted}
+        renames = self._renames.find(deleted, present)
+        changes = []
+        for path, (subject, old_content) in present.items():
+            change = Change(
+                path=path,
+                old_content=old_content or "",
+                new_content=subject.content,
+                times_replaced=subject.times_replaced,
+            )
+            if removal := deleted.pop(renames.get(path, ""), None):
+                change.old_content, change.old_path, change.old_times_replaced = (
+                    removal.content,
+                    removal.path,
+                    removal.times_replaced,
+                )
+            changes.append(change)
+        changes += [
+            Change(path=path, old_content=each.content, times_replaced=each.times_replaced)
+            for path, each in deleted.items()
+        ]
+        for change in changes:
+            change.project = self._project
+            change.subject, change.old_subject, *_ = (
+                *(item.subject.key for item in change.to_approve),
+                "",
+            )
+        return changes
+
+    def _approved_settings(self, run: Run, item: ToApprove | None) -> str:
+        if (
+            item
+            and states.of_subjects(self._project, [item.subject.key])[item.subject.key]
+            != State.APPROVED
+        ):
+            return item.old_content or ""
+        return run.settings
+
+    def _analyse(
+        self, plan: Plan, manifest: Mapping[str, str], report: Report, settings: str
+    ) -> None:
+        """Use the stored row of each change that has one, and analyse the others."""
+        drafts = [*plan.committed, *plan.candidates]
+        for change in drafts:
+            change.settings = settings
+            change.key = keys.change(
+                subjects=change.subject_keys,
+                old_content=change.old_content,
+                candidate=change.candidate,
+                replaces=change.replaces,
+                withheld=change.new_content in report.withheld,
+                settings=settings,
+            )
+        stored = {
+            change.key: change
+            for batch in batches(change.key for change in drafts)
+            for change in self._project.changes.filter(key__in=batch)
+        }
+        analyser = Analyser(self._project, manifest, drafts)
+        for change in drafts:
+            if change.key not in stored and change.key not in self._analysed:
+                analyser.analyse(change, report.withheld.get(change.new_content, []))
+                self._analysed[change.key] = change
+        plan.committed, plan.candidates = (
+            [stored.get(change.key) or self._analysed[change.key] for change in changes]
+            for changes in (plan.committed, plan.candidates)
+        )

@@ -1,0 +1,71 @@
+"""Deriving findings and cards again after an upgrade. Decisions are not touched.
+
+A project's open reviews are refreshed when the server starts or first meets the project, and an
+older run when somebody opens it.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from fixtures_app.content import store
+from fixtures_app.integrations import outbox
+from fixtures_app.models import Change, ChangeSet, Project
+from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
+from fixtures_app.review.cards import make_cards
+from promptreview.compare.findings import Edit
+from promptreview.compare.version import COMPARISON_VERSION
+
+
+def refresh_project(project: Project) -> None:
+    if project.comparison_version == COMPARISON_VERSION:
+        return
+    runs = list(project.runs.current().with_gate())
+    refresh_sets(project, {each for run in runs for each in run.sets})
+    with project.locked():
+        project.readings.all().delete()
+        project.comparison_version = COMPARISON_VERSION
+        project.save(update_fields=["comparison_version"])
+        outbox.enqueue(project, project.runs.current())
+
+
+def refresh_sets(project: Project, change_sets: Iterable[ChangeSet]) -> None:
+    for change_set in change_sets:
+        if change_set.comparison_version != COMPARISON_VERSION:
+            with project.locked():
+                _refresh_set(project, change_set)
+
+
+def _refresh_set(project: Project, change_set: ChangeSet) -> None:
+    change_set.refresh_from_db()
+    if change_set.comparison_version == COMPARISON_VERSION:
+        return  # Another process was first.
+    changes = list(change_set.changes.order_by("entries__position"))
+    run = change_set.runs.last() or change_set.inheriting_runs.last()
+    manifest = store.get_json(project, run.manifest) if run else {}
+    refresh_changes(project, changes, Analyser(project, manifest, changes))
+    make_cards(change_set, changes)
+
+
+def refresh_changes(project: Project, changes: Iterable[Change], analyser: Analyser) -> None:
+    """The project must be locked."""
+    for change in changes:
+        if change.comparison_version == COMPARISON_VERSION:
+            continue
+        old_edits = change.edit_list
+        # With no bytes to compare, the reason that came with the upload stays.
+        if not change.unavailable:
+            analyser.analyse(change)
+        change.comparison_version = COMPARISON_VERSION
+        change.save(update_fields=DERIVED_FIELDS)
+        for old_key, new_key in _moved_keys(old_edits, change.edit_list) if change.drift else ():
+            outbox.move_issue(project, old_key, new_key)
+
+
+def _moved_keys(old: list[Edit], new: list[Edit]) -> Iterator[tuple[str, str]]:
+    """Keys that went and keys that came, paired in order within each kind of finding."""
+    kept = {edit.key for edit in old} & {edit.key for edit in new}
+    for kind in {edit.kind for edit in old}:
+        went, came = (
+            [edit.key for edit in side if edit.kind == kind and edit.key not in kept]
+            for side in (old, new)
+        )
+        yield from zip(went, came, strict=False)

@@ -1,0 +1,52 @@
+"""The hashes that rows are stored under.
+
+They are part of the database's format: if one changed, stored approvals would no longer match
+their content. So each names its fields, and tests/upgrade/test_stored_hashes.py pins its value.
+A new field may enter a hash only in a way that leaves the existing values as they are.
+"""
+
+from collections.abc import Iterable
+
+from promptreview.hashing import fingerprint, sha256
+
+
+def subject(*, path: str, content: str, deleted: bool, times_replaced: int, renamed_to: str) -> str:
+    return fingerprint(path, content, deleted, times_replaced, renamed_to)
+
+
+def change(
+    *,
+    subjects: list[str],
+    old_content: str,
+    candidate: bool,
+    replaces: str,
+    withheld: bool,
+    settings: str,
+) -> str:
+    return fingerprint(subjects, old_content, candidate, replaces, withheld, settings)
+
+
+def change_set(changes: Iterable[str]) -> str:
+    return fingerprint(sorted(changes))
+
+
+def series(*, event: str, pull_request: int | None, branch: str, actor: str) -> str:
+    """Runs that replace each other. Each laptop has a series of its own."""
+    return fingerprint(event, pull_request or branch, actor if event == "local" else False)
+
+
+def run(*, series: str, commit: str, target_branch: str, manifest: str) -> str:
+    return fingerprint(series, commit, target_branch, manifest)
+
+
+def path(name: str) -> str:
+    """Indexed in place of the path, which can be longer than an index entry may be."""
+    return sha256(name.encode())
+
+
+def comment_thread(*, branch: str, path: str) -> str:
+    return fingerprint(branch, path)
+
+
+def cassette_issue(path: str) -> str:
+    return fingerprint(path)

@@ -1,0 +1,1 @@
+"""What pages, the API and forges say about runs and projects."""

@@ -1,0 +1,48 @@
+"""The approved candidates that `promptreview pull` chooses from."""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, Subquery
+
+from fixtures_app.models import Decision, Entry, Event, Project
+from fixtures_app.rule.acceptance import State
+
+
+def approved(project: Project, branch: str, commit: str, site: str) -> list[dict[str, Any]]:
+    here = project.runs.filter(
+        Q(branch=branch) | Q(commit=commit) | Q(head_commit=commit) | Q(event=Event.SCHEDULE)
+    )
+    entries = Entry.objects.filter(change=OuterRef("pk"))
+    proposed_here = Q(Exists(entries.filter(change_set__in=here.values("own"))))
+    still_proposed = Q(
+        Exists(entries.filter(change_set__in=here.filter(superseded=False).values("own")))
+    )
+    # An edit names the bytes that it replaces. A new file would fit every branch, wanted or not.
+    is_edit = ~Q(replaces="") & ~Q(new_content="") & Q(old_path="")
+    # What has landed may have been reverted since, so it is offered only to a run that asks for it.
+    wanted = (Q(final=False) & (is_edit | proposed_here)) | still_proposed
+    approvals = Decision.objects.filter(
+        subject=OuterRef("subject"), project=project, action=Decision.Action.APPROVE
+    )
+    changes = (
+        project.changes.filter(wanted, candidate=True, state=State.APPROVED, unavailable=False)
+        .annotate(
+            approval=Subquery(approvals.filter(withdrawal=None).order_by("-pk").values("pk")[:1]),
+            replaces_git_oid=Subquery(
+                project.blobs.filter(sha256=OuterRef("replaces")).values("git_oid")
+            ),
+        )
+        .only("project", "path", "old_path", "new_content", "replaces")
+        .order_by("-approval")
+    )
+    return [
+        {
+            "path": change.path,
+            "old_path": change.old_path or None,
+            "sha256": change.new_content or None,
+            "replaces": change.replaces or None,
+            "replaces_git_oid": change.replaces_git_oid,
+            "url": site + change.get_absolute_url(),
+        }
+        for change in changes
+    ]

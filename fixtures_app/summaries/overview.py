@@ -1,0 +1,121 @@
+"""What a project's pages say about the whole: accepted fixtures, drift and hygiene."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from fixtures_app.content import readings, store
+from fixtures_app.models import Change, Event, Landing, Project, Reading, Run
+from fixtures_app.rule.acceptance import State
+from promptreview import hygiene
+from promptreview.compare.findings import Finding
+from promptreview.paths import SETTINGS_PATH
+
+# A page reads this long, and leaves the rest to the server's background thread.
+_READING_SECONDS = 1.0
+
+
+def reference_run(project: Project) -> Run | None:
+    return project.head or project.baseline
+
+
+def accepted(project: Project) -> dict[str, str]:
+    """Path to content: the default branch, with what landed unapproved taken back out."""
+    run = reference_run(project)
+    if run is None:
+        return {}
+    files: dict[str, str] = store.get_json(project, run.manifest)
+    unapproved = Change.objects.filter(sets__in=run.set_ids, candidate=False).exclude(
+        state=State.APPROVED
+    )
+    for path, old_path, before in unapproved.values_list("path", "old_path", "old_content"):
+        files.pop(path, None)
+        if before:
+            files[old_path or path] = before
+    files.pop(SETTINGS_PATH, None)
+    return files
+
+
+def readings_of(
+    project: Project, files: dict[str, str], seconds: float = _READING_SECONDS
+) -> dict[str, Reading]:
+    run = reference_run(project)
+    return readings.of(
+        project, files, store.get_settings(project, run.settings if run else ""), seconds
+    )
+
+
+def scheduled_runs(project: Project) -> QuerySet[Run]:
+    return (
+        project.runs.with_gate()
+        .filter(event=Event.SCHEDULE, superseded=False)
+        .order_by("-updated_at")
+    )
+
+
+def unresolved_drift(project: Project) -> list[Change]:
+    """Drift lasts until it is rejected, no longer seen, or its cassette is recorded again."""
+    items = list(
+        project.changes.filter(sets__in=scheduled_runs(project).values("own"))
+        .exclude(state=State.REJECTED)
+        .distinct()
+        .order_by("path")
+    )
+    if not items or project.head is None:
+        return items
+    committed = store.get_json(project, project.head.manifest)
+    return [
+        item for item in items if committed.get(item.old_path or item.path, "") == item.replaces
+    ]
+
+
+@dataclass(frozen=True)
+class Health:
+    # For each kind of advice: the paths that it concerns.
+    advice: dict[str, list[tuple[str, Finding]]]
+    cassettes: int
+    checked: int
+    unread: int
+
+
+def health(project: Project) -> Health:
+    run, files = reference_run(project), accepted(project)
+    read = readings_of(project, files)
+    days = store.get_settings(project, run.settings if run else "").stale_after_days
+    checks: dict[str, datetime] = dict(project.checks.values_list("content", "checked_at"))
+    advice: dict[str, list[tuple[str, Finding]]] = defaultdict(list)
+    cassettes = {
+        path: read[content]
+        for path, content in files.items()
+        if content in read and read[content].kind == "cassette"
+    }
+    for path, reading in sorted(cassettes.items()):
+        since = checks.get(reading.content) or reading.recorded_at or project.created_at
+        for finding in (hygiene.stale(since, days), *map(Finding.from_json, reading.advice)):
+            if finding:
+                advice[finding.kind].append((path, finding))
+    unplayed = store.get_json(project, run.report).get("unplayed", {}) if run else {}
+    for path, numbers in unplayed.items():
+        advice["never_played"].append((path, hygiene.unplayed(numbers)))
+    for path, times in _chronic(project).items():
+        advice["chronic"].append((path, hygiene.chronic(times)))
+    checked = sum(reading.content in checks for reading in cassettes.values())
+    return Health(dict(advice), len(cassettes), checked, len(set(files.values()) - read.keys()))
+
+
+def _chronic(project: Project) -> dict[str, int]:
+    since = timezone.now() - timedelta(days=hygiene.CHRONIC_DAYS)
+    drifts = Counter(
+        project.changes.filter(drift=True, first_seen__gte=since).values_list("path", flat=True)
+    )
+    landings = Landing.objects.filter(run__project=project, run__created_at__gte=since).exclude(
+        run__base=None
+    )
+    landed = Counter(landings.values_list("path", flat=True))
+    often = {path: times for path, times in landed.items() if times >= hygiene.CHRONIC_COMMITS}
+    return often | {
+        path: times for path, times in drifts.items() if times >= hygiene.CHRONIC_DRIFTS
+    }

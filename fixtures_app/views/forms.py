@@ -1,0 +1,151 @@
+import re
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+from django import forms
+from django.utils.text import slugify
+
+from fixtures_app.integrations import connecting, encryption, outbound
+from fixtures_app.integrations.forges import FORGES
+from fixtures_app.integrations.kinds import TITLES
+from fixtures_app.integrations.notices import NOTIFIERS
+from fixtures_app.models import Integration, Invitation, Membership, Project
+from fixtures_app.summaries.audit_log import ACTIONS
+
+if TYPE_CHECKING:
+    ModelForm = forms.ModelForm[Any]
+else:
+    ModelForm = forms.ModelForm
+
+
+class NewProjectForm(ModelForm):
+    class Meta:
+        model = Project
+        fields = ["name"]
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        self.instance.slug = slugify(name.replace("/", " "), allow_unicode=True)[:100]
+        if not self.instance.slug:
+            raise forms.ValidationError("The name needs a letter or a digit.")
+        if Project.objects.filter(slug=self.instance.slug).exists():
+            raise forms.ValidationError(f"A project called {self.instance.slug} exists already.")
+        return name
+
+
+class ProjectForm(ModelForm):
+    class Meta:
+        model = Project
+        fields = ["name", "default_branch", "long_lived_branches", "forbid_self_approval"]
+
+
+def _form_key() -> forms.UUIDField:
+    """The answer shows a secret that is stored nowhere, so it cannot redirect, and a reload posts
+    the form again. This tells the two posts apart from two forms."""
+    widget = forms.HiddenInput(attrs={"autocomplete": "off"})
+    return forms.UUIDField(required=False, initial=uuid4, widget=widget)
+
+
+class InvitationForm(ModelForm):
+    form_key = _form_key()
+
+    class Meta:
+        model = Invitation
+        fields = ["note", "role"]
+
+
+class MembershipForm(ModelForm):
+    class Meta:
+        model = Membership
+        fields = ["role", "ci_name"]
+
+
+class TokenForm(forms.Form):
+    form_key = _form_key()
+    name = forms.CharField(max_length=100)
+    kind = forms.ChoiceField()
+    days = forms.IntegerField(
+        label="Expires after days",
+        required=False,
+        min_value=1,
+        max_value=3650,
+        help_text="Leave it empty for never.",
+    )
+
+    def __init__(self, data: Any = None, *, may_upload: bool) -> None:
+        super().__init__(data)
+        kinds = [
+            ("upload", "Upload: for CI"),
+            ("personal", "Personal: read-only, for status and pull"),
+        ]
+        self.fields["kind"] = forms.ChoiceField(choices=kinds if may_upload else kinds[1:])
+
+
+class IntegrationForm(forms.Form):
+    kind = forms.ChoiceField(choices=TITLES)
+    repository = forms.CharField(
+        max_length=200, required=False, help_text="GitHub and GitLab: owner/name."
+    )
+    url = forms.CharField(
+        label="Address",
+        max_length=1000,
+        required=False,
+        help_text=(
+            "The webhook's URL. For GitHub Enterprise or your own GitLab, the API's: "
+            "https://HOST/api/v3 or /api/v4."
+        ),
+    )
+    secret = forms.RegexField(
+        r"^[!-~]+$",
+        label="Token or signing secret",
+        max_length=1000,
+        required=False,
+        strip=True,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
+        help_text=(
+            "Stored encrypted and never shown again. "
+            "To replace it, add the same repository again; it keeps its address. Slack needs none."
+        ),
+    )
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        if self.errors:
+            return data
+        forge = FORGES.get(data["kind"])
+        if forge:
+            data["url"] = data["url"].rstrip("/")
+            if not re.fullmatch(r"[\w-][\w.-]*(/\.?[\w-][\w.-]*)+", data["repository"], re.ASCII):
+                self.add_error("repository", "Give it as owner/name.")
+        if (forge or NOTIFIERS[data["kind"]].needs_secret) and not data["secret"]:
+            self.add_error("secret", "This kind needs a token or a secret.")
+        try:
+            if data["url"] or not forge:
+                outbound.parse_address(data["url"])
+        except outbound.DeliveryError as error:
+            self.add_error("url", str(error))
+        return data
+
+    def save(self, project: Project, site: str) -> Integration:
+        kind, repository, url, secret = (
+            self.cleaned_data[name] for name in ("kind", "repository", "url", "secret")
+        )
+        if kind in FORGES:
+            return connecting.connect(project, kind, repository, url, secret, site)
+        return project.integrations.create(
+            kind=kind,
+            label=urlsplit(url).hostname,
+            encrypted=encryption.encrypt(url, secret),
+            site_url=site,
+        )
+
+
+class AuditFilterForm(forms.Form):
+    q = forms.CharField(label="Path or text", required=False)
+    user = forms.CharField(required=False)
+    action = forms.ChoiceField(
+        choices=[("", "any"), *((each, each) for each in ACTIONS)], required=False
+    )
+    since = forms.DateField(required=False, widget=forms.DateInput(attrs={"type": "date"}))
+    until = forms.DateField(required=False, widget=forms.DateInput(attrs={"type": "date"}))

@@ -1,0 +1,1 @@
+"""Two chat requests: tools, system text, messages and parameters."""

@@ -1,0 +1,270 @@
+"""A structured prompt as a list of texts: tools, system text, messages and parameters.
+
+One walk serves all providers, because they differ in their key names and hardly in their structure.
+"""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from promptreview.compare.chat.attachments import Attachment, attachment_in
+from promptreview.compare.result import PARAMETERS
+from promptreview.compare.values import TakenOut, child_path
+from promptreview.formats.documents import Json, LanedText, Span, spans_of
+from promptreview.formats.jsontext import compact, pretty, unfold
+from promptreview.providers import KNOWN
+
+_LONG = 80
+
+
+class Part(NamedTuple):
+    type: Literal["tool", "system", "message", "attachment", "field", "parameters"]
+    # What a part shares with its own edited form: a role, a tool's name, a field's path.
+    family: str
+    name: str
+    text: str
+    # Everything that is not text, so that no difference goes unseen.
+    details: Json = None
+    # A tool's definition, and an attachment's file.
+    definition: Json = None
+    attachment: Attachment | None = None
+    # The keys that it is sent under, and the length of each block of its text.
+    keys: str = ""
+    blocks: tuple[int, ...] = ()
+
+
+def is_chat(value: Json) -> bool:
+    """A request to a model, or just its messages or its tools."""
+    return bool(
+        _is_message_list(value) or _messages_key(value) or _is_tool_list(value) or _has_tools(value)
+    )
+
+
+def parts_of(value: Json) -> list[Part]:
+    """In the order that providers read and cache them."""
+    if _is_message_list(value):
+        return list(_messages(value))
+    if value == [] or _is_tool_list(value):
+        return list(_tools_in(value, ""))
+    key = _messages_key(value)
+    if key is None and not _has_tools(value):
+        return _fields(value)
+    rest = dict(value)
+    messages = rest.pop(key, [])
+    parts = list(_tools(rest))
+    for name in KNOWN.system_keys:
+        if rest.get(name):
+            system = _with_attachments("system", "system", "system", rest.pop(name))
+            parts += (part._replace(keys=name) for part in system)
+    listed = _messages([messages] if isinstance(messages, str) else messages)
+    parts += (part._replace(keys=key or "") for part in listed)
+    return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
+
+
+def _is_message_list(value: Json) -> bool:
+    return isinstance(value, list) and any(
+        isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value
+    )
+
+
+def _is_tool_list(value: Json) -> bool:
+    if not isinstance(value, list):
+        return False
+    definitions = (_unwrapped(each) for entry in value[:50] for each in _ungrouped(entry))
+    return any(
+        isinstance(each.get("name"), str)
+        and any(isinstance(each.get(key), dict) for key in KNOWN.schema_keys)
+        for each in definitions
+    )
+
+
+def _has_tools(value: Json) -> bool:
+    return isinstance(value, dict) and any(
+        _is_tool_list(value.get(key)) for key in KNOWN.tool_list_keys
+    )
+
+
+def _messages_key(value: Json) -> str | None:
+    if not isinstance(value, dict):
+        return None
+    if value.keys() & {*KNOWN.system_keys, *KNOWN.tool_list_keys}:
+        for key in KNOWN.single_message_keys:
+            if isinstance(value.get(key), str):
+                return key
+    return next((key for key in KNOWN.message_list_keys if _is_message_list(value.get(key))), None)
+
+
+def _messages(messages: list[Json]) -> Iterator[Part]:
+    for number, message in enumerate(messages, 1):
+        fields = message if isinstance(message, dict) else {}
+        role = str(fields.get("role") or fields.get("type") or "user")
+        yield from _with_attachments("message", role, f"message {number} ({role})", message)
+
+
+def _tools(request: dict[str, Json]) -> Iterator[Part]:
+    """Takes the tool definitions out of `request`."""
+    holder, path = request, ""
+    for key in KNOWN.tool_config_keys:
+        if isinstance(config := request.get(key), dict) and config.keys() & KNOWN.tool_list_keys:
+            holder = request[key] = dict(config)
+            path = key
+    for key in KNOWN.tool_list_keys:
+        if holder.get(key) and isinstance(holder[key], list | dict):
+            entries = holder.pop(key)
+            yield from _tools_in(entries, child_path(path, key))
+
+
+def _tools_in(entries: Json, path: str) -> Iterator[Part]:
+    path += "[]" if isinstance(entries, list) else ""
+    for entry in entries if isinstance(entries, list) else [entries]:
+        for tool in _ungrouped(entry):
+            keys = path
+            for holder, names in ((entry, KNOWN.tool_group_keys), (tool, KNOWN.tool_wrapper_keys)):
+                keys += "".join(
+                    f".{key}" for key in names if isinstance(holder, dict) and key in holder
+                )
+            yield _tool(tool)._replace(keys=keys)
+
+
+def _ungrouped(entry: Json) -> list[Json]:
+    """The tools of an entry that declares several, then whatever else the entry holds."""
+    for key in KNOWN.tool_group_keys:
+        if isinstance(entry, dict) and isinstance(entry.get(key), list):
+            others = {name: value for name, value in entry.items() if name != key}
+            return [*entry[key], others] if others else list(entry[key])
+    return [entry]
+
+
+def _unwrapped(entry: Json) -> dict[str, Json]:
+    definition = dict(entry) if isinstance(entry, dict) else {"value": entry}
+    for wrapper in KNOWN.tool_wrapper_keys:
+        if isinstance(definition.get(wrapper), dict):
+            inner = definition.pop(wrapper)
+            definition |= inner
+    return definition
+
+
+def _tool(entry: Json) -> Part:
+    definition = _unwrapped(entry)
+    name = definition.get("name") or definition.get("type") or next(iter(definition), "")
+    texts = (
+        [definition.pop("description")] if isinstance(definition.get("description"), str) else []
+    )
+    text = _joined([*texts, pretty(definition)])
+    return Part("tool", f"tool {name}", f"tool {name}", text, definition=definition)
+
+
+def call_text(value: dict[str, Json]) -> tuple[str, str] | None:
+    """A tool call as one line, and the key that held its arguments."""
+    key = next((key for key in KNOWN.argument_keys if key in value), None)
+    if key is None or not isinstance(value.get("name"), str):
+        return None
+    return f"{value['name']}({compact(unfold(value[key]))})", key
+
+
+def _with_attachments(
+    kind: Literal["system", "message"], family: str, name: str, message: Json
+) -> Iterator[Part]:
+    """A message with its text split off from the rest, and then each file that it carries."""
+    texts: list[str] = []
+    files: list[Attachment] = []
+
+    def walk(value: Json, key: str, holder: dict[str, Json]) -> Json:
+        if isinstance(value, TakenOut):
+            return value
+        if file := attachment_in(value, key, holder):
+            files.append(file)
+            return TakenOut.of(str(file))
+        if isinstance(value, dict) and key in KNOWN.json_result_keys:
+            value = compact(value)
+        elif not (isinstance(value, str) and key in KNOWN.text_keys):
+            return walk_inside(value, key, holder)
+        texts.append(value)
+        return TakenOut.of(value)
+
+    def walk_inside(value: Json, key: str, holder: dict[str, Json]) -> Json:
+        if isinstance(value, list):
+            return [walk(item, key, holder) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if call := call_text(value):
+            texts.append(call[0])
+            is_text = isinstance(value[call[1]], str)
+            value = {name: item for name, item in value.items() if name != "name"}
+            value[call[1]] = TakenOut.named("JSON in a string" if is_text else "an object")
+        # A file's type may stand beside the object that holds it.
+        holder = {name: holder[name] for name in KNOWN.media_type_keys if name in holder} | value
+        # Sorted, so that the key order of the stored JSON cannot reorder the text.
+        walked = {name: walk(value[name], name, holder) for name in sorted(value)}
+        # The attachment says its type.
+        said = files[-1].declared_type if files else None
+        return {
+            k: item
+            for k, item in walked.items()
+            if not (k in KNOWN.media_type_keys and said and item == said)
+        }
+
+    details = walk(message, "content", {})
+    yield Part(kind, family, name, _joined(texts), details, blocks=tuple(map(len, texts)))
+    for number, file in enumerate(files, 1):
+        yield _attachment(f"{name}, attachment {number}", file)
+
+
+def _attachment(name: str, file: Attachment) -> Part:
+    return Part("attachment", "attachment", name, str(file), attachment=file)
+
+
+def _joined(texts: list[str]) -> str:
+    if not any(isinstance(text, LanedText) for text in texts):
+        return "\n".join(texts)
+    spans = [span for text in texts for span in (Span("\n"), *spans_of(text))]
+    return LanedText.of(spans[1:])
+
+
+def _fields(value: Json) -> list[Part]:
+    """Any other JSON: each long string is a text of its own, the rest is parameters."""
+    parts: list[Part] = []
+
+    def walk(value: Json, path: str, family: str, key: str) -> Json:
+        if isinstance(value, dict):
+            walked = {
+                name: walk(value[name], child_path(path, name), child_path(family, name), name)
+                for name in sorted(value)
+            }
+            return {name: walked[name] for name in value}
+        if isinstance(value, list):
+            return [walk(item, f"{path}[{n}]", f"{family}[]", key) for n, item in enumerate(value)]
+        if file := attachment_in(value, key, {}, any_blob=True):
+            parts.append(_attachment(path, file))
+            return TakenOut.of(str(file))
+        if isinstance(value, str) and (key in KNOWN.prompt_keys or is_prose(value)):
+            parts.append(Part("field", family, path, value))
+            return TakenOut.of(value)
+        return value
+
+    rest = walk(value, "", "", "")
+    return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
+
+
+def is_prose(text: str) -> bool:
+    return len(text) > _LONG or "\n" in text or isinstance(text, LanedText)
+
+
+def is_plain(part: Part) -> bool:
+    """Do its role and its text say all that there is to it?"""
+    return not list(own_values(part.details))
+
+
+def own_values(details: Json, key: str = "") -> Iterator[Json]:
+    """What a message holds besides its text and the words that its API needs."""
+    if isinstance(details, dict):
+        for name, each in details.items():
+            yield from own_values(each, name)
+    elif isinstance(details, list):
+        for each in details:
+            yield from own_values(each, key)
+    elif not (
+        details is None
+        or isinstance(details, TakenOut)
+        or key in ("role", "type", *KNOWN.call_id_keys)
+    ):
+        yield details

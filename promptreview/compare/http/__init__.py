@@ -1,0 +1,1 @@
+"""Two cassettes: requests byte for byte, responses by shape."""

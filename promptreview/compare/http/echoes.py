@@ -1,0 +1,154 @@
+"""Telling a prompt change from a request that only repeats what the model said earlier."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from promptreview.compare.chat.attachments import is_blob
+from promptreview.compare.chat.parts import call_text
+from promptreview.compare.values import ValuePair
+from promptreview.compare.volatile import is_id
+from promptreview.formats.documents import Interaction, Json
+from promptreview.formats.jsontext import compact, strings, unfold
+from promptreview.providers import KNOWN
+
+# A shorter answer, such as "yes", turns up inside other text by chance.
+_SHORTEST_QUOTE = 12
+_MARK = re.compile(r"\x00[^\x00\x01]*\x01")
+_TO_URL_SAFE, _FROM_URL_SAFE = str.maketrans("+/", "-_"), str.maketrans("-_", "+/")
+_THINKING_TAG = re.compile(r"</?think(ing)?>")
+
+
+@dataclass
+class Answers:
+    """What the provider has said so far in one recording, with marks of where it stood."""
+
+    _marks: dict[str, str] = field(default_factory=dict)
+    _unread: list[tuple[int, Interaction]] = field(default_factory=list)
+
+    def add(self, step: int, interaction: Interaction) -> None:
+        self._unread.append((step, interaction))
+
+    @property
+    def texts(self) -> dict[str, str]:
+        for step, interaction in self._unread:
+            keys = _texts_in_answer(interaction)
+            self._marks |= {text: f"\0{step} {key}\1" for text, key in keys.items()}
+        self._unread.clear()
+        return self._marks
+
+    def mark_quotes(self, text: str) -> str:
+        """`text` with each answer that it quotes replaced by a mark of where that came from."""
+        steps = self.texts
+        for whole in (text.strip(), compact(unfold(text))):
+            if whole in steps:
+                return steps[whole]
+        quoted = [
+            answered for answered in steps if len(answered) >= _SHORTEST_QUOTE and answered in text
+        ]
+        for answered in sorted(quoted, key=lambda answered: (-len(answered), answered)):
+            text = text.replace(answered, steps[answered])
+        lines = [line.strip() for line in _THINKING_TAG.sub("\n", text).split("\n")]
+        marks = "".join(steps.get(line, line) for line in lines)
+        if _MARK.sub("", marks).strip():
+            return text
+        # Nothing but answers. Into how many blocks the model split them does not matter.
+        return "".join(dict.fromkeys(_MARK.findall(marks)))
+
+    def is_only_quotes(self, text: str) -> bool:
+        return bool(self.texts) and not _MARK.sub("", self.mark_quotes(text))
+
+
+@dataclass
+class Echoes:
+    old: Answers = field(default_factory=Answers)
+    new: Answers = field(default_factory=Answers)
+
+    def explain(self, old: str, new: str) -> bool:
+        if old.strip() == new.strip() or not self.old.texts:
+            return False
+        marked = self.old.mark_quotes(old)
+        # If the new answer still holds the old text, the product chose another one.
+        is_still_there = self.new.mark_quotes(old) == marked == self.old.mark_quotes(new)
+        return marked == self.new.mark_quotes(new) and not is_still_there
+
+    def explain_value(self, pair: ValuePair) -> bool:
+        old, new = pair.old, pair.new
+        # Every answer names its model, and the user still chooses it.
+        if pair.key == "model" or type(old) is not type(new) or type(old) not in (str, int):
+            return False
+        if pair.key == "url" and str(old).count("/") == str(new).count("/"):
+            steps = zip(str(old).split("/"), str(new).split("/"), strict=True)
+            return "model" not in old and all(a == b or self.explain(a, b) for a, b in steps)
+        return self.explain(str(old), str(new))
+
+
+def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
+    """Each text, and the key that it stood under."""
+    if interaction.response is None:
+        return {}
+    body = interaction.response.body
+    answered: set[tuple[str, str]] = set()
+    streamed: dict[tuple[str, ...], list[str]] = defaultdict(list)
+
+    def walk(value: Json, place: tuple[str, ...]) -> None:
+        if isinstance(value, str):
+            answered.add((value, _key_of(place)))
+            streamed[place].append(value)
+        elif type(value) is int and place and is_id(place[-1]):
+            answered.add((str(value), _key_of(place)))
+        elif isinstance(value, list):
+            for item in value:
+                walk(item, place)
+        elif isinstance(value, dict):
+            if call := call_text(value):
+                answered.add((call[0], ""))
+            kind = value.get("type") if not place else None
+            numbers = (
+                str(kind),
+                *(str(value[key]) for key in KNOWN.block_index_keys if key in value),
+            )
+            flags = [key for key in KNOWN.thinking_flag_keys if value.get(key)]
+            for key, item in value.items():
+                walk(item, (*place, *numbers, *flags, key))
+
+    walk(body.value, ())
+    names = {
+        name for place, pieces in streamed.items() if place[-1:] == ("name",) for name in pieces
+    }
+    for place, pieces in streamed.items():
+        whole = "".join(pieces)
+        answered.add((whole, _key_of(place)))
+        if (arguments := unfold(whole)) is not whole:
+            answered.add((compact(arguments), _key_of(place)))
+            answered |= {(f"{name}({compact(arguments)})", "") for name in names}
+    # A client may send a signature back in base64's other alphabet.
+    answered |= {
+        (form, key)
+        for text, key in answered
+        if is_blob(text) or is_id(key)
+        for form in _alphabets(text)
+    }
+    # Some APIs send the instructions back. Those are still the user's own words.
+    asked = {"", *(text.strip() for _, text in strings(interaction.request.body.value))}
+    return {
+        text.strip(): key
+        for text, key in sorted(answered, reverse=True)
+        if text.strip() not in asked
+    }
+
+
+def _key_of(place: tuple[str, ...]) -> str:
+    """All that a model writes counts as one place, since it chooses its own blocks."""
+    key = place[-1] if place else ""
+    is_written = key in {
+        *KNOWN.text_keys,
+        *KNOWN.delta_text_keys,
+        *KNOWN.event_block_keys,
+        *KNOWN.argument_keys,
+    }
+    return "" if is_written else key
+
+
+def _alphabets(text: str) -> tuple[str, str]:
+    return text.translate(_TO_URL_SAFE), text.translate(_FROM_URL_SAFE)

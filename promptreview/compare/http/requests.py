@@ -1,0 +1,103 @@
+"""One request against another: what the product sent."""
+
+import re
+from urllib.parse import parse_qsl
+
+from promptreview.compare.chat.comparing import ECHO, ChatComparer, blocks_alone
+from promptreview.compare.chat.parts import is_plain, parts_of
+from promptreview.compare.http.echoes import Echoes
+from promptreview.compare.http.pairing import endpoint, split_url
+from promptreview.compare.kinds import Kind
+from promptreview.compare.prompts import masked
+from promptreview.compare.result import Block, Comparison
+from promptreview.compare.text.comparing import compare_text
+from promptreview.compare.values import ValuePair, readable, unequal_values
+from promptreview.formats.documents import Body, Json, Request
+from promptreview.formats.jsontext import compact
+from promptreview.providers import KNOWN
+
+_SIGNATURE_PREFIXES = "|".join(KNOWN.signature_prefixes)
+_SIGNING_PARAMETER = re.compile(
+    rf"(?i)query\.(({_SIGNATURE_PREFIXES}).*|key|api_?key|access_token|token|sig|signature)"
+)
+
+
+def compare_requests(
+    result: Comparison, where: str, old: Request, new: Request, echoes: Echoes
+) -> list[Block]:
+    reported = len(result.findings)
+    if old.url != new.url and _address(old) == _address(new):
+        result.hide(f"{where}, url", "how it is written, or a local port")
+    for pair in unequal_values(_address(old), _address(new)):
+        place = f"{where}, {pair.path}"
+        if _SIGNING_PARAMETER.fullmatch(pair.path):
+            result.hide(place, "credential or signature")
+        elif echoes.explain_value(pair):
+            result.hide_value(place, ECHO, pair)
+        else:
+            result.report_value(Kind.REQUEST_CHANGED, place, pair)
+    for pair in unequal_values(old.headers, new.headers):
+        place = f"{where}, header {pair.path}"
+        if pair.path in KNOWN.behaviour_headers:
+            result.report_value(Kind.REQUEST_CHANGED, place, pair, "header")
+        else:
+            result.hide_value(place, "incidental header", pair)
+    notes = result.said_since(reported, where)
+    envelope = [Block("address and headers", "", "", notes=notes)] if notes else []
+    return envelope + _compare_bodies(result, where, old.body, new.body, echoes)
+
+
+def request_line(request: Request) -> str:
+    """Method and address, with every query parameter that is no credential."""
+    query = [
+        f"{name}={value}"
+        for name, value in sorted(_address(request)["query"].items())
+        if not _SIGNING_PARAMETER.fullmatch(f"query.{name}")
+    ]
+    return endpoint(request) + ("?" + "&".join(query) if query else "")
+
+
+def request_texts(request: Request) -> list[str]:
+    """All that a request says besides its address, piece by piece."""
+    headers = sorted(request.headers.keys() & KNOWN.behaviour_headers)
+    texts = [f"header {name}: {request.headers[name]}" for name in headers]
+    if not isinstance(request.body.value, dict | list):
+        return texts if request.body.kind == "empty" else [*texts, str(request.body.value)]
+    for part in parts_of(request.body.value):
+        if part.type == "parameters":
+            texts.append(f"{part.name}: {compact(readable(part.details))}")
+        else:
+            details = "" if is_plain(part) else f" {compact(readable(part.details))}"
+            texts.append(f"{part.family}: {part.text}{details}")
+    return texts
+
+
+def _address(request: Request) -> dict[str, Json]:
+    origin, path, query = split_url(request.url)
+    parameters: dict[str, str] = {}
+    for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
+        parameters[name] = f"{parameters[name]}, {value}" if name in parameters else value
+    return {"url": origin + path, "query": parameters}
+
+
+def _compare_bodies(
+    result: Comparison, where: str, old: Body, new: Body, echoes: Echoes
+) -> list[Block]:
+    place = f"{where}, body"
+    if old.kind == new.kind == "empty":
+        return []
+    for pair in unequal_values(list(old.event_names), list(new.event_names), "event names"):
+        result.report_value(Kind.REQUEST_CHANGED, f"{where}, {pair.path}", pair)
+    if old.kind == new.kind == "text":
+        return compare_text(result, place, old.value, new.value, scope="request body", lane="body")
+    if all(isinstance(body.value, dict | list) for body in (old, new)):
+        old_body, new_body = masked(result, where, old.value, new.value)
+        return ChatComparer(result, where, Kind.REQUEST_CHANGED, echoes).compare(old_body, new_body)
+    if old.value == new.value:
+        return []
+    result.report_value(Kind.REQUEST_CHANGED, place, ValuePair("body", "", old.value, new.value))
+    return [*body_alone(old, added=False), *body_alone(new, added=True)]
+
+
+def body_alone(body: Body, *, added: bool) -> list[Block]:
+    return [] if body.kind == "empty" else blocks_alone(body.value, added=added)

@@ -1,0 +1,1 @@
+"""Two texts: the diff, lanes and invisible characters."""

@@ -1,1 +1,0 @@
-"""Advice on fixtures that are valid and still not to be trusted."""

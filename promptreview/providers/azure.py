@@ -1,0 +1,12 @@
+"""Azure OpenAI. Its bodies are OpenAI's."""
+
+from promptreview.providers.provider import Provider, VersionRule
+
+PROVIDER = Provider(
+    model_segments=["deployments"],
+    behaviour_headers=["api-version"],
+    version_rules=[
+        VersionRule(host, parameter="api-version", unless_path_has="/v1/")
+        for host in (".openai.azure.com", ".cognitiveservices.azure.com")
+    ],
+)

@@ -1,0 +1,46 @@
+"""Amazon Bedrock's Converse and InvokeModel."""
+
+from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
+
+PROVIDER = Provider(
+    system_keys=["system"],
+    message_list_keys=["messages"],
+    prompt_keys=["inputText"],
+    request_keys=["toolConfig"],
+    model_segments=["model"],
+    behaviour_headers=[
+        "x-amz-target",
+        "x-amzn-bedrock-guardrailidentifier",
+        "x-amzn-bedrock-guardrailversion",
+        "x-amzn-bedrock-trace",
+        "x-amzn-bedrock-performanceconfig-latency",
+        "x-amzn-bedrock-service-tier",
+    ],
+    signature_prefixes=["x-amz-"],
+    message_keys=["role"],
+    text_keys=["content", "text"],
+    json_result_keys=["json"],
+    file_data_keys=["bytes"],
+    tool_list_keys=["tools"],
+    tool_config_keys=["toolConfig"],
+    tool_wrapper_keys=["toolSpec"],
+    schema_keys=["inputSchema"],
+    argument_keys=["input"],
+    call_id_keys=["toolUseId"],
+    call_marker_keys=["toolUseId"],
+    optional_keys=["toolUse", "reasoningContent"],
+    enum_paths=["stopReason", "completionReason", "__type"],
+    block_list_keys=["content"],
+    block_keys=["toolUse", "toolResult", "reasoningContent", "citationsContent"],
+    required_events=[
+        RequiredEvent("messageStart"),
+        RequiredEvent("messageStop"),
+        RequiredEvent("metadata"),
+    ],
+    answer_paths=[(r"\[\w+=(metadata|messageStop)\]\.", "")],
+    event_block_keys=["delta"],
+    delta_text_keys=["text"],
+    block_index_keys=["contentBlockIndex"],
+    padding_keys=["p"],
+    key_formats=[KeyFormat("an AWS access key", "AKIA", r"[A-Z0-9]{16}")],
+)

@@ -1,0 +1,52 @@
+"""Google's Gemini, through its own API or Vertex AI."""
+
+from promptreview.providers.provider import KeyFormat, Provider
+
+PROVIDER = Provider(
+    system_keys=["systemInstruction", "system_instruction"],
+    message_list_keys=["contents"],
+    request_keys=["tools", "toolConfig", "generationConfig"],
+    model_segments=["models"],
+    signature_prefixes=["x-goog-"],
+    message_keys=["role", "parts"],
+    answer_roles=["model"],
+    text_keys=["text", "parts"],
+    json_result_keys=["response"],
+    typed_data_keys=["data"],
+    media_type_keys=["mimeType", "mime_type"],
+    tool_list_keys=["tools"],
+    tool_group_keys=["functionDeclarations", "function_declarations"],
+    schema_keys=["parameters", "parametersJsonSchema", "parameters_json_schema"],
+    argument_keys=["args"],
+    call_id_keys=["id"],
+    optional_keys=[
+        "thought",
+        "thoughtSignature",
+        "thoughtsTokenCount",
+        "toolUsePromptTokenCount",
+        "toolUsePromptTokensDetails",
+        "citationMetadata",
+        "groundingMetadata",
+        "finishMessage",
+        "cachedContentTokenCount",
+        "cacheTokensDetails",
+    ],
+    enum_paths=["candidates[].finishReason", "promptFeedback.blockReason", "error.status"],
+    element_type_keys=["kind"],
+    block_list_keys=["parts"],
+    block_keys=[
+        "functionCall",
+        "function_call",
+        "functionResponse",
+        "inlineData",
+        "fileData",
+        "executableCode",
+        "codeExecutionResult",
+    ],
+    block_index_keys=["index"],
+    thinking_flag_keys=["thought"],
+    key_formats=[
+        KeyFormat("a Google API key", "AIza", r"[\w-]{35}"),
+        KeyFormat("a Google access token", "ya29.", r"[\w.-]{30,}"),
+    ],
+)

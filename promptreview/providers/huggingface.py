@@ -1,0 +1,8 @@
+"""Hugging Face's inference API."""
+
+from promptreview.providers.provider import KeyFormat, Provider
+
+PROVIDER = Provider(
+    prompt_keys=["inputs"],
+    key_formats=[KeyFormat("a Hugging Face token", "hf_", r"[A-Za-z0-9]{34,}")],
+)

@@ -1,0 +1,18 @@
+"""APIs that serve no model, and that an agent's tools often call."""
+
+from promptreview.providers.provider import KeyFormat, Provider, VersionRule
+
+PROVIDER = Provider(
+    system_keys=["system_prompt", "systemPrompt"],
+    prompt_keys=["text"],
+    behaviour_headers=["x-api-version", "x-github-api-version", "stripe-version"],
+    signature_prefixes=["oauth_"],
+    key_formats=[
+        KeyFormat("a GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{36,}"),
+        KeyFormat("a fine-grained GitHub token", "github_pat_", r"\w{60,}"),
+        KeyFormat("a GitLab token", "glpat-", r"[\w.-]{20,}"),
+        KeyFormat("a Slack token", "xox", r"[abprs]-[\w-]{20,}"),
+        KeyFormat("a Stripe key", "sk_live_", r"[A-Za-z0-9]{20,}"),
+    ],
+    version_rules=[VersionRule("api.github.com", header="x-github-api-version")],
+)

@@ -1,0 +1,119 @@
+"""The facts that a provider's module can state. Each is optional."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+
+class KeyFormat(NamedTuple):
+    """How an API key looks: a fixed prefix, and a regular expression for the rest."""
+
+    description: str
+    prefix: str
+    rest: str
+
+
+class VersionRule(NamedTuple):
+    """Requests to these hosts must name an API version, in a header or in the query."""
+
+    host_suffix: str
+    header: str = ""
+    parameter: str = ""
+    # A path that holds this names the version itself.
+    unless_path_has: str = ""
+
+
+class RequiredEvent(NamedTuple):
+    """An event that every stream of its kind has, unless one of the `alternatives` came."""
+
+    event: str
+    alternatives: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Provider:
+    # Requests: the keys that hold the system text and the list of messages.
+    system_keys: Sequence[str] = ()
+    message_list_keys: Sequence[str] = ()
+    # A key that holds the user's message as a plain string, when instructions or tools are given.
+    single_message_keys: Sequence[str] = ()
+    # The prompt of a request that is no chat, such as an embedding's input.
+    prompt_keys: Sequence[str] = ()
+    # Top-level keys that show an object to be a whole request, not just named outputs.
+    request_keys: Sequence[str] = ()
+    # Path segments that a model's name follows, as in /models/NAME.
+    model_segments: Sequence[str] = ()
+    # Headers that select behaviour. Any other header is hidden.
+    behaviour_headers: Sequence[str] = ()
+    # Starts of query parameters that carry a signature.
+    signature_prefixes: Sequence[str] = ()
+
+    # Messages: keys that show an object to be one, and roles that hold instructions.
+    message_keys: Sequence[str] = ()
+    instruction_roles: Sequence[str] = ()
+    # Roles and kinds of item that stand for "assistant" and for "tool" in another API.
+    answer_roles: Sequence[str] = ()
+    result_roles: Sequence[str] = ()
+    # Keys of a message that hold text, and those that hold a tool's result as JSON.
+    text_keys: Sequence[str] = ()
+    json_result_keys: Sequence[str] = ()
+    # Attachments: keys that always hold a file as base64, keys that do so beside a media type,
+    # and the keys of that type.
+    file_data_keys: Sequence[str] = ()
+    typed_data_keys: Sequence[str] = ()
+    media_type_keys: Sequence[str] = ()
+
+    # Tools: the keys of their list, of an object around that list, and of a list inside it.
+    tool_list_keys: Sequence[str] = ()
+    tool_config_keys: Sequence[str] = ()
+    tool_group_keys: Sequence[str] = ()
+    # A key that wraps one tool's definition, and those that hold a schema that the user wrote.
+    tool_wrapper_keys: Sequence[str] = ()
+    schema_keys: Sequence[str] = ()
+    # Keys that hold a call's arguments, and the id that links a result to its call.
+    argument_keys: Sequence[str] = ()
+    call_id_keys: Sequence[str] = ()
+    # Besides "name", a key that shows an object in an answer to be a call.
+    call_marker_keys: Sequence[str] = ()
+
+    # Answers: keys that are there only if the model called a tool, thought aloud or cited.
+    optional_keys: Sequence[str] = ()
+    # Paths whose values code tends to branch on. A path matches at its end.
+    enum_paths: Sequence[str] = ()
+    # Regular expressions for kinds of content that are common, and so never reported as new.
+    common_content: Sequence[str] = ()
+    # Keys whose value says what kind of thing an element is.
+    element_type_keys: Sequence[str] = ()
+    # Lists whose elements have no type, and are told apart by which of the `block_keys` they have.
+    block_list_keys: Sequence[str] = ()
+    block_keys: Sequence[str] = ()
+    # Lists of objects whose keys are tokens of the answer.
+    token_map_keys: Sequence[str] = ()
+
+    # Streams: the key that holds an event's type, and the events that every stream has.
+    event_type_keys: Sequence[str] = ()
+    required_events: Sequence[RequiredEvent] = ()
+    # A regular expression for the start of a path in an event, and that start in a whole answer.
+    answer_paths: Sequence[tuple[str, str]] = ()
+    # Keys of an event that hold another kind of block from event to event.
+    event_block_keys: Sequence[str] = ()
+    # Keys of a delta that are there only while the model writes that kind of text.
+    delta_text_keys: Sequence[str] = ()
+    # Keys that say which block of the answer an event belongs to.
+    block_index_keys: Sequence[str] = ()
+    # Keys that mark a block as the model's thinking.
+    thinking_flag_keys: Sequence[str] = ()
+    # Keys that pad an AWS event to hide the length of its tokens.
+    padding_keys: Sequence[str] = ()
+
+    key_formats: Sequence[KeyFormat] = ()
+    version_rules: Sequence[VersionRule] = ()
+
+
+def combine(providers: Sequence[Provider]) -> Provider:
+    """Each fact of each provider, once."""
+
+    def all_values(name: str) -> tuple[object, ...]:
+        return tuple(dict.fromkeys(value for each in providers for value in getattr(each, name)))
+
+    return Provider(**{field.name: all_values(field.name) for field in fields(Provider)})  # type: ignore[arg-type]

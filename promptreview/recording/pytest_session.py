@@ -1,0 +1,149 @@
+"""One test for each recorded fixture, and VCR.py's play counts for `upload`."""
+
+import sys
+from collections.abc import Generator, Iterator
+from dataclasses import asdict
+from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.recording.plays import PlayCounter
+from promptreview.results import Results, ResultStore, Verdict
+
+if TYPE_CHECKING:
+    from promptreview.recording.replay import Replayer
+
+
+class RecordingFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        item = Replay.from_parent(self, name="replay")
+        item.add_marker("promptreview")
+        yield item
+
+
+class Replay(pytest.Item):
+    result: tuple[str, dict[str, Any]] | None = None
+
+    def runtest(self) -> None:
+        session = self.config.pluginmanager.get_plugin("promptreview-session")
+        assert isinstance(session, Session)
+        try:
+            outcome = session.replayer.replay(self.path)
+        except PromptReviewError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        self.result = (outcome.path, asdict(session.replayer.verdict(outcome)))
+        if outcome.verdict == "skipped":
+            raise pytest.skip.Exception(outcome.reason, _use_item_location=True)
+        if outcome.verdict != "matched":
+            pytest.fail("\n".join(outcome.lines()), pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"replay {self.path.name}"
+
+
+class Session:
+    """Results travel in the test reports, so under xdist they reach the one process that saves."""
+
+    def __init__(self, workspace: Workspace, config: pytest.Config) -> None:
+        self._workspace, self._config = workspace, config
+        self._results, self._plays = Results(), PlayCounter(workspace)
+        self._summary: list[str] = []
+        self._failed = False
+
+    @cached_property
+    def replayer(self) -> "Replayer":
+        from promptreview.recording.replay import Replayer
+
+        return Replayer(self._workspace, update=self._config.getoption("promptreview_update"))
+
+    def pytest_collect_file(
+        self, file_path: Path, parent: pytest.Collector
+    ) -> RecordingFile | None:
+        workspace = self._workspace
+        if file_path.suffix != ".json" or not workspace.settings.builders:
+            return None
+        from promptreview.recording.replay import is_recording
+
+        wanted = workspace.settings.is_fixture(workspace.name(file_path)) and is_recording(
+            file_path, workspace
+        )
+        return RecordingFile.from_parent(parent, path=file_path) if wanted else None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, session: pytest.Session, items: list[pytest.Item]
+    ) -> None:
+        """A bare `pytest` replays the fixtures even if `testpaths` leaves them out."""
+        asked = self._config.getoption("promptreview")
+        if not asked and (
+            not self._workspace.settings.builders
+            or self._config.args_source != pytest.Config.ArgsSource.TESTPATHS
+        ):
+            return
+        from promptreview.recording.replay import find_recordings
+
+        files, collected = find_recordings(self._workspace, []), {item.path for item in items}
+        if asked and not files:
+            pytest.exit("promptreview: no recorded fixtures found", returncode=2)
+        for file in files:
+            if file not in collected:
+                items += session.genitems(RecordingFile.from_parent(session, path=file))
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self._failed = False
+        if item.get_closest_marker("vcr") and find_spec("vcr"):
+            import_module("vcr")  # pytest-recording would import it too late to be watched.
+        self._plays.watch()
+
+    # The old style of wrapper, because pluggy before 1.1 has no other.
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        # A test that stopped early says nothing about which interactions are needed.
+        self._failed |= not report.passed
+        if report.when == "call" and isinstance(item, Replay) and item.result:
+            vars(report)["promptreview_verdict"] = item.result
+        if report.when == "teardown" and (played := self._plays.take()) and not self._failed:
+            vars(report)["promptreview_played"] = played
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if result := getattr(report, "promptreview_verdict", None):
+            self._results.verdicts[result[0]] = Verdict(**result[1])
+        for path, played in getattr(report, "promptreview_played", {}).items():
+            earlier = self._results.played.get(path, played)
+            self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
+
+    def pytest_sessionfinish(self) -> None:
+        self._plays.stop()
+        if calls := sys.modules.get("promptreview.recording.calls"):
+            calls.save_verdicts()
+        results = self._results
+        if hasattr(self._config, "workerinput") or not (results.verdicts or results.played):
+            return
+        if results.verdicts:
+            from promptreview.recording.coverage import coverage_of, summary_of
+
+            verdicts = list(results.verdicts.values())
+            results.coverage = coverage_of(self._workspace, self.replayer.builders, verdicts)
+            self._summary = [
+                f"skipped {path}: {each.reason}"
+                for path, each in results.verdicts.items()
+                if each.verdict == "skipped"
+            ]
+            self._summary.append(summary_of(verdicts, results.coverage))
+        try:
+            ResultStore(self._workspace.root).save(results)
+        except OSError as error:
+            # As in a read-only checkout. `upload` reports the verdicts that are missing.
+            self._summary.append(f"could not save the results: {error}")
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        for line in self._summary:
+            terminalreporter.write_line(f"promptreview: {line}")

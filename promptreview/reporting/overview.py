@@ -1,0 +1,137 @@
+"""What a card or a whole run does, in a few words."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from promptreview.compare.findings import Edit
+from promptreview.compare.groups import SharedEdit
+from promptreview.compare.kinds import SEVERITIES, Kind, Severity, Trait, has_trait
+from promptreview.compare.text.invisible import printable, quote
+from promptreview.wording import count, shorten
+
+_MOST_LINES = 6
+_ROOM_FOR_NAMES = 110
+# Edits of these kinds are told as one list of their names.
+_LISTS: dict[str, str] = {
+    Kind.LANE_REMOVED: "Removed",
+    Kind.LANE_ADDED: "Added",
+    Kind.LANE_MOVED: "Moved",
+    Kind.OUTPUT_REMOVED: "Outputs removed",
+    Kind.OUTPUT_ADDED: "Outputs added",
+    Kind.TEXT_CHANGED: "Text edited",
+    Kind.PATH_REMOVED: "Gone from responses",
+    Kind.PATH_ADDED: "New in responses",
+    Kind.INTERACTION_REMOVED: "Requests dropped",
+    Kind.INTERACTION_ADDED: "Requests added",
+}
+
+
+class Line(NamedTuple):
+    severity: Severity
+    text: str
+
+
+def heading(edits: Sequence[SharedEdit]) -> str:
+    """For a card: its first kind of edit, and how much more there is."""
+    if len(edits) > 1 and all(edit.severity == "info" for edit in edits):
+        return f"{count(len(edits), 'change')} for information"
+    first = _by_topic(edits)[0]
+    more = len(edits) - len(first)
+    return _tell(first, 70) + (f", and {count(more, 'more edit')}" if more else "")
+
+
+def overview(edits: Iterable[SharedEdit]) -> list[Line]:
+    """Urgent things first, and then what happens most often."""
+    topics = _by_topic(edits)
+    shown = topics if len(topics) <= _MOST_LINES else topics[: _MOST_LINES - 1]
+    lines = [
+        Line(topic[0].severity, _tell(topic, _ROOM_FOR_NAMES, counted=True)) for topic in shown
+    ]
+    if rest := topics[len(shown) :]:
+        lines.append(Line(rest[0][0].severity, f"and {count(sum(map(len, rest)), 'more edit')}"))
+    return lines
+
+
+def _by_topic(edits: Iterable[SharedEdit]) -> list[list[SharedEdit]]:
+    topics: dict[tuple[str, ...], list[SharedEdit]] = defaultdict(list)
+    for edit in sorted(
+        edits, key=lambda each: (SEVERITIES.index(each.severity), -each.fixtures, -each.times)
+    ):
+        usual = edit.usual
+        is_listed = _is_listed(usual)
+        topics[usual.kind, edit.severity, "" if is_listed else usual.title].append(edit)
+    return list(topics.values())
+
+
+def _is_listed(edit: Edit) -> bool:
+    return edit.kind in _LISTS and bool(edit.name) and not _has_notes(edit)
+
+
+def _has_notes(edit: Edit) -> bool:
+    """Does its title say in words what it does?"""
+    return has_trait(edit.kind, Trait.TEXT) and edit.title.startswith(f"{edit.name}: ")
+
+
+def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
+    usual = topic[0].usual
+    are_equally_common = len({(edit.fixtures, edit.times) for edit in topic}) == 1
+    how_often = (
+        _how_often(topic) if counted and (are_equally_common or not _is_listed(usual)) else ""
+    )
+    if not _is_listed(usual):
+        others = f", and {count(len(topic) - 1, 'other')}" if topic[1:] and usual.added else ""
+        return _briefly(usual) + how_often + others
+    times: dict[str, int] = {}
+    for edit in topic:
+        # A stream names a field less exactly than a whole answer does.
+        for each in edit.variants if usual.kind == Kind.TEXT_CHANGED else [edit.usual]:
+            times.setdefault(
+                printable(each.name), edit.fixtures if edit.fixtures > 1 else edit.times
+            )
+    if usual.kind == Kind.TEXT_CHANGED and len(topic) == len(times) == 1:
+        return _briefly(usual) + how_often
+    if usual.kind == Kind.TEXT_CHANGED:
+        return f"{count(len(topic), 'text edit')} in {_list(list(times), room)}{how_often}"
+    is_each_counted = counted and not are_equally_common
+    names = [f"{name} ({n:,}×)" if is_each_counted and n > 1 else name for name, n in times.items()]
+    return f"{_LISTS[usual.kind]}: {_list(names, room)}{how_often}"
+
+
+def _list(names: list[str], room: int) -> str:
+    fitting = max(
+        sum(1 for length in accumulate(len(name) + 2 for name in names) if length <= room), 1
+    )
+    more = f" and {len(names) - fitting:,} more" if names[fitting:] else ""
+    return shorten(", ".join(names[:fitting]), room) + more
+
+
+def _briefly(edit: Edit) -> str:
+    title = shorten(printable(edit.title), 120)
+    if has_trait(edit.kind, Trait.FOLDED | Trait.WHOLE_FILE) or not (edit.removed or edit.added):
+        return title
+    if _has_notes(edit):
+        return title
+    if has_trait(edit.kind, Trait.TEXT):
+        old, new = (quote(shorten(text.strip() or text, 45)) for text in (edit.removed, edit.added))
+        if not (edit.removed and edit.added):
+            return f"{title}: added {new}" if edit.added else f"{title}: removed {old}"
+    else:
+        values = (edit.removed, edit.added)
+        old, new = (printable(shorten(_without_quotes(value), 45)) for value in values)
+    return f"{title}: {old} → {new}" if old and new else f"{title}: {old or new}"
+
+
+def _without_quotes(value: str) -> str:
+    """Unless the string could then be taken for a number."""
+    return value[1:-1] if value[:1] == value[-1:] == '"' and value[1:2].isalpha() else value
+
+
+def _how_often(topic: list[SharedEdit]) -> str:
+    if topic[0].usual.kind in (Kind.FIXTURE_ADDED, Kind.FIXTURE_REMOVED):
+        return f" ({count(sum(edit.fixtures for edit in topic), 'fixture')})"
+    first = topic[0]
+    if first.fixtures > 1:
+        return f" (in {count(first.fixtures, 'fixture')})"
+    return f" (in {count(first.times, 'place')})" if first.times > 1 else ""

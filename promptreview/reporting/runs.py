@@ -1,0 +1,92 @@
+"""A set of changes as lines, for terminals, step summaries and forge comments."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from promptreview.compare.findings import Finding
+from promptreview.compare.groups import SharedEdit
+from promptreview.reporting.describe import describe, describe_shared
+from promptreview.reporting.overview import heading
+from promptreview.wording import count, shorten
+
+# Up to this many lines, and if nothing repeats, each fixture's findings are given with offsets.
+_FEW_LINES = 60
+_MOST_GROUPS = 12
+_MOST_EDITS = 6
+_MOST_CHANGES = 25
+_LONGEST_LINE = 200
+
+
+class Styled(NamedTuple):
+    text: str = ""
+    style: str = ""
+
+
+def group_as_json(
+    edits: Sequence[SharedEdit], size: int, most: int | None = None
+) -> dict[str, Any]:
+    return {
+        "severity": edits[0].severity,
+        "heading": heading(edits),
+        "edits": [describe_shared(edit, size) for edit in edits[:most]],
+        "edit_count": len(edits),
+        "repeats": any(edit.times > 1 for edit in edits),
+        "count": size,
+    }
+
+
+def finding_lines(findings: Sequence[Finding]) -> Iterator[Styled]:
+    for finding in findings:
+        headline, *rest = describe(finding)
+        yield Styled(f"  {finding.severity:<6}  {finding.kind}  {headline}", finding.severity)
+        yield from (Styled(f"        {line}") for line in rest)
+
+
+def is_short(groups: list[dict[str, Any]], by_fixture: Sequence[Styled]) -> bool:
+    repeats = any(group.get("repeats", group["count"] > 1) for group in groups)
+    return not repeats and len(by_fixture) <= _FEW_LINES
+
+
+def overview_lines(overview: Sequence[Sequence[str]]) -> Iterator[Styled]:
+    if overview:
+        yield from (Styled(f"{severity:<6}  {text}", severity) for severity, text in overview)
+        yield Styled()
+
+
+def group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
+    if not groups:
+        return
+    yield Styled("By edit", "bold")
+    for group in groups[:_MOST_GROUPS]:
+        owners = group["paths"][0] if group["count"] == 1 else count(group["count"], "fixture")
+        yield Styled(f"  {group['severity']:<6}  in {owners}", group["severity"])
+        edits = group["edits"][:_MOST_EDITS]
+        yield from (Styled(f"          {shorten(edit, _LONGEST_LINE)}") for edit in edits)
+        if more := group.get("edit_count", len(group["edits"])) - len(edits):
+            yield Styled(f"          and {count(more, 'more edit')}")
+    if len(groups) > _MOST_GROUPS:
+        yield Styled(f"  and {count(len(groups) - _MOST_GROUPS, 'more group')}")
+    yield Styled()
+
+
+def run_lines(run: dict[str, Any]) -> Iterator[Styled]:
+    """`run` is what the API answers. An older server sends no overview."""
+    listed = run["changes"][:_MOST_CHANGES]
+    by_fixture = [line for each in listed for line in (*_change_lines(each), Styled())]
+    yield from overview_lines(run.get("overview", []))
+    if is_short(run["groups"], by_fixture):
+        yield from by_fixture
+    else:
+        yield from group_lines(run["groups"])
+        for change in listed:
+            if change["note"] == "withheld":
+                yield from _change_lines(change)  # Its findings say what to do about it.
+            elif change["state"] != "undecided":
+                yield next(_change_lines(change))
+    if (more := run["change_count"] - len(listed)) > 0 and not run["groups"]:
+        yield Styled(f"and {count(more, 'more change')}")
+
+
+def _change_lines(change: dict[str, Any]) -> Iterator[Styled]:
+    yield Styled(f"{change['path']}: {change['note']}", "bold")
+    yield from finding_lines([Finding.from_json(each) for each in change["findings"]])

@@ -1,0 +1,185 @@
+"""An older comparison is played by patching today's. Undoing the patch is the upgrade."""
+
+from contextlib import contextmanager
+from dataclasses import replace
+
+import pytest
+
+from fixtures_app.content import comparisons, store
+from fixtures_app.models import Card, Change, ChangeSet, Decision, Project, Run
+from fixtures_app.review import decisions
+from fixtures_app.review.decisions import RefusedError
+from fixtures_app.rule.gate import Tally
+from promptreview.compare.fixtures import compare
+from promptreview.hashing import sha256
+from tests.support.builders import answer, answering
+
+OLD = {
+    name: f"Always be kind.\nYou are {name}.\nRefund 40.\nThen close the ticket.\n"
+    for name in "abc"
+}
+NEW = {name: text.replace("Always", "Never") for name, text in OLD.items()}
+
+
+@pytest.fixture
+def older_version(monkeypatch):
+    @contextmanager
+    def patched(alter):
+        def altered(*arguments, **options):
+            result = compare(*arguments, **options)
+            alter(result)
+            return result
+
+        with monkeypatch.context() as patch:
+            patch.setattr(comparisons, "compare", altered)
+            yield
+        for model in (Project, ChangeSet, Change):
+            model.objects.update(comparison_version="older")
+
+    return patched
+
+
+def blind_to(word):
+    def alter(result):
+        result.edits = {key: each for key, each in result.edits.items() if word not in each.added}
+
+    return alter
+
+
+def open_cards(ci, run):
+    ci.again(run)
+    return [card for card in ci.row(run).own.cards.order_by("position") if card.is_open]
+
+
+def test_a_stored_change_that_a_new_run_shares_is_compared_again(ci, browsing, older_version):
+    def finds_nothing(result):
+        result.findings = []
+        result.edits = {key: replace(each, added="") for key, each in result.edits.items()}
+
+    ci.baseline(OLD)
+    with older_version(finds_nothing):
+        first = ci.propose(NEW)
+        ci.propose(OLD)
+    again = ci.propose(NEW, branch="other")
+    assert first["changes"][0]["findings"] == []
+    assert again["changes"][0]["findings"][0]["kind"] == "text_changed"
+    assert "<ins>Never</ins>" in browsing.get(again["url"]).text
+
+
+def test_a_run_that_is_no_longer_current_is_refreshed_when_it_is_opened(
+    ci, browsing, older_version
+):
+    ci.baseline(OLD)
+    with older_version(blind_to("400")):
+        superseded = ci.propose(NEW | {"c": NEW["c"].replace("40", "400")})
+        ci.propose(OLD)
+    assert "<ins>400</ins>" in browsing.get(superseded["url"]).text
+
+
+def test_an_approved_card_keeps_its_edits_and_covers_none_that_is_found_later(ci, older_version):
+    ci.baseline(OLD)
+    with older_version(blind_to("400")):
+        run = ci.propose(NEW | {"c": NEW["c"].replace("40", "400") + "Say goodbye.\n"})
+        shared, odd = open_cards(ci, run)
+        decisions.approve_card(ci.project, ci.reviewer, shared.pk)
+    decided = Decision.objects.count()
+    (card,) = open_cards(ci, run)
+    assert [edit.usual.added for edit in card.shared_edits] == ["400", "Say goodbye.\n"]
+    assert Decision.objects.count() == decided
+    with pytest.raises(RefusedError, match="changed since you loaded"):
+        decisions.approve_card(ci.project, ci.reviewer, odd.pk)
+    decisions.approve_card(ci.project, ci.reviewer, card.pk)
+    assert ci.gate(run) == "passed"
+
+
+def test_an_edit_found_later_does_not_join_an_approved_card_of_the_same_fixtures(ci, older_version):
+    ci.baseline(OLD)
+    with older_version(blind_to("400")):
+        run = ci.propose({name: text.replace("40", "400") + name for name, text in NEW.items()})
+        decisions.approve_card(ci.project, ci.reviewer, open_cards(ci, run)[0].pk)
+    shared, *own = open_cards(ci, run)
+    for card in own:
+        decisions.approve_card(ci.project, ci.reviewer, card.pk)
+    assert [edit.usual.added for edit in shared.shared_edits] == ["400"]
+    assert [
+        edit.usual.added for edit in Card.objects.get(size=3, batch__isnull=False).shared_edits
+    ] == ["Never"]
+    assert {change.state for change in ci.changes(run)} == {"undecided"}
+
+
+def test_a_fixture_whose_last_open_edit_is_no_longer_found_still_needs_a_click(ci, older_version):
+    def imagines_an_edit(result):
+        (edit,) = result.edits.values()
+        result.edits["more"] = replace(edit, key=result.new.outputs["text"], added="imagined")
+
+    ci.baseline(OLD)
+    with older_version(imagines_an_edit):
+        run = ci.propose(NEW)
+        decisions.approve_card(ci.project, ci.reviewer, open_cards(ci, run)[0].pk)
+    (card,) = open_cards(ci, run)
+    assert ci.gate(run) == "pending"
+    decisions.approve_card(ci.project, ci.reviewer, card.pk)
+    assert ci.gate(run) == "passed"
+
+
+def test_rejected_drift_stays_rejected_when_its_words_and_its_key_change(ci, older_version):
+    def in_other_words(result):
+        edits = [replace(each, key="old key", title="gone") for each in result.edits.values()]
+        result.edits = {each.key: each for each in edits}
+
+    tree = {"tape.yaml": answering(answer(tier="x"))}
+    ci.baseline(tree)
+    with older_version(in_other_words):
+        ci.reject(ci.nightly(tree, {"tape.yaml": answering(answer("Monday"))}))
+    ci.land(tree)
+    assert (
+        ci.change(ci.nightly(tree, {"tape.yaml": answering(answer("Tuesday"))})).state == "rejected"
+    )
+
+
+def test_a_page_knows_the_same_enum_values_as_its_card(ci, browsing):
+    tree = {"a": answering(answer()), "b": answering(answer(finish="length"))}
+    ci.baseline(tree)
+    (change,) = ci.propose(tree | {"a": answering(answer(finish="length"))})["changes"]
+    assert change["findings"] == []
+    assert "with no findings" in browsing.get(change["url"]).text
+
+
+def test_stored_json_with_fields_of_another_version_still_opens(ci, browsing, monkeypatch):
+    ci.baseline(OLD, settings={"only_tools": ["a"]}, verdicts={"a": "matched"})
+    run = ci.propose(NEW, settings={"only_tools": ["a"]}, verdicts={"a": "matched"})
+    row, get_json = ci.row(run), store.get_json
+    for change in Change.objects.all():
+        change.edits = [edit | {"later": 1} for edit in change.edits]
+        change.save()
+    for card in Card.objects.all():
+        card.edits = [[edit | {"later": 1} for edit in variants] for variants in card.edits]
+        card.save()
+
+    def with_more_fields(project, content):
+        is_manifest = Run.objects.filter(manifest=content).exists()
+        return get_json(project, content) | ({} if is_manifest else {"later": 1})
+
+    monkeypatch.setattr(store, "get_json", with_more_fields)
+    for url in (run["url"], run["url"] + "coverage/", run["changes"][0]["url"]):
+        assert browsing.get(url).status_code == 200
+    assert store.get_settings(ci.project, row.settings).only_tools == ("a",)
+
+
+def test_a_count_that_this_version_does_not_know_never_passes(ci):
+    run = ci.baseline(OLD)
+    Run.objects.update(stored_tally={"difered": 1})
+    assert ci.gate(run) == "pending"
+    assert "upload it again" in ci.again(run)["reasons"][0]
+    with pytest.raises(TypeError):
+        Tally(difered=1)
+
+
+def test_each_decisions_row_rebuilds_its_key(ci):
+    ci.baseline({"old": "x"})
+    (step,) = ci.approve(ci.propose({"new": "x"}))
+    decisions.undo(ci.project, ci.reviewer, step.batch)
+    renames = Decision.objects.filter(path="old", renamed_to="new", content=sha256(b"x"))
+    assert renames.count() == 2
+    for decision in Decision.objects.all():
+        assert decision.as_subject().key == decision.subject

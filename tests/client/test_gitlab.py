@@ -1,0 +1,135 @@
+"""The real command and the real server, against a stand-in for GitLab."""
+
+import gzip
+import json
+import threading
+import time
+
+import pytest
+
+from tests.support.forges import TOKEN, GitLab
+from tests.support.server import Server, review_link, wait_for
+from tests.support.standin import StandIn
+
+JOB = {
+    "GITLAB_CI": "true",
+    "CI_PIPELINE_ID": "77",
+    "CI_JOB_ID": "1",
+    "CI_JOB_NAME": "replay: [3.12]",
+    "CI_MERGE_REQUEST_IID": "7",
+    "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "topic",
+    "CI_DEFAULT_BRANCH": "main",
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with Server(
+        tmp_path_factory.mktemp("data"), PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"
+    ) as running:
+        yield running
+
+
+@pytest.fixture
+def pending(connected, session):
+    connected.commit({"fixtures/a.txt": "one"})
+    link = review_link(connected.promptreview("upload"))
+    session.accept_baseline(link)
+    connected.git("switch", "--quiet", "--create", "topic")
+    connected.commit({"fixtures/a.txt": "two"})
+    connected.connect = lambda kind, url: session.submit(
+        link.partition("runs/")[0] + "settings/integrations/",
+        kind=kind,
+        url=url,
+        repository="team/shop",
+        secret=TOKEN,
+    )
+    return connected
+
+
+@pytest.fixture
+def gitlab():
+    with GitLab() as running:
+        yield running
+
+
+def upload(repository, *flags, **variables):
+    return repository.promptreview("upload", "--exit-zero-on-pending", *flags, **JOB | variables)
+
+
+def test_a_job_passes_only_once_its_own_pipeline_has_the_pending_status(pending, gitlab):
+    unconnected = upload(pending)
+    assert unconnected.returncode == 2
+    assert "no GitLab integration" in unconnected.stdout
+    assert upload(pending, "--report-only").returncode == 0
+    assert upload(pending, "--event", "schedule").returncode == 0
+
+    pending.connect("gitlab", gitlab.url + gitlab.api)
+    assert upload(pending).returncode == 0
+    commit = pending.git("rev-parse", "HEAD")
+    assert gitlab.states_of(commit, "promptreview/approval", 77) == ["pending"]
+
+    gitlab.token = "the stored one has expired"
+    expired = upload(pending, "--status-timeout=3", CI_PIPELINE_ID="79")
+    assert expired.returncode == 2
+    assert "not reached GitLab (GitLab: team/shop: it answered 401" in expired.stdout
+    assert "GitLab: team/shop is failing" in pending.promptreview("status").stdout
+
+    gitlab.token = TOKEN
+    assert upload(pending, CI_PIPELINE_ID="79", CI_JOB_ID="2").returncode == 0
+    assert gitlab.states_of(commit, "promptreview/approval", 79) == ["pending"]
+
+    child = upload(pending, CI_PIPELINE_ID="80")
+    assert child.returncode == 2
+    assert "not as pending in this pipeline" in child.stdout
+
+
+def test_a_passing_matrix_job_keeps_anothers_failure_until_that_is_retried(pending):
+    def gate(name, job_id, outcome):
+        case = f'<testsuite><testcase name="t">{outcome}</testcase></testsuite>'
+        pending.write({"report.xml": case})
+        variables = JOB | {"CI_JOB_NAME": name, "CI_JOB_ID": job_id}
+        return pending.promptreview("upload", "--junit=report.xml", **variables).stdout
+
+    assert "\nfailed: " in gate("replay: [3.12]", "1", "<failure/>")
+    assert "\nfailed: " in gate("replay: [3.13]", "2", "")
+    assert "\npending: " in gate("replay: [3.12]", "3", "")
+
+
+def test_hanging_webhooks_do_not_delay_a_status(pending, gitlab):
+    released = threading.Event()
+    with StandIn() as hook:
+        hook.answer = lambda _: released.wait(60) and None
+        try:
+            for _ in range(10):
+                pending.connect("webhook", hook.url)
+            pending.promptreview("upload", **JOB)
+            wait_for(lambda: hook.requests)
+            pending.connect("gitlab", gitlab.url + gitlab.api)
+            started = time.monotonic()
+            wait_for(lambda: "pending" in gitlab.states)
+            assert time.monotonic() - started < 8
+        finally:
+            released.set()
+
+
+class FirstRelease(StandIn):
+    def answer(self, request):
+        if "job" in json.loads(gzip.decompress(request.body)):
+            error = {"field": "job", "message": "Extra inputs are not permitted"}
+            return 422, {"detail": "job: Extra inputs are not permitted", "errors": [error]}
+        lists = {name: [] for name in ("changes", "groups", "verdicts", "reasons")}
+        texts = dict.fromkeys(("url", "summary", "compared_with"), "")
+        counts = {"id": 1, "change_count": 0, "failed_recordings": 0}
+        return 200, lists | texts | counts | {"gate": self.gate, "event": "pull_request"}
+
+
+@pytest.mark.parametrize(("gate", "code"), [("passed", 0), ("pending", 2)])
+def test_an_older_server_takes_the_upload_but_cannot_vouch_for_a_status(repository, gate, code):
+    repository.commit({"fixtures/a.txt": "one"})
+    with FirstRelease() as old:
+        old.gate = gate
+        done = upload(repository, PROMPTREVIEW_URL=old.url, PROMPTREVIEW_TOKEN="t")
+    assert done.returncode == code
+    assert "cannot tell GitLab's jobs apart" in done.stderr
+    assert ("too old" in done.stdout) == (gate == "pending")

@@ -1,0 +1,23 @@
+import pytest
+
+from promptreview.credentials import known_keys
+
+RANDOM = "Zq8RbN4vLw2KpX7tYc9HdM3sJf6GaE1uTo5WiB0r"
+
+
+@pytest.mark.parametrize(
+    ("prefix", "rest", "description"),
+    [
+        ("sk-proj-", RANDOM, "an OpenAI key"),
+        ("sk-ant-", RANDOM, "an Anthropic key"),
+        ("sk-or-", RANDOM, "an OpenRouter key"),
+        ("AIza", RANDOM[:35], "a Google API key"),
+        ("AKIA", RANDOM[:16].upper(), "an AWS access key"),
+        ("hf_", RANDOM, "a Hugging Face token"),
+        ("gsk_", RANDOM, "a Groq key"),
+        ("xai-", RANDOM, "an xAI key"),
+        ("ghp_", RANDOM, "a GitHub token"),
+    ],
+)
+def test_a_key_is_found_once_and_named(prefix, rest, description):
+    assert [name for name, _ in known_keys(f"use {prefix}{rest} here")] == [description]
