@@ -71,6 +71,8 @@ class Body:
     value: Json = None
     event_names: tuple[str, ...] = ()
     problem: str = ""
+    # Whether a stream ends with [DONE], which is no event.
+    says_done: bool = False
 
 
 @dataclass(frozen=True)

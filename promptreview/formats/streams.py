@@ -12,6 +12,7 @@ from promptreview.formats.documents import Body, Json
 from promptreview.providers import KNOWN
 
 _SSE_START = re.compile(r"\s*(?::[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
+_DONE = re.compile(r"data: ?\[DONE\]\s*?$", re.MULTILINE)
 _AWS_PRELUDE = struct.Struct(">III")
 _AWS_CHECKSUM_SIZE = 4
 _AWS_EVENT_NAME = re.compile(rb":(?:event|exception)-type\x07(..)", re.DOTALL)
@@ -33,7 +34,7 @@ def read_sse(text: str) -> Body:
         for payload in _payloads(lines):
             events.append(payload)
             names.append(name)
-    return Body("stream", events, tuple(names))
+    return Body("stream", events, tuple(names), says_done=bool(_DONE.search(text)))
 
 
 def _payloads(lines: list[str]) -> list[Json]:
