@@ -43,6 +43,7 @@ class Settings:
     mask_paths: tuple[str, ...] = ()
     mask_patterns: tuple[str, ...] = ()
     enum_paths: tuple[str, ...] = ()
+    compare_called_tools: bool = True
     only_tools: tuple[str, ...] = ()
     allow_secrets: tuple[str, ...] = ()
     stale_after_days: int = 90

@@ -17,6 +17,18 @@ _AUTHOR = "demo-script"
 _MORE_CUSTOMERS = 295
 _PROMPT, _BASE = "shopbot/prompt.py", "shopbot/base_prompt.md"
 _BACK_OFFICE = "shopbot/backoffice.md"
+# Stands in for recording again after a prompt edit: the edit, the answer and the tokens.
+_REPLACE_FIRST = (
+    (
+        "sends a photo.",
+        "sends a photo. Offer a replacement first, and a refund only if they insist.",
+    ),
+    ("and I will refund it.", "and I will send you a new one today. Shall it go to your locker?"),
+    (
+        '290, "completion_tokens": 26, "total_tokens": 316',
+        '303, "completion_tokens": 37, "total_tokens": 340',
+    ),
+)
 
 
 def load(address: str) -> None:
@@ -67,8 +79,12 @@ def _open_pull_requests(repository: "_Repository") -> None:
         'order["price"] + order["shipping"])\n    calls.add("log_audit", {"event": "refund"})',
     )
     repository.run(sys.executable, "refund.py", PROMPTREVIEW_UPDATE="1")
-    repository.edit("cassettes/broken_kettle.yaml", "200 euros", "250 euros")
     repository.check_and_push("Refund the shipping too", "replay", pull_request=42)
+
+    repository.branch("replace-first")
+    for old, new in _REPLACE_FIRST:
+        repository.edit("cassettes/broken_kettle.yaml", old, new)
+    repository.check_and_push("Offer a replacement before a refund", "replay", pull_request=45)
 
     repository.branch("check-twice")
     source = (EXAMPLE / _BACK_OFFICE).read_text(encoding="utf-8")

@@ -57,6 +57,8 @@ class Change(models.Model):
     lanes = JsonTextField(default=list)
     findings = JsonTextField(default=list)
     edits = JsonTextField(default=list)
+    tokens = JsonTextField(default=dict)
+    has_answers = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_change")]
@@ -167,6 +169,8 @@ class Card(models.Model):
     reverts = models.PositiveIntegerField(default=0)
     # It cannot show all of its edits, so its fixtures are decided on their own pages.
     must_be_opened = models.BooleanField(default=False)
+    # Whether some member holds what a model answered.
+    has_answers = models.BooleanField(default=False)
     # The id, the path and what was asked, for the first few members.
     examples = JsonTextField(default=list)
     edits = JsonTextField(default=list)

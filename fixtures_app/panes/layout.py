@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from django.utils.safestring import SafeString
 
 from fixtures_app.panes import unfolding
+from fixtures_app.panes.answers import ShownAnswers, answers_of
 from fixtures_app.panes.markup import draw_pieces
 from fixtures_app.panes.options import Options
 from fixtures_app.panes.picture import Picture, picture_of
@@ -41,7 +42,7 @@ class Placed(NamedTuple):
 class Line:
     """What the template draws: a heading, a row, or a fold. One of whole blocks ends at `last`."""
 
-    kind: Literal["section", "lane", "row", "blocks", "sections", "removed"]
+    kind: Literal["section", "lane", "row", "blocks", "sections", "removed", "answers"]
     placed: Placed
     title: str = ""
     row: Row | None = None
@@ -50,6 +51,14 @@ class Line:
     is_target: bool = False
     # How many entries or requests have this edit.
     times: int = 0
+    answers: ShownAnswers | None = None
+    is_open: bool = False
+
+    @property
+    def weight(self) -> int:
+        if self.answers:
+            return 1000 + self.answers.length
+        return self.row.weight if self.row else 300
 
     @property
     def has_offsets(self) -> bool:
@@ -133,6 +142,10 @@ class Panes:
         return Repeats(self.sections)
 
     @cached_property
+    def answers(self) -> dict[int, ShownAnswers]:
+        return answers_of(self.sections)
+
+    @cached_property
     def has_edits(self) -> bool:
         return not all(is_quiet(placed.block) for placed in self.blocks)
 
@@ -190,7 +203,7 @@ class Panes:
         """The rows behind a fold of whole blocks."""
         opened = self.options.opened
         blocks = self.blocks[opened.start : opened.stop]
-        left_out = ("section",) if with_heading else ("section", "lane")
+        left_out = ("section", "answers") if with_heading else ("section", "answers", "lane")
         lines = self._lines(blocks)
         return self._paged(line for line in lines if line.kind not in left_out)
 
@@ -216,15 +229,27 @@ class Panes:
 
     def _lines(self, blocks: list[Placed]) -> Iterator[Line]:
         sections = (list(members) for _, members in groupby(blocks, key=lambda each: each.section))
-        for folded, run in groupby(
-            sections, key=lambda members: all(map(self._is_folded, members))
-        ):
+        for folded, run in groupby(sections, key=self._is_section_folded):
             if folded and len(self.sections) > 1 and self.options.only is None:
                 yield self._folded_sections(list(run))
             else:
                 for members in run:
                     yield Line("section", members[0], self.sections[members[0].section].title)
                     yield from self._section_lines(members)
+                    if answers := self.answers.get(members[0].section):
+                        is_open = self._shows_answers(members[0].section)
+                        yield Line("answers", members[-1], answers=answers, is_open=is_open)
+
+    def _is_section_folded(self, members: list[Placed]) -> bool:
+        return all(map(self._is_folded, members)) and not self._shows_answers(members[0].section)
+
+    def _shows_answers(self, section: int) -> bool:
+        """Beside an edit, a reworded answer to an unchanged request would only distract."""
+        answers = self.answers.get(section)
+        if answers is None:
+            return False
+        is_alone = self._unfolded or self.options.only is not None
+        return is_alone or answers.needs_a_look or (answers.differ and not self.has_edits)
 
     def _folded_sections(self, sections: list[list[Placed]]) -> Line:
         first, last = (self.sections[each[0].section].name for each in (sections[0], sections[-1]))
@@ -296,7 +321,7 @@ class Panes:
                     break
                 page, weight = Page(start=number, previous_start=page.start), 0
             page.lines.append(line)
-            weight += line.row.weight if line.row else 300
+            weight += line.weight
             is_linked = self.target is None and line.placed.number == self.options.block
             found = found or line.is_target or is_linked
         return page

@@ -8,6 +8,7 @@ from fixtures_app.content import readings, store
 from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Change, Project
 from promptreview import limits
+from promptreview.compare.answers.counting import tokens_of
 from promptreview.compare.asked import what_was_asked
 from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.fixtures import report_added
@@ -25,7 +26,7 @@ from promptreview.wording import shorten
 
 DERIVED_FIELDS = (
     *("comparison_version", "known_values", "kind", "severity", "needs_note", "headline"),
-    *("asked", "lanes", "findings", "edits"),
+    *("asked", "lanes", "findings", "edits", "tokens", "has_answers"),
 )
 _MOST_FINDINGS = 200
 _LONGEST_EDIT = 200_000
@@ -61,6 +62,8 @@ class Analyser:
         change.findings = [for_storage(finding) for finding in findings[:_MOST_FINDINGS]]
         change.edits = [to_stored(_within_limit(edit)) for edit in comparison.edits.values()]
         change.lanes = _lane_states(comparison)
+        change.tokens = {} if change.kind == "settings" else to_stored(tokens_of(comparison))
+        change.has_answers = any(any(each.replies.answers) for each in comparison.sections)
         asked = what_was_asked(change.path, comparison.new or comparison.old)
         change.asked = shorten(printable(asked), 100)
         change.headline = shorten(printable(_headline(comparison)), 200)

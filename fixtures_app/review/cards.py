@@ -9,12 +9,14 @@ from fixtures_app.models import Card, Change, ChangeSet
 from fixtures_app.models.fields import batches
 from fixtures_app.review import states
 from fixtures_app.rule.acceptance import State
+from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import Group, group_edits, urgent_first
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.reporting.overview import overview
-from promptreview.stored import to_stored
+from promptreview.reporting.tokens import token_lines
+from promptreview.stored import from_stored, to_stored
 
 _EXAMPLES = 3
 _BATCH = 500
@@ -37,6 +39,7 @@ def make_cards(change_set: ChangeSet, changes: list[Change]) -> None:
             needs_note=any(has_trait(edit.usual.kind, Trait.NEEDS_NOTE) for edit in group.edits),
             reverts=sum(change.is_revert for change in group.members),
             must_be_opened=_must_be_opened(group),
+            has_answers=any(change.has_answers for change in group.members),
             examples=[
                 (change.pk, str(change), change.asked) for change in group.members[:_EXAMPLES]
             ],
@@ -56,9 +59,16 @@ def make_cards(change_set: ChangeSet, changes: list[Change]) -> None:
     )
     CardMember.objects.bulk_create(members, batch_size=_BATCH)
     change_set.comparison_version = COMPARISON_VERSION
-    change_set.overview = overview(edit for group, _ in groups for edit in group.edits)
+    edits = (edit for group, _ in groups for edit in group.edits)
+    change_set.overview = overview(edits) + token_lines(_tokens(changes))
     change_set.save(update_fields=["comparison_version", "overview"])
     states.recount(change_set)
+
+
+def _tokens(changes: list[Change]) -> list[Tokens]:
+    """Once for each path: a candidate stands in for what was committed there."""
+    by_path = {each.path: each for each in sorted(changes, key=lambda each: each.candidate)}
+    return [from_stored(Tokens, each.tokens) for each in by_path.values()]
 
 
 def _must_be_opened(group: Group[Change]) -> bool:

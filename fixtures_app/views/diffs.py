@@ -12,8 +12,11 @@ from fixtures_app.panes.index import Index
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import LAYOUTS, PREFERENCES, Options, number
 from fixtures_app.views.access import ProjectRequest
+from promptreview.compare.answers.counting import tokens_of
 from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
+from promptreview.paths import SETTINGS_PATH
+from promptreview.reporting.tokens import token_lines
 from promptreview.wording import shorten
 
 _POSITION = (
@@ -84,6 +87,7 @@ def render_diff(
         "index": (table := Index(panes)),
         "index_has_odd_ones": bool(table.odd_entries),
         "entry_noun": "requests and responses" if comparison.kind == "cassette" else "entries",
+        "tokens": [] if sides.path == SETTINGS_PATH else token_lines([tokens_of(comparison)]),
         "recording": _recording(comparison.new or comparison.old),
     }
     return render(request, template, context | findings_context(comparison, panes.texts))

@@ -16,6 +16,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
 from fixtures_app.summaries.search import search_changes
 from fixtures_app.views.access import ProjectRequest, member
+from fixtures_app.views.card_answers import answers_context
 from fixtures_app.views.cards import shown_cards
 from fixtures_app.views.paging import nothing_new, page_of
 from promptreview.wording import signed
@@ -147,7 +148,7 @@ _TABS = {"edits": _edits, "fixtures": _fixtures, "lanes": _lanes}
 
 @member()
 def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
-    """One card with all of its edits, or for htmx the text behind one of its folds."""
+    """One card with all of its edits, or for htmx the text behind a fold, or its answers."""
     shown = get_run(request, run_id)
     if unchanged := nothing_new(request, shown.version):
         return unchanged
@@ -160,8 +161,12 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         if fold >= len(full.edits):
             raise Http404
         return render(request, "run/edit_rows.html", {"edit": full.edits[fold]})
-    context = {
-        "run": shown,
+    context: dict[str, Any] = {"run": shown}
+    if page := number(request.GET, "answers"):
+        context |= answers_context(request.project, found, page)
+        if request.GET.get("alone"):
+            return render(request, "run/answers.html", context)
+    context |= {
         "shown": full,
         "in_full": True,
         "newer": shown.replacement(),

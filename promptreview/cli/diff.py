@@ -17,6 +17,7 @@ from promptreview.reporting.runs import (
     is_short,
     overview_lines,
 )
+from promptreview.reporting.tokens import token_lines
 from promptreview.wording import count
 
 
@@ -39,6 +40,8 @@ def run(options: argparse.Namespace) -> int:
         for group in found
     ]
     in_short = overview(edit for group in found for edit in group.edits)
+    if in_short:
+        in_short += token_lines(each.tokens for each in reports)
     if options.json:
         fixtures = [each.as_json() for each in reports]
         print(json.dumps({"fixtures": fixtures, "groups": groups, "overview": in_short}))

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from promptreview import formats
 from promptreview.client.workers import parallel_map
+from promptreview.compare.answers.counting import tokens_of
+from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.fixtures import compare
 from promptreview.compare.http.enums import enum_values_in
@@ -17,6 +19,7 @@ from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture, walk
 from promptreview.hashing import sha256
+from promptreview.stored import to_stored
 
 
 @dataclass
@@ -29,11 +32,14 @@ class FileReport:
     hidden_count: int
     hidden: list[Hidden]
     new_enum_values: set[tuple[str, str]]
+    tokens: Tokens
 
     def as_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"path": self.path, "kind": self.kind, "hidden": self.hidden_count}
         if self.old_path:
             data["old_path"] = self.old_path
+        if tokens := to_stored(self.tokens):
+            data["tokens"] = tokens
         if self.hidden:
             data["hidden_differences"] = [hidden.as_json() for hidden in self.hidden]
         return data | {"findings": [finding.as_json() for finding in self.findings]}
@@ -128,6 +134,7 @@ def _compare(
         len(result.hidden),
         result.hidden if keep_hidden else [],
         result.new_enum_values,
+        tokens_of(result),
     )
 
 

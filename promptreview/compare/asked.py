@@ -15,19 +15,19 @@ def what_was_asked(path: str, document: Document | None) -> str:
         return ""
     match document:
         case Prompt() if document.input is not None:
-            asked = _last_question(document.input) or _in_arguments(document.input)
+            asked = last_question(document.input) or _in_arguments(document.input)
             text = ": ".join(filter(None, (document.label, asked)))
         case Prompt():
-            text = next(filter(None, map(_last_question, document.outputs.values())), "")
+            text = next(filter(None, map(last_question, document.outputs.values())), "")
         case Cassette():
             bodies = (each.request.body.value for each in document.interactions)
-            text = next(filter(None, map(_last_question, bodies)), "")
+            text = next(filter(None, map(last_question, bodies)), "")
         case _:
             text = ""
     return " ".join(text[:1000].split())
 
 
-def _last_question(value: Json) -> str:
+def last_question(value: Json) -> str:
     parts = parts_of(value) if is_chat(value) else []
     return next((part.text for part in reversed(parts) if part.family == "user"), "")
 

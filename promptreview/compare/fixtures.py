@@ -10,7 +10,6 @@ from promptreview.compare.http.cassettes import (
     report_undecodable,
     request_section,
 )
-from promptreview.compare.http.requests import body_alone
 from promptreview.compare.kinds import SEVERITIES, Kind
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
 from promptreview.compare.renames import rename_edit
@@ -76,8 +75,8 @@ def sections_alone(document: Document, *, added: bool) -> list[Section]:
             return [Section(name, output_alone(value, added=added)) for name, value in outputs]
         case Cassette():
             return [
-                request_section(index, each, body_alone(each.request.body, added=added))
-                for index, each in enumerate(document.interactions)
+                request_section(number, *((None, each) if added else (each, None)))
+                for number, each in enumerate(document.interactions, 1)
             ]
         case Snapshot():
             calls = enumerate(document.calls)

@@ -60,10 +60,12 @@ class Kind(StrEnum):
     TYPE_CHANGED = "type_changed", "urgent", Trait.NEEDS_NOTE
     STATUS_CHANGED = "status_changed", "urgent", Trait.NEEDS_NOTE
     CONTENT_TYPE_CHANGED = "content_type_changed", "urgent", Trait.NEEDS_NOTE
+    ANSWER_BROKEN = "answer_broken", "urgent", Trait.NEEDS_NOTE
     ENUM_NEW = "enum_new", "review"
     PATH_ADDED = "path_added", "info"
     PATH_OPTIONAL = "path_optional", "info"
     NULL_CHANGED = "null_changed", "info"
+    MODEL_CHANGED = "model_changed", "info"
 
     CALL_REMOVED = "call_removed", "urgent"
     CALL_ADDED = "call_added", "review"

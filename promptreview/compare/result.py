@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+from promptreview.compare.answers.replies import Replies
 from promptreview.compare.chat.attachments import Attachment
 from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.http.enums import enum_values_in
@@ -12,7 +13,7 @@ from promptreview.compare.rules import Rules
 from promptreview.compare.text.diff import Hunk
 from promptreview.compare.values import ValuePair, as_text, show
 from promptreview.credentials import Secret
-from promptreview.formats.documents import Document
+from promptreview.formats.documents import Document, Request
 from promptreview.hashing import fingerprint
 from promptreview.wording import shorten
 
@@ -78,6 +79,9 @@ class Section:
     kind: Literal["prompt", "calls", "shape"] = "prompt"
     # More about it, such as the request's address.
     detail: str = ""
+    # For a request to a model: what was sent and what came back, on each side.
+    requests: tuple[Request | None, Request | None] = (None, None)
+    replies: Replies = field(default_factory=Replies)
 
     @property
     def title(self) -> str:

@@ -1,6 +1,36 @@
 """Anthropic's messages."""
 
+from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent, VersionRule
+
+MESSAGE = AnswerFormat(
+    "content",
+    marks=["[type=message].content", "[type=message_start|content_block_delta]"],
+    text=["content[type=text].text", "content_block.text", "delta.text"],
+    thinking=["content[].thinking", "delta.thinking"],
+    calls=[
+        CallPaths("content[type=tool_use]", arguments="input"),
+        CallPaths("content[type=.+_tool_use]", arguments="input", run_by_provider=True),
+        CallPaths("[content_block.type=tool_use]", "content_block.name", "content_block.input"),
+        CallPaths(
+            "[content_block.type=.+_tool_use]",
+            "content_block.name",
+            "content_block.input",
+            run_by_provider=True,
+        ),
+        CallPaths("[delta.type=input_json_delta]", arguments="delta.partial_json"),
+    ],
+    other_content=["content[type!=text|.*thinking]", "content_block[type!=text|.*thinking]"],
+    finish_reason=["stop_reason", "delta.stop_reason"],
+    model=["model", "message.model"],
+    usage=UsagePaths(
+        at=["usage", "message.usage"],
+        input=["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"],
+        output=["output_tokens"],
+        cache_read=["cache_read_input_tokens"],
+        cache_written=["cache_creation_input_tokens"],
+    ),
+)
 
 PROVIDER = Provider(
     system_keys=["system"],
@@ -15,7 +45,22 @@ PROVIDER = Provider(
     schema_keys=["input_schema"],
     argument_keys=["input"],
     call_id_keys=["id", "tool_use_id"],
-    optional_keys=["citations"],
+    answer_formats=[MESSAGE],
+    usage_keys=["usage"],
+    failure_patterns=[
+        "credit balance is too low",
+        "reached your specified .*usage limits",
+        "overloaded",
+        r"\b(api|authentication|billing|permission|rate_limit|timeout)_error",
+    ],
+    optional_keys=[
+        "citations",
+        "server_tool_use",
+        "container",
+        "context_management",
+        "iterations",
+        "stop_details",
+    ],
     enum_paths=["stop_reason", "error.type"],
     common_content=[
         "text",
@@ -27,6 +72,7 @@ PROVIDER = Provider(
     ],
     element_type_keys=["type"],
     event_type_keys=["type"],
+    error_events=["error"],
     required_events=[
         RequiredEvent("message_start"),
         RequiredEvent("message_delta"),

@@ -1,6 +1,46 @@
 """Amazon Bedrock's Converse and InvokeModel."""
 
+from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
+
+_BLOCKS = "output.message.content[]"
+CONVERSE = AnswerFormat(
+    "output.message.content",
+    marks=["output.message.content", "contentBlockIndex", "stopReason"],
+    text=[f"{_BLOCKS}.text", f"{_BLOCKS}.citationsContent.content[].text", "delta.text"],
+    thinking=[f"{_BLOCKS}.reasoningContent.reasoningText.text", "delta.reasoningContent.text"],
+    calls=[
+        CallPaths(f"{_BLOCKS}.toolUse", arguments="input"),
+        CallPaths("[start.toolUse.name=.+]", "start.toolUse.name", position="contentBlockIndex"),
+        CallPaths(
+            "[delta.toolUse.input=.+]",
+            arguments="delta.toolUse.input",
+            position="contentBlockIndex",
+        ),
+    ],
+    other_content=[f"{_BLOCKS}.image", "start.image"],
+    finish_reason=["stopReason"],
+    usage=UsagePaths(
+        at=["usage"],
+        input=["inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens"],
+        output=["outputTokens"],
+        cache_read=["cacheReadInputTokens"],
+        cache_written=["cacheWriteInputTokens"],
+    ),
+)
+
+# Titan's and Llama's own bodies. Other models answer InvokeModel as their makers' APIs do.
+INVOKE = AnswerFormat(
+    "outputText",
+    marks=["outputText", "results[].outputText", "generation_token_count"],
+    text=["outputText", "results[0].outputText", "generation"],
+    finish_reason=["completionReason", "results[0].completionReason", "stop_reason"],
+    usage=UsagePaths(
+        at=["amazon-bedrock-invocationMetrics"],
+        input=["inputTokenCount"],
+        output=["outputTokenCount"],
+    ),
+)
 
 PROVIDER = Provider(
     system_keys=["system"],
@@ -28,7 +68,17 @@ PROVIDER = Provider(
     argument_keys=["input"],
     call_id_keys=["toolUseId"],
     call_marker_keys=["toolUseId"],
-    optional_keys=["toolUse", "reasoningContent"],
+    answer_formats=[CONVERSE, INVOKE],
+    failure_patterns=["(throttling|serviceUnavailable|internalServer|modelTimeout)Exception"],
+    error_events=[r"\w+Exception"],
+    optional_keys=[
+        "toolUse",
+        "reasoningContent",
+        "cacheReadInputTokens",
+        "cacheWriteInputTokens",
+        "cacheDetails",
+        "additionalModelResponseFields",
+    ],
     enum_paths=["stopReason", "completionReason", "__type"],
     block_list_keys=["content"],
     block_keys=["toolUse", "toolResult", "reasoningContent", "citationsContent"],

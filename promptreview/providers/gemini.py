@@ -1,6 +1,25 @@
 """Google's Gemini, through its own API or Vertex AI."""
 
+from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import KeyFormat, Provider
+
+_PARTS = "candidates[0].content.parts"
+CONTENT = AnswerFormat(
+    "candidates[].content.parts",
+    marks=["candidates[].content", "candidates[].finishReason", "usageMetadata", "promptFeedback"],
+    text=[f"{_PARTS}[thought!=true].text"],
+    thinking=[f"{_PARTS}[thought=true].text"],
+    calls=[CallPaths(f"{_PARTS}[].functionCall", arguments="args")],
+    other_content=[f"{_PARTS}[].{key}" for key in ("inlineData", "fileData", "executableCode")],
+    finish_reason=["candidates[0].finishReason", "promptFeedback.blockReason"],
+    model=["modelVersion"],
+    usage=UsagePaths(
+        at=["usageMetadata"],
+        input=["promptTokenCount", "toolUsePromptTokenCount"],
+        output=["candidatesTokenCount", "thoughtsTokenCount"],
+        cache_read=["cachedContentTokenCount"],
+    ),
+)
 
 PROVIDER = Provider(
     system_keys=["systemInstruction", "system_instruction"],
@@ -19,6 +38,13 @@ PROVIDER = Provider(
     schema_keys=["parameters", "parametersJsonSchema", "parameters_json_schema"],
     argument_keys=["args"],
     call_id_keys=["id"],
+    answer_formats=[CONTENT],
+    usage_keys=["usageMetadata"],
+    failure_patterns=[
+        "API.key.(not valid|invalid|expired)",
+        "enable billing",
+        '"(RESOURCE_EXHAUSTED|UNAVAILABLE|UNAUTHENTICATED)"',
+    ],
     optional_keys=[
         "thought",
         "thoughtSignature",
@@ -27,6 +53,8 @@ PROVIDER = Provider(
         "toolUsePromptTokensDetails",
         "citationMetadata",
         "groundingMetadata",
+        "urlContextMetadata",
+        "logprobsResult",
         "finishMessage",
         "cachedContentTokenCount",
         "cacheTokensDetails",

@@ -1,6 +1,86 @@
 """OpenAI's chat completions and responses, and the many APIs that copy them."""
 
+from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
+
+CHAT = AnswerFormat(
+    "choices[].message.content",
+    marks=["choices[].message", "choices[].delta", "[object=(chat.|text_)completion.*]"],
+    text=[
+        "choices[0].text",
+        *(
+            f"choices[0].{holder}.{key}"
+            for holder in ("message", "delta")
+            for key in ("content", "content[].text", "refusal", "audio.transcript")
+        ),
+    ],
+    thinking=[
+        f"choices[0].{holder}.{key}"
+        for holder in ("message", "delta")
+        for key in ("reasoning", "reasoning_content")
+    ],
+    calls=[
+        paths
+        for holder in ("choices[0].message", "choices[0].delta")
+        for paths in (
+            CallPaths(f"{holder}.tool_calls[type!=custom]", "function.name", "function.arguments"),
+            CallPaths(
+                f"{holder}.tool_calls[type=custom]", "custom.name", "custom.input", takes_json=False
+            ),
+            CallPaths(f"{holder}.function_call"),
+        )
+    ],
+    other_content=["choices[].message.audio", "choices[].message.images", "choices[].delta.images"],
+    finish_reason=["choices[0].finish_reason"],
+    model=["model"],
+    usage=UsagePaths(
+        at=["usage", "x_groq.usage"],
+        input=["prompt_tokens"],
+        output=["completion_tokens"],
+        total=["total_tokens"],
+        cache_read=["prompt_tokens_details.cached_tokens"],
+    ),
+)
+
+_CLOSING = "[type=response.(completed|incomplete|failed)].response"
+RESPONSE = AnswerFormat(
+    "output[].content",
+    marks=["[object=response]", r"[type=response\..+]", "output[type=message|function_call]"],
+    text=[
+        "output[type=message].content[].text",
+        "output[type=message].content[].refusal",
+        "[type=response.(output_text|refusal).delta].delta",
+    ],
+    thinking=["output[].summary[].text", "[type=response.reasoning_summary_text.delta].delta"],
+    calls=[
+        paths
+        for holder in ("output", "[type=response.output_item.done].item")
+        for paths in (
+            CallPaths(f"{holder}[type=function_call]"),
+            CallPaths(f"{holder}[type=custom_tool_call]", arguments="input", takes_json=False),
+            CallPaths(f"{holder}[type=(computer|.*shell|apply_patch)_call]", "type", "action"),
+            CallPaths(f"{holder}[type=mcp_call]", run_by_provider=True),
+            CallPaths(
+                f"{holder}[type=(.+_search|code_interpreter|image_generation)_call]",
+                "type",
+                "action",
+                run_by_provider=True,
+            ),
+        )
+    ],
+    other_content=["output[type!=message|reasoning]", "item[type!=message|reasoning]"],
+    finish_reason=["incomplete_details.reason", "status", f"{_CLOSING}.status"],
+    model=["model", "response.model"],
+    usage=UsagePaths(
+        at=["usage", "response.usage"],
+        input=["input_tokens"],
+        output=["output_tokens"],
+        total=["total_tokens"],
+        cache_read=["input_tokens_details.cached_tokens"],
+    ),
+    whole=_CLOSING,
+    not_ready=["queued", "in_progress", "cancelled"],
+)
 
 PROVIDER = Provider(
     system_keys=["instructions"],
@@ -23,7 +103,25 @@ PROVIDER = Provider(
     schema_keys=["parameters", "output_schema", "schema", "parsed"],
     argument_keys=["arguments"],
     call_id_keys=["id", "call_id", "tool_call_id"],
-    optional_keys=["tool_calls", "function_call", "reasoning_content", "reasoning_details"],
+    answer_formats=[CHAT, RESPONSE],
+    usage_keys=["usage"],
+    failure_patterns=[
+        "(incorrect|invalid|wrong).api.key",
+        "insufficient.(quota|credits|balance)|billing.hard.limit|no credit",
+        "rate.limit|server_error",
+        r'"code": ?"?(40[123]|429|5\d\d)\b',
+    ],
+    optional_keys=[
+        "tool_calls",
+        "function_call",
+        "reasoning_content",
+        "reasoning_details",
+        "annotations",
+        "refusal",
+        "audio",
+        "images",
+        "executed_tools",
+    ],
     enum_paths=[
         "choices[].finish_reason",
         "finish_reason",
@@ -42,6 +140,7 @@ PROVIDER = Provider(
     element_type_keys=["type", "object"],
     token_map_keys=["top_logprobs"],
     event_type_keys=["type"],
+    error_events=["error", r"response\.failed"],
     required_events=[
         RequiredEvent("response.created"),
         RequiredEvent("response.completed", ("response.incomplete", "response.failed")),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
+from promptreview.providers.answer_format import AnswerFormat
+
 
 class KeyFormat(NamedTuple):
     """How an API key looks: a fixed prefix, and a regular expression for the rest."""
@@ -76,7 +78,12 @@ class Provider:
     # Besides "name", a key that shows an object in an answer to be a call.
     call_marker_keys: Sequence[str] = ()
 
-    # Answers: keys that are there only if the model called a tool, thought aloud or cited.
+    # Answers: how to read them, and keys whose value should not turn null.
+    answer_formats: Sequence[AnswerFormat] = ()
+    usage_keys: Sequence[str] = ()
+    # Regular expressions for errors that mean a bad key, no credit or a busy provider.
+    failure_patterns: Sequence[str] = ()
+    # Keys that the provider's SDK marks optional, and that depend on what the model did.
     optional_keys: Sequence[str] = ()
     # Paths whose values code tends to branch on. A path matches at its end.
     enum_paths: Sequence[str] = ()
@@ -93,6 +100,8 @@ class Provider:
     # Streams: the key that holds an event's type, and the events that every stream has.
     event_type_keys: Sequence[str] = ()
     required_events: Sequence[RequiredEvent] = ()
+    # Regular expressions for the names and types of events that report an error.
+    error_events: Sequence[str] = ()
     # A regular expression for the start of a path in an event, and that start in a whole answer.
     answer_paths: Sequence[tuple[str, str]] = ()
     # Keys of an event that hold another kind of block from event to event.
@@ -114,6 +123,7 @@ def combine(providers: Sequence[Provider]) -> Provider:
     """Each fact of each provider, once."""
 
     def all_values(name: str) -> tuple[object, ...]:
-        return tuple(dict.fromkeys(value for each in providers for value in getattr(each, name)))
+        values = [value for each in providers for value in getattr(each, name)]
+        return tuple(value for at, value in enumerate(values) if value not in values[:at])
 
     return Provider(**{field.name: all_values(field.name) for field in fields(Provider)})  # type: ignore[arg-type]

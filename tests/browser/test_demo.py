@@ -28,6 +28,8 @@ run = project.runs.get(pull_request=43)
 change = run.own.entries.get(position=0).change
 print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes")
 print(f"runs/{run.pk}/edits/{run.own.cards.first().pk}/")
+run = project.runs.get(pull_request=45)
+print(f"runs/{run.pk}/edits/{run.own.cards.first().pk}/?answers=1")
 print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}")
 """
     fixed = (
@@ -78,8 +80,20 @@ def test_the_demo_shows_each_kind_of_change(page, server):
         "Removed: lane memory",
         "Removed: Spending limits",
         "amount: 40 → 45",
+        "Offer a replacement first",
         "Gone from responses: usage.total_tokens",
         "3 of 3 exits recorded",
         "of 3 cassettes stale",
     ):
         expect(page.locator("main")).to_contain_text(text)
+
+
+def test_a_prompt_edit_is_one_click_from_its_effect_on_the_answer(page, server):
+    page.goto(f"{server.url}/p/shopbot/")
+    page.get_by_role("link", name="Offer a replacement before a refund").first.click()
+    expect(page.locator(".overview")).to_contain_text("input 290 → 303 (+4%), output 26 → 37")
+    page.get_by_role("link", name="Show what the model answered").click()
+    expect(page.locator(".answer .old")).to_contain_text("I will refund it")
+    expect(page.locator(".answer .new")).to_contain_text("I will send you a new one")
+    page.get_by_role("link", name="Open side by side").click()
+    expect(page.locator("details.answers .new p")).to_be_in_viewport()

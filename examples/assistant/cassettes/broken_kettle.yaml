@@ -36,11 +36,12 @@ interactions:
     body:
       string: '{"id": "chatcmpl-89775491f72d4db48a7cc2ea15f026f3", "created": 1798177558,
         "model": "stand-in-1", "choices": [{"index": 0, "message": {"role": "assistant",
-        "content": "kettle look back into come with"}, "finish_reason": "stop"}],
-        "usage": {"prompt_tokens": 90, "completion_tokens": 6, "total_tokens": 96}}'
+        "content": "I am sorry about the kettle. Please send me a photo of the damage
+        and your order number, and I will refund it."}, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 290, "completion_tokens": 26, "total_tokens": 316}}'
     headers:
       Content-Length:
-      - '305'
+      - '387'
       Content-Type:
       - application/json
       Date:

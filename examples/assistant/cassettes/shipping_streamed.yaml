@@ -35,42 +35,42 @@ interactions:
     body:
       string: 'data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created":
         1798177558, "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content":
-        "come "}, "finish_reason": null}]}
+        "Delivery "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "into
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "takes
         "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "you
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "two
         "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "we "},
-        "finish_reason": null}]}
-
-
-        data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "or "},
-        "finish_reason": null}]}
-
-
-        data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "refund
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "to four
         "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "a "},
-        "finish_reason": null}]}
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "working
+        "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
-        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "back
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "days
         "}, "finish_reason": null}]}
+
+
+        data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "within
+        "}, "finish_reason": null}]}
+
+
+        data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
+        "model": "stand-in-1", "choices": [{"index": 0, "delta": {"content": "the
+        EU. "}, "finish_reason": null}]}
 
 
         data: {"id": "chatcmpl-d718b8e48c4d49b9ad2945250796c489", "created": 1798177558,
@@ -85,7 +85,7 @@ interactions:
         '
     headers:
       Content-Length:
-      - '1742'
+      - '1763'
       Content-Type:
       - text/event-stream
       Date:

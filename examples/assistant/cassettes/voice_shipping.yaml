@@ -35,12 +35,12 @@ interactions:
     body:
       string: '{"id": "chatcmpl-b1edc4926b2b49399aba387600a93e18", "created": 1798177558,
         "model": "stand-in-1", "choices": [{"index": 0, "message": {"role": "assistant",
-        "content": "or with and into come we a new to a refund"}, "finish_reason":
-        "stop"}], "usage": {"prompt_tokens": 90, "completion_tokens": 11, "total_tokens":
-        101}}'
+        "content": "Standard delivery takes two to four working days within the EU."},
+        "finish_reason": "stop"}], "usage": {"prompt_tokens": 90, "completion_tokens":
+        11, "total_tokens": 101}}'
     headers:
       Content-Length:
-      - '318'
+      - '339'
       Content-Type:
       - application/json
       Date:

@@ -6,22 +6,26 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from promptreview.compare.findings import Finding
+from promptreview.compare.answers.called_tools import compare_called_tools
+from promptreview.compare.answers.findings import broken_answer, model_changed
+from promptreview.compare.answers.replies import Replies
+from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.http.echoes import Echoes
-from promptreview.compare.http.pairing import endpoint, pair_interactions, route
+from promptreview.compare.http.pairing import endpoint, model_asked, pair_interactions, route
 from promptreview.compare.http.requests import (
     body_alone,
     compare_requests,
     request_line,
     request_texts,
 )
-from promptreview.compare.http.responses import compare_responses
+from promptreview.compare.http.responses import compare_responses, without_masked
 from promptreview.compare.kinds import Kind
-from promptreview.compare.result import Block, Comparison, Section
+from promptreview.compare.result import Comparison, Section
 from promptreview.formats.documents import Cassette, Interaction
 from promptreview.providers import KNOWN
 
 REQUEST_CHANGED_TOO = "the request changed too, so this may be your own doing"
+_OTHER_ANSWERS = Edit.of(Kind.NO_FINDINGS, "other-answers", "The model answers in other words")
 _FACT_NAMES = ("recorded", "now", "value", "renamed_to")
 
 
@@ -49,31 +53,44 @@ class _Sent:
 def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
     echoes = Echoes()
     old_sent, new_sent = _Sent(old), _Sent(new)
-    seen_in: dict[tuple[str, tuple[object, ...]], list[_Seen]] = defaultdict(list)
+    seen: list[_Seen] = []
+    all_replies: list[tuple[int, Replies]] = []
     for step, (old_index, new_index, moved) in enumerate(
         pair_interactions(old.interactions, new.interactions)
     ):
-        if old_index is not None and new_index is not None:
-            for seen in _paired(
-                result, new_index, old.interactions[old_index], new.interactions[new_index], echoes
-            ):
-                seen_in[seen.finding.kind, _facts(seen.finding)].append(seen)
-            if moved:
-                result.hide(
-                    f"request {new_index + 1}",
-                    "another order",
-                    f"request {old_index + 1}",
-                    f"request {new_index + 1}",
-                )
-        elif old_index is not None:
-            _unpaired(result, old_index, old.interactions[old_index], new_sent, added=False)
-        elif new_index is not None:
-            _unpaired(result, new_index, new.interactions[new_index], old_sent, added=True)
-        if old_index is not None:
-            echoes.old.add(step, old.interactions[old_index])
-        if new_index is not None:
-            echoes.new.add(step, new.interactions[new_index])
-    # One finding for each path, however many interactions show it.
+        before = None if old_index is None else old.interactions[old_index]
+        now = None if new_index is None else new.interactions[new_index]
+        number = ((old_index if new_index is None else new_index) or 0) + 1
+        section = request_section(number, before, now)
+        result.sections.append(section)
+        replies = _without_masked(result, section.replies)
+        if before and now:
+            seen += _paired(result, number, before, now, section, replies, echoes)
+        elif now:
+            _unpaired(result, section, now, old_sent, added=True)
+            seen += (_Seen(each, number, False) for each in broken_answer(replies))
+        elif before:
+            _unpaired(result, section, before, new_sent, added=False)
+        if moved:
+            result.hide(
+                section.name, "another order", f"request {(old_index or 0) + 1}", section.name
+            )
+        all_replies.append((number, replies))
+        for side, interaction in ((echoes.old, before), (echoes.new, now)):
+            if interaction:
+                side.add(step, interaction)
+    _report_once(result, seen)
+    if result.rules.settings.compare_called_tools:
+        compare_called_tools(result, all_replies)
+    if not result.edits and any(replies.differ for _, replies in all_replies):
+        result.note(_OTHER_ANSWERS)
+
+
+def _report_once(result: Comparison, all_seen: list[_Seen]) -> None:
+    """One finding for each path, however many interactions show it."""
+    seen_in: dict[tuple[str, tuple[object, ...]], list[_Seen]] = defaultdict(list)
+    for seen in all_seen:
+        seen_in[seen.finding.kind, _facts(seen.finding)].append(seen)
     for (_, facts), each in seen_in.items():
         finding = each[0].finding
         details = finding.details | {"interactions": sorted({seen.number for seen in each})}
@@ -88,17 +105,39 @@ def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
 
 
 def _paired(
-    result: Comparison, index: int, old: Interaction, new: Interaction, echoes: Echoes
+    result: Comparison,
+    number: int,
+    old: Interaction,
+    new: Interaction,
+    section: Section,
+    replies: Replies,
+    echoes: Echoes,
 ) -> list[_Seen]:
-    number, reported = index + 1, len(result.findings)
-    blocks = compare_requests(result, f"request {number}", old.request, new.request, echoes)
-    result.sections.append(request_section(index, new, blocks))
+    reported = len(result.findings)
+    section.blocks = compare_requests(result, section.name, old.request, new.request, echoes)
+    request_changed = len(result.findings) > reported
     statuses = {each.response and each.response.status for each in (old, new)}
     if route(old.request) != route(new.request) and len(statuses) == 1:
         result.hide(f"response {number}", "the answer of another endpoint")
-        return []
-    findings = compare_responses(result, f"response {number}", old.response, new.response)
-    return [_Seen(each, number, len(result.findings) > reported) for each in findings]
+        # It may answer in a format that we do not know, and close its streams in another way.
+        findings = list(broken_answer(Replies.of(None, new.response)))
+    else:
+        findings = compare_responses(
+            result, f"response {number}", old.response, new.response, replies
+        )
+    if model_asked(old.request) == model_asked(new.request):
+        findings += model_changed(replies)
+    return [_Seen(each, number, request_changed) for each in findings]
+
+
+def _without_masked(result: Comparison, replies: Replies) -> Replies:
+    if not result.rules.settings.mask_paths:
+        return replies
+    old, new = (
+        replace(each.response, body=without_masked(result, each.response.body)) if each else None
+        for each in replies
+    )
+    return Replies.of(old, new)
 
 
 def answer_path(path: str) -> str:
@@ -113,8 +152,18 @@ def _facts(finding: Finding) -> tuple[object, ...]:
     return finding.where, *(finding.details.get(name) for name in _FACT_NAMES)
 
 
-def request_section(index: int, interaction: Interaction, blocks: list[Block]) -> Section:
-    return Section(f"request {index + 1}", blocks, detail=endpoint(interaction.request))
+def request_section(number: int, old: Interaction | None, new: Interaction | None) -> Section:
+    """With its answers. A request that only one side has comes with its blocks too."""
+    requests = (old.request if old else None, new.request if new else None)
+    shown = requests[1] or requests[0]
+    assert shown is not None
+    return Section(
+        f"request {number}",
+        [] if old and new else body_alone(shown.body, added=new is not None),
+        detail=endpoint(shown),
+        requests=requests,
+        replies=Replies.of(old.response if old else None, new.response if new else None),
+    )
 
 
 def report_undecodable(result: Comparison, cassette: Cassette, side: str) -> None:
@@ -130,7 +179,7 @@ def report_undecodable(result: Comparison, cassette: Cassette, side: str) -> Non
 
 
 def _unpaired(
-    result: Comparison, index: int, interaction: Interaction, other: _Sent, *, added: bool
+    result: Comparison, section: Section, interaction: Interaction, other: _Sent, *, added: bool
 ) -> None:
     request = interaction.request
     kind, verb = (
@@ -140,12 +189,10 @@ def _unpaired(
     repeats = (line, *texts) in other.requests
     code = interaction.response.status if interaction.response else None
     message = f"{verb}: {line} ({code or 'no response'})" + ", a repeated request" * repeats
-    finding = Finding.of(kind, f"request {index + 1}", message, "info" if repeats else None)
+    finding = Finding.of(kind, section.name, message, "info" if repeats else None)
     # A later request of a conversation sends all the earlier ones again.
     own = [text for text in texts if text not in other.texts]
     shown = "" if repeats else "\n".join(own or texts)
     result.report(
         finding, (line, code, repeats), title=f"request {message}", name=line, **{verb: shown}
     )
-    blocks = body_alone(request.body, added=added)
-    result.sections.append(request_section(index, interaction, blocks))

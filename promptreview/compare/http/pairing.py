@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from promptreview.compare.align import Item, Pair, align, in_reading_order
 from promptreview.compare.chat.parts import Part, is_chat, parts_of
@@ -12,7 +12,9 @@ from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
 
 # The model's name in a path, as in /models/NAME:generateContent or /model/NAME/converse.
-_MODEL = re.compile(rf"/({'|'.join(KNOWN.model_segments)})/.+?(?=(:[a-zA-Z]+|/(chat/)?[a-z-]+)?$)")
+_MODEL = re.compile(
+    rf"/({'|'.join(KNOWN.model_segments)})/(?P<name>.+?)(?=(:[a-zA-Z]+|/(chat/)?[a-z-]+)?$)"
+)
 _VARIABLE_SEGMENT = re.compile(r"(?<=/)[^/:]*\d[^/:]*")
 _LOCAL_PORT = re.compile(r"^(\w+://(?:localhost|127\.0\.0\.1|\[::1\])):\d+")
 
@@ -29,6 +31,15 @@ def split_url(url: str) -> tuple[str, str, str]:
 def endpoint(request: Request) -> str:
     origin, path, _ = split_url(request.url)
     return f"{request.method} {origin.partition('://')[2]}{path}"
+
+
+def model_asked(request: Request) -> str:
+    """The model that a request names, in its body or in its path."""
+    body = request.body.value
+    if isinstance(body, dict) and isinstance(body.get("model"), str):
+        return str(body["model"])
+    in_path = _MODEL.search(split_url(request.url)[1])
+    return unquote(in_path["name"]) if in_path else ""
 
 
 def route(request: Request) -> tuple[str, str]:

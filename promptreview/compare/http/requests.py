@@ -85,7 +85,7 @@ def _compare_bodies(
 ) -> list[Block]:
     place = f"{where}, body"
     if old.kind == new.kind == "empty":
-        return []
+        return _no_body()
     for pair in unequal_values(list(old.event_names), list(new.event_names), "event names"):
         result.report_value(Kind.REQUEST_CHANGED, f"{where}, {pair.path}", pair)
     if old.kind == new.kind == "text":
@@ -100,4 +100,9 @@ def _compare_bodies(
 
 
 def body_alone(body: Body, *, added: bool) -> list[Block]:
-    return [] if body.kind == "empty" else blocks_alone(body.value, added=added)
+    return _no_body() if body.kind == "empty" else blocks_alone(body.value, added=added)
+
+
+def _no_body() -> list[Block]:
+    """A request with no block would be left off the page, and its answer with it."""
+    return [Block(None, "", "")]

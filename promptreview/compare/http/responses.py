@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from promptreview.compare import volatile
+from promptreview.compare.answers.findings import RECORD_AGAIN, broken_answer
+from promptreview.compare.answers.replies import Replies
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.enums import enum_values
 from promptreview.compare.http.outline import answers_block, outline_block
@@ -15,28 +17,36 @@ from promptreview.compare.text.invisible import quote
 from promptreview.compare.values import as_text, child_path, unequal_values
 from promptreview.formats.documents import Body, Response
 
+_NEW = (Kind.PATH_ADDED, Kind.NULL_CHANGED, Kind.ENUM_NEW)
 _STRUCTURED = ("json", "stream", "form", "multipart")
 
 
-def is_failed_recording(old: int, new: int) -> bool:
-    """The key was wrong or the provider was busy. That says nothing about its API."""
-    return new != old and (new in (401, 403, 429) or new >= 500)
-
-
 def compare_responses(
-    result: Comparison, where: str, old: Response | None, new: Response | None
-) -> Iterator[Finding]:
-    if old is None or new is None or old.status != new.status:
-        old_status, new_status = (each.status if each else None for each in (old, new))
-        if old_status != new_status:
-            yield _status_changed(old_status, new_status)
-            result.sections.append(Section(where, [answers_block(old, new)], "shape"))
+    result: Comparison, where: str, old: Response | None, new: Response | None, replies: Replies
+) -> list[Finding]:
+    """`replies` are the same two responses, without what is masked."""
+    findings = []
+    if (old and old.status) != (new and new.status):
+        findings.append(_status_changed(replies))
+    elif replies.is_failed_recording:
+        findings += broken_answer(replies)
+    if findings:
+        result.sections.append(Section(where, [answers_block(old, new)], "shape"))
+    # An error's body has nothing in common with an answer's, so its paths are not listed.
+    if not (old and new) or old.status // 100 != new.status // 100 or replies.is_failed_recording:
+        return findings
+    shape = list(_compare_bodies(result, where, old, new))
+    shape_is_broken = any(each.severity == "urgent" for each in shape)
+    findings += broken_answer(replies, shape_is_broken=shape_is_broken)
+    # An error's own keys and values are no news about the API.
+    if any(each.where == "error" for each in findings):
+        shape = [each for each in shape if "error" not in each.where or each.kind not in _NEW]
+    return [*findings, *shape]
 
-        # An error's body has nothing in common with an answer's, so its paths are not listed.
-        if old is None or new is None or old.status // 100 != new.status // 100:
-            return
-        if is_failed_recording(old.status, new.status):
-            return
+
+def _compare_bodies(
+    result: Comparison, where: str, old: Response, new: Response
+) -> Iterator[Finding]:
     old, new = _read_like(old, new), _read_like(new, old)
     for pair in unequal_values(old.headers, new.headers):
         result.hide_value(f"{where}, header {pair.path}", "incidental header", pair)
@@ -64,7 +74,7 @@ def compare_responses(
         result.hide(f"{where}, events", "did not occur on both sides", *names)
     if result.rules.settings.mask_paths:
         old_shape, new_shape = (
-            shape_of(_without_masked(result, response.body)) for response in (old, new)
+            shape_of(without_masked(result, response.body)) for response in (old, new)
         )
     if new.body.kind == "stream" and old_shape.elements.keys() == new_shape.elements.keys() == {""}:
         # Without event types, a stream's finding reads, and groups, like that of a whole answer.
@@ -85,11 +95,11 @@ def compare_responses(
     )
 
 
-def _status_changed(old: int | None, new: int | None) -> Finding:
+def _status_changed(replies: Replies) -> Finding:
+    old, new = (reply.response.status if reply else None for reply in replies)
     message = f"changed: {old or 'no response'} → {new or 'no response'}"
-    failed = old is not None and new is not None and is_failed_recording(old, new)
-    if failed:
-        message += "; this is a failed recording, so record it again"
+    if failed := replies.is_failed_recording:
+        message += f"; {RECORD_AGAIN}"
     return Finding.of(
         Kind.STATUS_CHANGED, "status", message, recorded=old, now=new, failed_recording=failed
     )
@@ -121,7 +131,7 @@ def _content_type(response: Response, other: Response) -> str:
     return response.body.kind
 
 
-def _without_masked(result: Comparison, body: Body) -> Body:
+def without_masked(result: Comparison, body: Body) -> Body:
     mask = result.rules.without_masked
     return replace(
         body, value=list(map(mask, body.value)) if body.kind == "stream" else mask(body.value)

@@ -6,7 +6,7 @@ from typing import Any
 from promptreview.compare.align import similarity
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.shapes import ANY_ID, Shape, grouped, merged
-from promptreview.compare.kinds import Kind, Severity
+from promptreview.compare.kinds import Kind
 from promptreview.compare.values import child_path
 from promptreview.providers import KNOWN
 
@@ -19,7 +19,9 @@ def compare_shapes(
     where = path or "(body)"
     types = {"recorded": _types(old), "now": _types(new)}
     change = f"{types['recorded']} → {types['now']}"
-    if bool(old_types) != bool(new_types):
+    if old_types and not new_types and path.rpartition(".")[2] in KNOWN.usage_keys:
+        yield Finding.of(Kind.ANSWER_BROKEN, where, f"always null now: {change}", None, **types)
+    elif bool(old_types) != bool(new_types):
         yield Finding.of(Kind.NULL_CHANGED, where, f"null against a value: {change}", None, **types)
     elif new_types - old_types:
         yield Finding.of(Kind.TYPE_CHANGED, where, f"type changed: {change}", None, **types)
@@ -66,12 +68,7 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
         yield Finding.of(Kind.PATH_REMOVED, child_path(path, key), message, **details)
     for key in added:
         now = _types(new.keys[key])
-        # In an answer with the same status, this is a failure in the middle of a stream.
-        is_error = key == "error" and not path and any(new.keys[key].values)
-        severity: Severity | None = "urgent" if is_error else None
-        yield Finding.of(
-            Kind.PATH_ADDED, child_path(path, key), f"added ({now})", severity, now=now
-        )
+        yield Finding.of(Kind.PATH_ADDED, child_path(path, key), f"added ({now})", now=now)
     for key in old.keys.keys() & new.keys.keys():
         always = 1 < old.objects == len(old.keys[key].values)
         if (

@@ -152,7 +152,7 @@ def test_a_renamed_delta_and_an_error_in_mid_stream_are_urgent():
         "choices[].delta.content",
     )
     assert drift(events(CHUNK), events(CHUNK, {"error": {"message": "x"}})) == [
-        ("path_added", "urgent", "error")
+        ("answer_broken", "urgent", "error")
     ]
 
 

@@ -1,0 +1,1 @@
+"""What the model did: its text, its calls and its tokens."""

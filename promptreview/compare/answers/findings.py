@@ -1,0 +1,33 @@
+"""Findings about one answer: that it is broken, or that another model gave it."""
+
+import re
+from collections.abc import Iterator
+
+from promptreview.compare.answers.replies import Replies
+from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Kind
+from promptreview.wording import shorten
+
+RECORD_AGAIN = "this is a failed recording, so record it again"
+_RELEASE = re.compile(r"([-@](preview|exp|latest|\d{2,}))+$")
+
+
+def broken_answer(replies: Replies, *, shape_is_broken: bool = False) -> Iterator[Finding]:
+    error = shorten(replies.new.error, 200) if replies.new else ""
+    if replies.is_failed_recording:
+        message = f"{error}; {RECORD_AGAIN}"
+        yield Finding.of(Kind.ANSWER_BROKEN, "error", message, value="error", failed_recording=True)
+        return
+    for name, where, message in replies.new_problems:
+        # Content under a new name only looks empty, and the shape's finding says more.
+        if name != "empty" or not shape_is_broken:
+            said = f"{message}: {error}" if name == "error" else message
+            yield Finding.of(Kind.ANSWER_BROKEN, where, said, value=name)
+
+
+def model_changed(replies: Replies) -> Iterator[Finding]:
+    old, new = (answer.model if answer else "" for answer in replies.answers)
+    # "small" against "small-2026-01-10" may be one model, named more or less exactly.
+    if old and new and old not in (new, _RELEASE.sub("", new)) and new != _RELEASE.sub("", old):
+        message = f"another model answers: {old} → {new}"
+        yield Finding.of(Kind.MODEL_CHANGED, "model", message, recorded=old, now=new)

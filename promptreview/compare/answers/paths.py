@@ -1,0 +1,50 @@
+"""Looking up the paths that `providers.answer_format` describes."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import TypeAlias
+
+from promptreview.formats.documents import Json
+
+_Step: TypeAlias = Callable[[Json], list[Json]]
+_STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
+_CONDITION = re.compile(r"([\w.]+)(!?=)(.*)")
+
+
+def pick(value: Json, path: str) -> list[Json]:
+    """Every value at the path, apart from null."""
+    values = [value]
+    for step in _steps(path):
+        values = [found for each in values for found in step(each) if found is not None]
+        if not values:
+            break
+    return values
+
+
+def pick_all(values: Iterable[Json], paths: Iterable[str]) -> list[Json]:
+    return [found for value in values for path in paths for found in pick(value, path)]
+
+
+@cache
+def _steps(path: str) -> list[_Step]:
+    return [_key(key) if key else _elements(inside) for inside, key in _STEP.findall(path)]
+
+
+def _key(key: str) -> _Step:
+    return lambda value: [value.get(key)] if isinstance(value, dict) else []
+
+
+def _elements(inside: str) -> _Step:
+    if not inside:
+        return lambda value: value if isinstance(value, list) else []
+    condition = _CONDITION.fullmatch("index!=[1-9].*" if inside == "0" else inside)
+    assert condition is not None
+    path, operator, pattern = condition[1], condition[2], re.compile(condition[3], re.DOTALL)
+
+    def holds(value: Json) -> bool:
+        scalars = (each for each in pick(value, path) if not isinstance(each, dict | list))
+        texts = (str(each).lower() if isinstance(each, bool) else str(each) for each in scalars)
+        return any(map(pattern.fullmatch, texts)) == (operator == "=")
+
+    return lambda value: list(filter(holds, value if isinstance(value, list) else [value]))

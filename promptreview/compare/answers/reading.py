@@ -1,0 +1,161 @@
+"""A response, streamed or not, put together as one answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import NamedTuple
+
+from promptreview.compare.answers.paths import pick, pick_all
+from promptreview.formats.documents import Body, Json
+from promptreview.formats.jsontext import compact, unfold
+from promptreview.providers import KNOWN
+from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
+
+# A stream may start with events that say nothing of its format, such as a content filter's.
+_FIRST_EVENTS = 5
+# Larger counts are no counts, and would overflow a price.
+_MOST_TOKENS = 10**12
+
+
+class Usage(NamedTuple):
+    input: int
+    output: int
+    cache_read: int = 0
+    cache_written: int = 0
+
+
+@dataclass
+class ToolCall:
+    name: str
+    paths: CallPaths
+    id: Json = None
+    # Text, as a stream delivers it, or the object that some APIs send.
+    pieces: list[str] = field(default_factory=list)
+    value: Json = None
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.pieces) or ("" if self.value is None else compact(self.value))
+
+    @property
+    def is_broken(self) -> bool:
+        text = "".join(self.pieces).strip()
+        return self.paths.takes_json and text not in ("", "null") and unfold(text) == text
+
+
+@dataclass(frozen=True)
+class Answer:
+    format: AnswerFormat
+    text: str
+    thinking: str
+    calls: list[ToolCall]
+    has_other_content: bool
+    finish_reason: str
+    model: str
+    usage: Usage | None
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text.strip() or self.calls or self.has_other_content)
+
+    @property
+    def said(self) -> tuple[str, list[tuple[str, Json]]]:
+        return self.text, [(call.name, unfold(call.arguments)) for call in self.calls]
+
+
+def read_answer(body: Body, expected: AnswerFormat | None = None) -> Answer | None:
+    """None if it is no model's answer. A broken one may be known only by what was `expected`."""
+    events = events_of(body)
+    known = (each for each in KNOWN.answer_formats if pick_all(events[:_FIRST_EVENTS], each.marks))
+    found = next(known, expected)
+    if found is None:
+        return None
+    answer = _put_together(events, found)
+    if found.whole and (wholes := pick_all(events, [found.whole])):
+        whole = _put_together(wholes[-1:], found)
+        if not whole.is_empty:
+            return replace(whole, finish_reason=whole.finish_reason or answer.finish_reason)
+    return answer
+
+
+def events_of(body: Body) -> list[Json]:
+    if body.kind == "json":
+        # Gemini streams one JSON array, unless it is asked for server-sent events.
+        return body.value if isinstance(body.value, list) else [body.value]
+    if body.kind != "stream":
+        return []
+    return [
+        event if isinstance(event, dict) else {"event": name, "data": event}
+        for event, name in zip_longest(body.value, body.event_names, fillvalue="")
+    ]
+
+
+def _put_together(events: list[Json], paths: AnswerFormat) -> Answer:
+    return Answer(
+        paths,
+        _joined(events, paths.text),
+        _joined(events, paths.thinking),
+        _calls(events, paths.calls),
+        any(pick_all(events, paths.other_content)),
+        _last(events, paths.finish_reason),
+        _last(events, paths.model),
+        _usage(events, paths.usage),
+    )
+
+
+def _joined(events: list[Json], paths: Sequence[str]) -> str:
+    return "".join(piece for piece in pick_all(events, paths) if isinstance(piece, str))
+
+
+def _last(events: list[Json], paths: Sequence[str]) -> str:
+    for event in reversed(events):
+        if value := next(filter(None, pick_all([event], paths)), None):
+            return value if isinstance(value, str) else "done"
+    return ""
+
+
+def _calls(events: list[Json], all_paths: Sequence[CallPaths]) -> list[ToolCall]:
+    calls: list[ToolCall] = []
+    by_position: dict[str, ToolCall] = {}
+    for event in events:
+        for paths, piece in ((each, found) for each in all_paths for found in pick(event, each.at)):
+            name, arguments, position, call_id = (
+                next(iter(pick(piece, path)), None)
+                for path in (paths.name, paths.arguments, paths.position, paths.id)
+            )
+            call = by_position.get(str(position))
+            # Some servers repeat the name in each piece, and some give each call position 0.
+            continues = (
+                call is not None
+                and position is not None
+                and name == call.name
+                and (call_id == call.id if call_id else call.is_broken or not call.arguments)
+            )
+            if name and not continues:
+                call = by_position[str(position)] = ToolCall(str(name), paths, call_id)
+                calls.append(call)
+            if call and isinstance(arguments, str):
+                call.pieces.append(arguments)
+            elif call and arguments is not None:
+                call.value = arguments
+    return calls
+
+
+def _usage(events: list[Json], paths: UsagePaths) -> Usage | None:
+    # A later count replaces an earlier one, since streams report running totals.
+    reports = pick_all(events, paths.at)[::-1]
+
+    def count(names: Sequence[str]) -> int:
+        found = (filter(_is_count, pick_all(reports, [name])) for name in names)
+        return sum(int(next(values, 0)) for values in found)
+
+    sent = count(paths.input)
+    if not sent:
+        return None
+    # xAI counts reasoning in the total only.
+    written = max(count(paths.output), count(paths.total) - sent)
+    return Usage(sent, written, count(paths.cache_read), count(paths.cache_written))
+
+
+def _is_count(value: Json) -> bool:
+    return isinstance(value, int | float) and 0 < value < _MOST_TOKENS

@@ -1,0 +1,77 @@
+"""Tokens before and after: as recorded, with their cost, or else estimated."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from promptreview.compare.answers.reading import Usage
+
+BYTES_A_TOKEN = 4
+
+
+class Spent(NamedTuple):
+    usage: Usage
+    model: str
+    url: str
+
+
+@dataclass(frozen=True)
+class Tokens:
+    old_input: int = 0
+    new_input: int = 0
+    old_output: int = 0
+    new_output: int = 0
+    # In US dollars. A request counts only if the models of both its sides have a price.
+    old_cost: float = 0
+    new_cost: float = 0
+    unpriced: int = 0
+    # For prompts with no recorded usage.
+    old_estimate: int = 0
+    new_estimate: int = 0
+
+    def __add__(self, other: "Tokens") -> "Tokens":
+        return Tokens(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+
+    @property
+    def is_recorded(self) -> bool:
+        return bool(self.old_input or self.new_input)
+
+
+def recorded(old: Spent | None, new: Spent | None) -> Tokens:
+    """For one request. None is a side that did not send it."""
+    before, now = (side.usage if side else Usage(0, 0) for side in (old, new))
+    counts = (before.input, now.input, before.output, now.output)
+    old_cost, new_cost = (cost_of(side) if side else 0 for side in (old, new))
+    if old_cost is None or new_cost is None:
+        return Tokens(*counts, unpriced=1)
+    return Tokens(*counts, old_cost, new_cost)
+
+
+def estimate(texts: Iterable[str]) -> int:
+    size = sum(len(text.encode("utf-8", "replace")) for text in texts)
+    return round(size / BYTES_A_TOKEN)
+
+
+def cost_of(spent: Spent) -> float | None:
+    """From the prices that genai-prices ships with. Nothing is fetched."""
+    import genai_prices  # Slow to import, and prompt fixtures never need it.
+
+    usage = genai_prices.Usage(
+        input_tokens=spent.usage.input,
+        output_tokens=spent.usage.output,
+        cache_read_tokens=spent.usage.cache_read,
+        cache_write_tokens=spent.usage.cache_written,
+    )
+    # Some prices depend on the hour, and both sides should get the same.
+    noon = datetime.now(UTC).replace(hour=12, minute=0)
+    # A gateway's address is unknown, and then the model's name has to do.
+    for url in (spent.url, None):
+        try:
+            price = genai_prices.calc_price(
+                usage, spent.model, provider_api_url=url, genai_request_timestamp=noon
+            )
+        except (LookupError, ValueError):
+            continue
+        return float(price.total_price)
+    return None

@@ -1,0 +1,66 @@
+import genai_prices
+import pytest
+
+from promptreview.compare.answers.counting import tokens_of
+from promptreview.compare.answers.tokens import Tokens
+from promptreview.reporting.tokens import token_lines
+from tests.support.answers import anthropic_whole, chat_whole
+from tests.support.builders import answer, answering, cassette, chat, compared, interaction, prompt
+
+
+def using(sent, written, **more):
+    return chat_whole(**more) | {"usage": {"prompt_tokens": sent, "completion_tokens": written}}
+
+
+def lines(*pairs):
+    return [line.text for line in token_lines(tokens_of(compared(*pair)) for pair in pairs)]
+
+
+def test_the_cost_is_what_genai_prices_says_with_cached_tokens_at_their_price():
+    said = anthropic_whole() | {"model": "claude-sonnet-4-5"}
+    tokens = tokens_of(compared(answering(said), answering(said | {"id": "other"})))
+    usage = genai_prices.Usage(input_tokens=20, cache_read_tokens=15, output_tokens=7)
+    price = genai_prices.calc_price(usage, "claude-sonnet-4-5").total_price
+    assert tokens.new_cost == pytest.approx(float(price))
+
+
+def test_a_model_that_only_the_address_names_has_a_price():
+    url = "https://api.openai.com/v1/engines/gpt-4o/completions"
+    asked = {"messages": chat("Hi")["messages"]}
+    old, new = (cassette(interaction(asked, using(n, 1, model=None), url=url)) for n in (10, 20))
+    assert tokens_of(compared(old, new)).new_cost > 0
+
+
+def test_an_unknown_model_gets_tokens_and_no_cost():
+    old, new = (answering(using(*counts, model="own")) for counts in ((1000, 50), (1200, 50)))
+    assert lines((old, new)) == ["Tokens: input 1,000 → 1,200 (+20%), output 50 as before"]
+
+
+def test_a_sum_says_what_its_cost_leaves_out():
+    fixtures = [Tokens(10, 20, 5, 5, 0.001, 0.002), Tokens(10, 10, 5, 5, unpriced=1), Tokens()]
+    assert token_lines(fixtures)[0].text == (
+        "Tokens in 2 changed fixtures: input 20 → 30 (+50%), output 10 as before; "
+        "cost $0.00100 → $0.00200 (+100%), without 1 request of no known price"
+    )
+
+
+def test_a_request_that_came_counts_and_a_fixture_that_came_does_not():
+    first, second = (interaction(chat(text), using(10, 1)) for text in "ab")
+    tokens = tokens_of(compared(cassette(first), cassette(first, second)))
+    assert tokens.old_input == 10
+    assert tokens.new_input == 20
+    assert tokens_of(compared(None, cassette(first))) == Tokens()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda text: prompt({"base": text}),
+        lambda text: cassette(interaction(chat(text), answer())),
+        str,
+    ],
+)
+def test_a_prompt_with_no_usage_gets_an_estimate_that_says_so(make):
+    assert lines((make("word" * 100), make("word" * 150))) == [
+        "Prompt tokens, estimated from length: 100 → 150 (+50%)"
+    ]
