@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from promptreview.compare.answers.replies import Replies
-from promptreview.compare.findings import Finding
+from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.kinds import Kind
+from promptreview.hashing import fingerprint
 from promptreview.wording import shorten
 
 RECORD_AGAIN = "this is a failed recording, so record it again"
@@ -31,3 +32,15 @@ def model_changed(replies: Replies) -> Iterator[Finding]:
     if old and new and old not in (new, _RELEASE.sub("", new)) and new != _RELEASE.sub("", old):
         message = f"another model answers: {old} → {new}"
         yield Finding.of(Kind.MODEL_CHANGED, "model", message, recorded=old, now=new)
+
+
+def other_words(replies: Replies) -> Iterator[Edit]:
+    """No findings, but better on a card than "only hidden differences"."""
+    (old_text, old_calls), (new_text, new_calls) = (
+        answer.said if answer else ("", []) for answer in replies.answers
+    )
+    if old_text != new_text:
+        yield Edit.of(Kind.NO_FINDINGS, "other-words", "The model answers in other words")
+    for name in dict.fromkeys(call[0] for call in new_calls if call not in old_calls):
+        title = f"The model calls {name} with other arguments"
+        yield Edit.of(Kind.NO_FINDINGS, fingerprint("other arguments", name), title)

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from promptreview.compare.answers.called_tools import compare_called_tools
-from promptreview.compare.answers.findings import broken_answer, model_changed
+from promptreview.compare.answers.findings import broken_answer, model_changed, other_words
 from promptreview.compare.answers.replies import Replies
-from promptreview.compare.findings import Edit, Finding
+from promptreview.compare.findings import Finding
 from promptreview.compare.http.echoes import Echoes
 from promptreview.compare.http.pairing import endpoint, model_asked, pair_interactions, route
 from promptreview.compare.http.requests import (
@@ -25,7 +25,6 @@ from promptreview.formats.documents import Cassette, Interaction
 from promptreview.providers import KNOWN
 
 REQUEST_CHANGED_TOO = "the request changed too, so this may be your own doing"
-_OTHER_ANSWERS = Edit.of(Kind.NO_FINDINGS, "other-answers", "The model answers in other words")
 _FACT_NAMES = ("recorded", "now", "value", "renamed_to")
 
 
@@ -82,8 +81,9 @@ def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
     _report_once(result, seen)
     if result.rules.settings.compare_called_tools:
         compare_called_tools(result, all_replies)
-    if not result.edits and any(replies.differ for _, replies in all_replies):
-        result.note(_OTHER_ANSWERS)
+    for _, replies in [] if result.edits else all_replies:
+        for edit in other_words(replies):
+            result.note(edit)
 
 
 def _report_once(result: Comparison, all_seen: list[_Seen]) -> None:

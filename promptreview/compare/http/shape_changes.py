@@ -52,7 +52,8 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
             path.endswith("delta") and key in KNOWN.delta_text_keys
         )
         added_keys = {name: each for name, each in other.keys.items() if name not in owner.keys}
-        return not (by_chance and any(child.values)) or _was_renamed(key, child, added_keys)
+        is_optional = by_chance and (owner is old or any(child.values))
+        return not is_optional or _was_renamed(key, child, added_keys)
 
     removed = [key for key in old.keys if key not in new.keys and matters(old, new, key)]
     added = [key for key in new.keys if key not in old.keys and matters(new, old, key)]

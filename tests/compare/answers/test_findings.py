@@ -79,7 +79,10 @@ def test_other_words_are_no_finding_and_the_card_says_so():
     reworded = chat_whole("refund", arguments='{"amount": 400}', text="No refunds.")
     result = compared(answering(chat_whole("refund")), answering(reworded))
     assert result.findings == []
-    assert [edit.title for edit in result.edits.values()] == ["The model answers in other words"]
+    assert [edit.title for edit in result.edits.values()] == [
+        "The model answers in other words",
+        "The model calls refund with other arguments",
+    ]
 
 
 @pytest.mark.parametrize(
