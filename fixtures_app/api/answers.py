@@ -69,6 +69,7 @@ class RunOut(RunSummary):
     compared_with: str
     waiting: bool = Field(description="A decision or a part is still to come.")
     failed_recordings: int
+    not_checked: int = Field(description="A scheduled run's cassettes, failed recordings included.")
     change_count: int
     changes: list[ChangeOut] = Field(description="The first 50: rejected, undecided, approved.")
     groups: list[GroupOut]
@@ -92,6 +93,7 @@ class CandidateOut(BaseModel):
 
 class Candidates(BaseModel):
     candidates: list[CandidateOut]
+    not_checked: int = Field(description="Cassettes that the last scheduled run did not check.")
 
 
 class Stored(BaseModel):

@@ -7,7 +7,7 @@ from ninja.security import HttpBearer
 
 from fixtures_app.models import Token
 from fixtures_app.models.people import digest_of
-from fixtures_app.review.refreshing import refresh_project
+from fixtures_app.review.upgrading import refresh_project
 
 
 class TokenAuth(HttpBearer):

@@ -18,6 +18,7 @@ from fixtures_app.integrations import health
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.summaries import candidates, outcome
+from fixtures_app.summaries.drift import CurrentDrift
 
 api = NinjaAPI(
     title="promptreview",
@@ -110,5 +111,9 @@ def get_blob(
 @api.get("candidates", response={200: answers.Candidates, **PROBLEMS})
 def approved_candidates(request: HttpRequest, branch: str = "", commit: str = "") -> dict[str, Any]:
     """Approved candidates, the newest approval first. Those that add, delete or rename a file
-    are listed only for the branch or commit that proposed them."""
-    return {"candidates": candidates.approved(_project(request), branch, commit, site_url(request))}
+    are listed only for the branch or commit that proposed them, and drift only while it lasts."""
+    project = _project(request)
+    return {
+        "candidates": candidates.approved(project, branch, commit, site_url(request)),
+        "not_checked": CurrentDrift(project).not_checked,
+    }

@@ -44,6 +44,14 @@ def save_part(project: Project, run: Run, upload: Upload, report: Report) -> boo
     return True
 
 
+def belongs_to_night(project: Project, night: Run, upload: Upload, report: Report) -> bool:
+    """For an upload that names no pipeline: is it a part that the night lacks, or a repetition?"""
+    part = night.parts.filter(index=int(upload.part.partition("/")[0])).first()
+    if part is None:
+        return night.tally.parts_missing > 0
+    return any(said == report for _, said in _jobs_in(project, part))
+
+
 def _job_name(upload: Upload) -> str:
     # On GitLab the first release sends no name, and the job's id as the attempt. Without --part
     # its retry cannot be told from another job, so each counts until the next pipeline.

@@ -99,6 +99,9 @@ class Fixture(Strict):
     candidate: Candidate | None = None
     replay: Replay | None = None
     rerecorded: bool = Field(False, description="Recorded again just now against the live API.")
+    not_checked: Sentence = Field(
+        "", description="On a schedule: why it was not recorded again, though it should have been."
+    )
     unplayed: list[Number] = Field(
         [], max_length=10_000, description="Interactions that no test played."
     )

@@ -2,14 +2,15 @@
 
 from contextlib import suppress
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from fixtures_app.content import store
-from fixtures_app.ingest.parts import save_part
+from fixtures_app.ingest.parts import belongs_to_night, save_part
 from fixtures_app.ingest.schema import Content, Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
-from fixtures_app.review import bases
+from fixtures_app.review import bases, drift
 from fixtures_app.review.evaluation import evaluate, evaluate_with_dependents
 from fixtures_app.review.planning import Planner
 from fixtures_app.review.reports import SUITE, Report
@@ -40,7 +41,7 @@ def receive(project: Project, upload: Upload) -> Run:
     # Comparing is the slow part, so it happens while other uploads and decisions go on.
     # Pruning or erasing may remove what this reads; the plan that counts is made under the lock.
     with suppress(Run.DoesNotExist):
-        planner.plan(_run_for(project, upload, manifest), manifest, report)
+        planner.plan(_run_for(project, upload, manifest, report), manifest, report)
     with project.locked():
         if project.pruned_at != pruned_at:
             store.put(project, inline)
@@ -71,6 +72,7 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
     report = Report(
         withheld={name(content): content.withheld for content in contents if content.withheld},
         rerecorded=[each.path for each in upload.fixtures if each.rerecorded],
+        not_checked={each.path: each.not_checked for each in upload.fixtures if each.not_checked},
         unplayed={each.path: each.unplayed for each in upload.fixtures if each.unplayed},
         coverage=upload.coverage.model_dump() if upload.coverage else None,
         no_replay=upload.no_replay,
@@ -95,7 +97,7 @@ def _default_branch(project: Project, upload: Upload) -> str:
     return project.default_branch or upload.default_branch or usual
 
 
-def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
+def _run_for(project: Project, upload: Upload, manifest: dict[str, str], report: Report) -> Run:
     """The stored run that this upload repeats or adds a part to, else a new and unsaved one."""
     event = (
         Event.PULL_REQUEST
@@ -112,7 +114,14 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
         target_branch=upload.target_branch,
         manifest=manifest_hash,
     )
-    if known := project.runs.filter(key=key).first():
+    known = project.runs.filter(key=key).first()
+    if event == Event.SCHEDULE:
+        # Each night is a run of its own, so that a good one does not wipe out a bad one.
+        nights = project.runs.filter(series=series, commit=upload.commit, manifest=manifest_hash)
+        known = _same_night(project, nights, upload, report)
+        if previous := nights.last():
+            key = keys.later_night(previous=previous.key)
+    if known:
         return known
     default_branch = _default_branch(project, upload)
     landed = event == Event.PUSH and upload.branch == default_branch
@@ -139,10 +148,19 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str]) -> Run:
     return run
 
 
+def _same_night(
+    project: Project, nights: QuerySet[Run], upload: Upload, report: Report
+) -> Run | None:
+    if upload.pipeline_id:
+        return nights.filter(pipeline_id=upload.pipeline_id).last()
+    newest = nights.last()
+    return newest if newest and belongs_to_night(project, newest, upload, report) else None
+
+
 def _store(
     project: Project, upload: Upload, manifest: dict[str, str], report: Report, planner: Planner
 ) -> Run:
-    run = _run_for(project, upload, manifest)
+    run = _run_for(project, upload, manifest, report)
     is_new = run.pk is None
     newer_pipeline = (upload.pipeline_id or 0) > (run.pipeline_id or 0)
     if is_new or newer_pipeline:
@@ -168,6 +186,7 @@ def _store(
         if not project.default_branch and run.event != Event.LOCAL:
             project.default_branch = _default_branch(project, upload)
         project.save()
+    drift.remove_ended(project)
     outbox.enqueue(project, changed)
     return run
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from fixtures_app.models import Change, Project
 from fixtures_app.rule import keys
-from fixtures_app.summaries import overview
+from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.drift import CurrentDrift
 from promptreview.compare.findings import Finding
 from promptreview.reporting.describe import describe, describe_edit
 from promptreview.wording import count
@@ -23,7 +24,14 @@ class Issue:
 
 def wanted(project: Project) -> dict[str, Issue]:
     """By a key that stays the same for as long as the drift lasts."""
-    items = overview.unresolved_drift(project)
+    drift = CurrentDrift(project)
+    items = list(drift.items.exclude(state=State.REJECTED))
+    caveat = []
+    if drift.not_checked:
+        caveat = [
+            f"The last re-record left {count(drift.not_checked, 'cassette')} not checked.",
+            "",
+        ]
     hits: dict[str, list[Change]] = defaultdict(list)
     for item in items:
         for edit in item.edit_list:
@@ -34,6 +42,7 @@ def wanted(project: Project) -> dict[str, Issue]:
         first = hits[key][0]
         finding = describe_edit(next(edit for edit in first.edit_list if edit.key == key))
         lines = [
+            *caveat,
             finding,
             "",
             f"in {count(len(hits[key]), 'cassette')}:",
@@ -44,6 +53,6 @@ def wanted(project: Project) -> dict[str, Issue]:
         if any(edit.key not in widespread for edit in item.edit_list):
             lines = [line for each in item.findings for line in describe(Finding.from_json(each))]
             issues[keys.cassette_issue(item.path)] = Issue(
-                f"Cassette drift: {item.path}", [item.path, "", *lines], item
+                f"Cassette drift: {item.path}", [*caveat, item.path, "", *lines], item
             )
     return issues

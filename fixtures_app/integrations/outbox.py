@@ -21,7 +21,10 @@ def enqueue(project: Project, runs: Iterable[Run]) -> None:
     runs = list(runs)
     gating = [run for run in runs if run.event in GATING_EVENTS]
     current = [run for run in runs if not run.superseded and run.event != Event.LOCAL]
-    about_drift = any(run.event == Event.SCHEDULE or run.landed for run in current)
+    with_nights = set(
+        project.runs.nights().filter(superseded=False).values_list("branch", flat=True)
+    )
+    about_drift = any(run.landed or run.branch in with_nights for run in current)
     for integration in integrations:
         forge = FORGES.get(integration.kind)
         if forge is None:

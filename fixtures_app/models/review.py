@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -68,6 +70,10 @@ class Change(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.project.slug, self.pk])
+
+    def fits(self, manifest: Mapping[str, str]) -> bool:
+        """For a candidate: is the file that it replaces the one in `manifest`?"""
+        return manifest.get(self.old_path or self.path, "") == self.replaces
 
     @property
     def to_approve(self) -> list[ToApprove]:

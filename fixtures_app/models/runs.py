@@ -1,6 +1,8 @@
 from datetime import timedelta
+from functools import cached_property
 
 from django.db import models
+from django.db.models import Exists, F, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -26,11 +28,21 @@ class RunQuerySet(models.QuerySet["Run"]):
     def with_gate(self) -> "RunQuerySet":
         return self.select_related("own", "inherited", "project")
 
+    def nights(self) -> "RunQuerySet":
+        return self.filter(event=Event.SCHEDULE)
+
     def current(self) -> "RunQuerySet":
-        """The newest run of each recently active branch. The default branch always counts."""
-        recent = models.Q(updated_at__gte=timezone.now() - ACTIVE_FOR)
+        """The newest run of each recently active branch. The default branch always counts.
+
+        A night counts for as long as its branch does, however rare the schedule is.
+        """
+        recent = Q(updated_at__gte=timezone.now() - ACTIVE_FOR)
+        activity = Run.objects.filter(
+            recent, project=OuterRef("project"), branch=OuterRef("branch"), superseded=False
+        )
+        branch_counts = Q(branch=F("project__default_branch")) | Q(Exists(activity))
         return self.filter(
-            recent | models.Q(landed=True) | models.Q(event=Event.SCHEDULE), superseded=False
+            recent | Q(landed=True) | Q(event=Event.SCHEDULE) & branch_counts, superseded=False
         )
 
 
@@ -84,13 +96,11 @@ class Run(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_run")]
         indexes = [
-            models.Index(
-                fields=["project"], name="current_runs", condition=models.Q(superseded=False)
-            ),
+            models.Index(fields=["project"], name="current_runs", condition=Q(superseded=False)),
             models.Index(
                 fields=["project"],
                 name="skipping_runs",
-                condition=models.Q(skipped_ancestors__gt=""),
+                condition=Q(skipped_ancestors__gt=""),
             ),
         ]
 
@@ -105,6 +115,12 @@ class Run(models.Model):
         if self.landed or not self.superseded:
             return None
         return self.project.runs.filter(series=self.series, superseded=False).last()
+
+    @cached_property
+    def is_past_night(self) -> bool:
+        """A later night has replaced it, or its branch is dead. Its drift no longer counts."""
+        is_night = self.event == Event.SCHEDULE
+        return is_night and not Run.objects.current().filter(pk=self.pk).exists()
 
     @property
     def sets(self) -> list[ChangeSet]:

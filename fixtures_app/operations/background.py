@@ -9,7 +9,7 @@ from django.db import close_old_connections
 
 from fixtures_app.integrations.dispatch import Dispatcher
 from fixtures_app.models import Project
-from fixtures_app.review.refreshing import refresh_project
+from fixtures_app.review.upgrading import refresh_project
 from fixtures_app.summaries import overview
 from promptreview.compare.version import COMPARISON_VERSION
 

@@ -1,80 +1,108 @@
-"""What a scheduled re-record means: a drift item, a failed recording, or a clean check."""
+"""Taking drift that has ended out of the newest nights. The project must be locked.
 
-from collections.abc import Mapping
+A night's changes are then all that the queue, its gate and `summaries/drift.py` need to read.
+"""
 
-from django.utils import timezone
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
 
-from fixtures_app.models import CassetteCheck, Change, Event, Project, Run
-from fixtures_app.models.fields import batches
-from fixtures_app.review.analysis import Analyser
-from fixtures_app.review.refreshing import refresh_changes
-from fixtures_app.review.reports import Report
-
-
-def is_failed_recording(change: Change) -> bool:
-    return any(finding.get("failed_recording") for finding in change.findings)
-
-
-def items_of(
-    project: Project,
-    run: Run,
-    manifest: Mapping[str, str],
-    report: Report,
-    candidates: list[Change],
-    analyser: Analyser,
-) -> list[Change]:
-    """Tonight's drift, and the earlier drift of cassettes that tonight said nothing about."""
-    usable = [
-        change
-        for change in candidates
-        if not is_failed_recording(change) and not change.unavailable
-    ]
-    drifted = _as_known_items(project, [change for change in usable if change.findings], analyser)
-    failed = {change.path for change in candidates} - {change.path for change in usable}
-    answered = {*report.rerecorded, *report.candidates} - failed
-    clean = answered - {change.path for change in drifted}
-    _mark_checked(project, {manifest[path] for path in clean if path in manifest})
-    last_night = project.runs.filter(
-        event=Event.SCHEDULE, series=run.series, superseded=False
-    ).exclude(own=None)
-    carried = Change.objects.filter(sets__in=last_night.values("own")).distinct()
-    return drifted + [
-        change
-        for change in carried
-        if change.path not in answered
-        and manifest.get(change.old_path or change.path, "") == change.replaces
-    ]
+from fixtures_app.content import store
+from fixtures_app.models import Change, Event, Project, Run
+from fixtures_app.review.change_sets import save_set
+from fixtures_app.review.nights import failure_of
+from fixtures_app.rule.gate import Tally
+from fixtures_app.summaries.drift import checked_by
+from promptreview.reporting.nights import FAILED_RECORDING
 
 
-def _as_known_items(project: Project, changes: list[Change], analyser: Analyser) -> list[Change]:
-    """The same edits are the same item, with its first candidate and its decision."""
-    stored = project.changes.filter(drift=True, unavailable=False).order_by("-pk")
-    earlier = [
-        item
-        for batch in batches({change.replaces for change in changes})
-        for item in stored.filter(replaces__in=batch)
-    ]
-    # Both sides then come from one version of the comparison, whatever an upgrade changed.
-    refresh_changes(project, earlier, analyser)
-    known = {(item.path, item.replaces, item.edit_keys): item for item in earlier}
-    items = {}
-    for change in changes:
-        item = known.setdefault((change.path, change.replaces, change.edit_keys), change)
-        item.drift = True
-        items[item.key] = item
-    for batch in batches(item.pk for item in items.values() if item.pk):
-        project.changes.filter(pk__in=batch).update(drift=True, last_seen=timezone.now())
-    return list(items.values())
+def remove_ended(project: Project) -> None:
+    """After an upload, which may have committed a cassette anew or checked it again."""
+    endings = _Endings(project)
+    for night in _with_drift(project):
+        has_ended = endings.for_night(night)
+        items = Change.objects.filter(sets=night.own_id).only("path", "old_path", "replaces")
+        if ended := list(filter(has_ended, items)):
+            _remove(
+                project, night, ended, replace(night.tally, ended=night.tally.ended + len(ended))
+            )
 
 
-def _mark_checked(project: Project, contents: set[str]) -> None:
-    checks = [
-        CassetteCheck(project=project, content=each, checked_at=timezone.now()) for each in contents
-    ]
-    CassetteCheck.objects.bulk_create(
-        checks,
-        batch_size=500,
-        update_conflicts=True,
-        unique_fields=["project", "content"],
-        update_fields=["checked_at"],
-    )
+def remove_misread(project: Project) -> None:
+    """After an upgrade, whose comparison may see a failed recording or no change at all."""
+    for night in _with_drift(project):
+        items, tally = list(Change.objects.filter(sets=night.own_id)), night.tally
+        failed = {item: why for item in items if (why := failure_of(item))}
+        checked = checked_by(project, night)
+        tonight = [
+            [item.path, FAILED_RECORDING, why]
+            for item, why in failed.items()
+            if item.path in checked
+        ]
+        tally = replace(
+            tally,
+            failed_recordings=tally.failed_recordings + len(tonight),
+            problems=[*tally.problems, *tonight],
+        )
+        _remove(project, night, [*failed, *(item for item in items if not item.findings)], tally)
+
+
+def _with_drift(project: Project) -> list[Run]:
+    return list(project.runs.nights().filter(superseded=False).exclude(own=None))
+
+
+def _remove(project: Project, night: Run, gone: list[Change], tally: Tally) -> None:
+    ids, checked = {item.pk for item in gone}, checked_by(project, night)
+    kept = [item for item in Change.objects.filter(sets=night.own_id) if item.pk not in ids]
+    night.own = save_set(project, kept)
+    night.tally = replace(tally, carried=sum(item.path not in checked for item in kept))
+    night.save(update_fields=["own", "stored_tally"])
+
+
+class _Endings:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._json = cache(partial(store.get_json, project))
+
+    def for_night(self, night: Run) -> Callable[[Change], bool]:
+        """Its own branch has the last word. The default branch speaks for the others too."""
+        tests = []
+        if push := self._push_since(night):
+            tests.append(lambda item: not item.fits(self._json(push.manifest)))
+        if night.branch != self._project.default_branch:
+            tests.append(self._taken_back_since(night))
+            if not self._project.is_long_lived(night.branch):
+                tests.append(partial(self._replaced_on_default_branch, night))
+        return lambda item: any(test(item) for test in tests)
+
+    def _push_since(self, night: Run) -> Run | None:
+        project = self._project
+        on_default = night.branch == project.default_branch
+        if on_default and night.base_id:
+            # By ancestry: a push may overtake a long night, and a night may be ahead of any upload.
+            return project.head if project.head_id != night.base_id else None
+        return project.runs.filter(
+            event__in=(Event.PUSH, Event.PULL_REQUEST),
+            branch=night.branch,
+            landed=on_default,
+            superseded=False,
+            created_at__gt=night.created_at,
+        ).last()
+
+    def _replaced_on_default_branch(self, night: Run, item: Change) -> bool:
+        """Then the branch gets that version when it is merged, if it has not been already."""
+        fork, head = night.base, self._project.head
+        if fork is None or head is None:
+            return False
+        return item.fits(self._json(fork.manifest)) and not item.fits(self._json(head.manifest))
+
+    def _taken_back_since(self, night: Run) -> Callable[[Change], bool]:
+        """A later night on the default branch checked the same bytes, and found otherwise."""
+        project = self._project
+        nights = project.runs.nights().filter(branch=project.default_branch, superseded=False)
+        later = nights.filter(updated_at__gt=night.updated_at).last()
+        if later is None:
+            return lambda _: False
+        checked, manifest = checked_by(project, later), self._json(later.manifest)
+        found = set(later.own.changes.values_list("pk", flat=True) if later.own else ())
+        return lambda item: item.path in checked and item.fits(manifest) and item.pk not in found

@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Landing, Project, Run
-from fixtures_app.review import bases, drift, reports, states
+from fixtures_app.review import bases, nights, reports, states
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
 from fixtures_app.review.planning import Plan, Planner
 from fixtures_app.review.refreshing import refresh_changes
 from fixtures_app.review.reports import Report
 from fixtures_app.rule.acceptance import State
-from fixtures_app.rule.gate import Tally
 from promptreview.stored import from_stored
 
 
@@ -43,10 +42,10 @@ def evaluate(
     required = store.get_settings(project, run.settings).require_exit_coverage
     if scheduled:
         tally = reports.tally(report, base_report, set(), require_exit_coverage=required)
-        run.tally = _with_recordings(tally, report, plan.candidates)
-        plan = Plan(
-            candidates=drift.items_of(project, run, manifest, report, plan.candidates, analyser)
-        )
+        tally = nights.tally_recordings(tally, report, plan.candidates)
+        items = nights.drift_of(project, run, manifest, report, plan.candidates, analyser)
+        carried = {item.path for item in items}.difference(report.checked)
+        run.tally, plan = replace(tally, carried=len(carried)), Plan(candidates=items)
     else:
         plan.candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
         differing = {each.old_path or each.path for each in plan.candidates if each.replaces}
@@ -74,20 +73,6 @@ def evaluate_with_dependents(project: Project, runs: Iterable[Run]) -> list[Run]
             done.append(run)
         queue.extend(run.dependents.order_by("pk").values_list("pk", flat=True))
     return done
-
-
-def _with_recordings(tally: Tally, report: Report, candidates: list[Change]) -> Tally:
-    failed = [
-        [change.path, "failed recording", "the provider answered 401, 403, 429 or 5xx"]
-        for change in candidates
-        if drift.is_failed_recording(change)
-    ]
-    return replace(
-        tally,
-        rerecorded=len({*report.rerecorded, *report.candidates}),
-        failed_recordings=len(failed),
-        problems=[*failed[:30], *tally.problems],
-    )
 
 
 def _worth_reviewing(change: Change, report: Report) -> bool:

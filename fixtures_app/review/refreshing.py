@@ -1,7 +1,6 @@
 """Deriving findings and cards again after an upgrade. Decisions are not touched.
 
-A project's open reviews are refreshed when the server starts or first meets the project, and an
-older run when somebody opens it.
+Open reviews are refreshed by `upgrading.py`, and an older run when somebody opens it.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,18 +12,6 @@ from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from promptreview.compare.findings import Edit
 from promptreview.compare.version import COMPARISON_VERSION
-
-
-def refresh_project(project: Project) -> None:
-    if project.comparison_version == COMPARISON_VERSION:
-        return
-    runs = list(project.runs.current().with_gate())
-    refresh_sets(project, {each for run in runs for each in run.sets})
-    with project.locked():
-        project.readings.all().delete()
-        project.comparison_version = COMPARISON_VERSION
-        project.save(update_fields=["comparison_version"])
-        outbox.enqueue(project, project.runs.current())
 
 
 def refresh_sets(project: Project, change_sets: Iterable[ChangeSet]) -> None:

@@ -11,7 +11,7 @@ from promptreview.wording import shorten
 # The key under which a whole test run's verdict stands among those of the fixtures.
 SUITE = "/test suite"
 _WORST_FIRST = ("error", "differed", "matched", "skipped")
-_MOST_PROBLEMS = 30
+MOST_PROBLEMS = 30
 
 
 @dataclass
@@ -25,12 +25,16 @@ class Report:
     # Content to the reasons why the client kept it back.
     withheld: dict[str, list[str]] = field(default_factory=dict)
     rerecorded: list[str] = field(default_factory=list)
+    # Path to the reason why a scheduled run has no recording of it.
+    not_checked: dict[str, str] = field(default_factory=dict)
     unplayed: dict[str, list[int]] = field(default_factory=dict)
     coverage: dict[str, Any] | None = None
     no_replay: str = ""
     # Only in a merged report: paths that should have a verdict, and parts still to come.
     missing: list[str] = field(default_factory=list)
     parts_missing: int = 0
+    # Only in a night's merged report: the cassettes that the live API answered for.
+    checked: list[str] = field(default_factory=list)
 
     @property
     def exits(self) -> tuple[int, int]:
@@ -53,6 +57,7 @@ def merge(parts: Iterable[Report], total: int) -> Report:
             merged.candidates[path] = sorted({*merged.candidates.get(path, ()), *candidates})
         merged.withheld |= part.withheld
         merged.rerecorded = sorted({*merged.rerecorded, *part.rerecorded})
+        merged.not_checked |= part.not_checked
         merged.unplayed |= part.unplayed
         merged.coverage = _merge_coverage(merged.coverage, part.coverage)
         merged.no_replay = merged.no_replay or part.no_replay
@@ -129,5 +134,5 @@ def tally(
         base_exits=(base_recorded, base_exits) if base_exits else (),
         coverage_fell=int(require_exit_coverage and fell and not report.parts_missing),
         no_replay=shorten(report.no_replay, 300),
-        problems=tuple(problems[:_MOST_PROBLEMS]),
+        problems=tuple(problems[:MOST_PROBLEMS]),
     )

@@ -34,9 +34,14 @@ class Tally:
     exits: Sequence[int] = ()
     base_exits: Sequence[int] = ()
     coverage_fell: int = 0
-    # Cassettes of a scheduled run.
+    # Cassettes of a scheduled run: recorded again, those among them that the provider refused,
+    # and those that should have been recorded and were not.
     rerecorded: int = 0
     failed_recordings: int = 0
+    not_recorded: int = 0
+    # Its drift: taken over from earlier nights, and taken out again since.
+    carried: int = 0
+    ended: int = 0
     # Path, verdict and reason of the first checks that did not match.
     problems: Sequence[Sequence[str]] = ()
     # Stored counts that this version does not know. They may be failures, so they never pass.
@@ -53,10 +58,16 @@ class Tally:
         return self.matched + self.differed + self.error + self.skipped + self.missing
 
     @property
+    def checked(self) -> int:
+        return self.rerecorded - self.failed_recordings
+
+    @property
+    def not_checked(self) -> int:
+        return self.failed_recordings + self.not_recorded
+
+    @property
     def has_failures(self) -> bool:
-        return any(
-            (self.differed, self.error, self.withheld, self.failed_recordings, self.coverage_fell)
-        )
+        return any((self.differed, self.error, self.withheld, self.not_checked, self.coverage_fell))
 
     @property
     def is_incomplete(self) -> bool:

@@ -39,6 +39,11 @@ def run(*, series: str, commit: str, target_branch: str, manifest: str) -> str:
     return fingerprint(series, commit, target_branch, manifest)
 
 
+def later_night(*, previous: str) -> str:
+    """In place of `run`, for a scheduled run on a commit that has had one."""
+    return fingerprint("night", previous)
+
+
 def path(name: str) -> str:
     """Indexed in place of the path, which can be longer than an index entry may be."""
     return sha256(name.encode())

@@ -6,12 +6,12 @@ from django.db.models import Exists, OuterRef, Q, Subquery
 
 from fixtures_app.models import Decision, Entry, Event, Project
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.drift import CurrentDrift
 
 
 def approved(project: Project, branch: str, commit: str, site: str) -> list[dict[str, Any]]:
-    here = project.runs.filter(
-        Q(branch=branch) | Q(commit=commit) | Q(head_commit=commit) | Q(event=Event.SCHEDULE)
-    )
+    here = project.runs.filter(Q(branch=branch) | Q(commit=commit) | Q(head_commit=commit))
+    here = here.exclude(event=Event.SCHEDULE)
     entries = Entry.objects.filter(change=OuterRef("pk"))
     proposed_here = Q(Exists(entries.filter(change_set__in=here.values("own"))))
     still_proposed = Q(
@@ -20,7 +20,8 @@ def approved(project: Project, branch: str, commit: str, site: str) -> list[dict
     # An edit names the bytes that it replaces. A new file would fit every branch, wanted or not.
     is_edit = ~Q(replaces="") & ~Q(new_content="") & Q(old_path="")
     # What has landed may have been reverted since, so it is offered only to a run that asks for it.
-    wanted = (Q(final=False) & (is_edit | proposed_here)) | still_proposed
+    proposed = (Q(final=False, drift=False) & (is_edit | proposed_here)) | still_proposed
+    wanted = proposed | Q(pk__in=CurrentDrift(project).items.values("pk"))
     approvals = Decision.objects.filter(
         subject=OuterRef("subject"), project=project, action=Decision.Action.APPROVE
     )

@@ -8,6 +8,7 @@ from django.urls import reverse
 from fixtures_app.models import Card, Change, Decision, Entry, Event, Run
 from fixtures_app.rule.acceptance import State
 from promptreview import limits
+from promptreview.reporting.nights import night_summary
 from promptreview.reporting.runs import group_as_json
 from promptreview.wording import count
 
@@ -20,8 +21,13 @@ def summary(run: Run) -> str:
     """What was checked, and how much of it there is."""
     tally = run.tally
     if run.event == Event.SCHEDULE:
-        drifted = run.counts.candidates
-        return f"{count(tally.rerecorded, 'cassette')} recorded again; {drifted:,} drifted"
+        return night_summary(
+            checked=tally.checked,
+            drifted=run.counts.candidates - tally.carried,
+            not_checked=tally.not_checked,
+            earlier=tally.carried,
+            ended=tally.ended,
+        )
     if tally.checks:
         pieces = [f"{tally.matched:,} of {tally.checks:,} matched"]
     else:
@@ -42,28 +48,9 @@ def reasons(run: Run) -> Iterator[str]:
             f"{count(withheld, 'file')} withheld because of a secret: remove it, or waive it in "
             "`allow_secrets`."
         )
-    if failed := tally.failed_recordings:
-        yield (
-            f"{count(failed, 'recording')} failed: check the provider key and its limits, then "
-            "record again."
-        )
-    if rejected := run.counts.rejected + (own.rejected_candidates if own else 0):
-        yield f"{count(rejected, 'change')} rejected: fix the cause and push again."
-    if own and own.undecided:
-        origin = "landed without approval" if run.landed and run.base_id else "to review"
-        yield f"{count(own.undecided, 'change')} {origin}."
-    if run.inherited and run.inherited.undecided:
-        origin = "landed without approval" if run.base and run.base.landed else "to review"
-        yield f"{count(run.inherited.undecided, 'earlier change')} {origin}."
-    if own and own.undecided_candidates:
-        what = "drifted cassette" if run.event == Event.SCHEDULE else "candidate"
-        yield f"{count(own.undecided_candidates, what)} to review."
-    if own and (approved := own.candidates - own.undecided_candidates - own.rejected_candidates):
-        yield f"{count(approved, 'candidate')} approved: run `promptreview pull` and commit."
+    yield from _night_reasons(run) if run.event == Event.SCHEDULE else _review_reasons(run)
     if (unexplained := tally.differed - (own.candidates if own else 0)) > 0:
         yield f"{count(unexplained, 'check')} differed with no candidate: run the tests to see why."
-    if erred := tally.error:
-        yield f"{count(erred, 'replay')} ended in an error: run `promptreview replay` to see it."
     if tally.coverage_fell:
         yield "Exit coverage fell from {} of {} to {} of {}: run `promptreview audit`.".format(
             *tally.base_exits, *tally.exits
@@ -79,6 +66,52 @@ def reasons(run: Run) -> Iterator[str]:
         yield "Another version of promptreview stored this run's checks: upload it again."
     if run.cannot_see_history and run.event != Event.SCHEDULE:
         yield f"Reverts and deletions cannot be seen. {_why_no_base(run)}"
+
+
+def _review_reasons(run: Run) -> Iterator[str]:
+    own = run.own
+    if rejected := run.counts.rejected + (own.rejected_candidates if own else 0):
+        yield f"{count(rejected, 'change')} rejected: fix the cause and push again."
+    if own and own.undecided:
+        origin = "landed without approval" if run.landed and run.base_id else "to review"
+        yield f"{count(own.undecided, 'change')} {origin}."
+    if run.inherited and run.inherited.undecided:
+        origin = "landed without approval" if run.base and run.base.landed else "to review"
+        yield f"{count(run.inherited.undecided, 'earlier change')} {origin}."
+    if own and own.undecided_candidates:
+        yield f"{count(own.undecided_candidates, 'candidate')} to review."
+    if own and (approved := own.candidates - own.undecided_candidates - own.rejected_candidates):
+        yield f"{count(approved, 'candidate')} approved: run `promptreview pull` and commit."
+    if erred := run.tally.error:
+        yield f"{count(erred, 'replay')} ended in an error: run `promptreview replay` to see it."
+
+
+def _night_reasons(run: Run) -> Iterator[str]:
+    tally, own = run.tally, run.own
+    if failed := tally.failed_recordings:
+        yield (
+            f"{count(failed, 'recording')} failed: check the provider key and its limits, then "
+            "record again."
+        )
+    if lacking := tally.not_recorded:
+        yield f"{count(lacking, 'cassette')} got no recording: mend the cause, then record again."
+    if tally.error:
+        yield "The suite ended in an error: its log says why."
+    if own is None:
+        return
+    if run.is_past_night:
+        why = "a later one has replaced it" if run.superseded else "its branch is no longer in use"
+        yield f"This night's drift no longer counts: {why}."
+        return
+    if undecided := own.undecided_candidates:
+        yield f"{count(undecided, 'drifted cassette')} to review."
+    if approved := own.candidates - undecided - own.rejected_candidates:
+        yield f"{count(approved, 'drifted cassette')} approved: run `promptreview pull` and commit."
+    if rejected := own.rejected_candidates:
+        yield (
+            f"{count(rejected, 'drifted cassette')} rejected: that drift is listed until the "
+            "provider goes back."
+        )
 
 
 def _why_no_base(run: Run) -> str:
@@ -120,7 +153,8 @@ def note_on(run: Run, entry: Entry, rejections: list[Decision]) -> str:
     if change.state == State.REJECTED:
         return "; ".join(f"rejected by {each.user}: {each.reason}" for each in rejections)
     if change.state == State.APPROVED:
-        return "approved: run `promptreview pull` and commit" if change.candidate else "approved"
+        to_pull = change.candidate and not run.is_past_night
+        return "approved: run `promptreview pull` and commit" if to_pull else "approved"
     if change.unavailable:
         return "withheld"
     if landed_without_approval(run, entry):
@@ -157,6 +191,7 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         "compared_with": compared_with(run),
         "waiting": awaits_decision(run),
         "failed_recordings": run.tally.failed_recordings,
+        "not_checked": run.tally.not_checked,
         "change_count": (run.own.size if run.own else 0)
         + (run.inherited.undecided + run.inherited.rejected if run.inherited else 0),
         "changes": [

@@ -1,14 +1,13 @@
-"""What a project's pages say about the whole: accepted fixtures, drift and hygiene."""
+"""What a project's pages say about the whole: accepted fixtures and hygiene."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from fixtures_app.content import readings, store
-from fixtures_app.models import Change, Event, Landing, Project, Reading, Run
+from fixtures_app.models import Change, Landing, Project, Reading, Run
 from fixtures_app.rule.acceptance import State
 from promptreview import hygiene
 from promptreview.compare.findings import Finding
@@ -46,30 +45,6 @@ def readings_of(
     return readings.of(
         project, files, store.get_settings(project, run.settings if run else ""), seconds
     )
-
-
-def scheduled_runs(project: Project) -> QuerySet[Run]:
-    return (
-        project.runs.with_gate()
-        .filter(event=Event.SCHEDULE, superseded=False)
-        .order_by("-updated_at")
-    )
-
-
-def unresolved_drift(project: Project) -> list[Change]:
-    """Drift lasts until it is rejected, no longer seen, or its cassette is recorded again."""
-    items = list(
-        project.changes.filter(sets__in=scheduled_runs(project).values("own"))
-        .exclude(state=State.REJECTED)
-        .distinct()
-        .order_by("path")
-    )
-    if not items or project.head is None:
-        return items
-    committed = store.get_json(project, project.head.manifest)
-    return [
-        item for item in items if committed.get(item.old_path or item.path, "") == item.replaces
-    ]
 
 
 @dataclass(frozen=True)

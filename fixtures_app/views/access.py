@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from fixtures_app.models import Project, Role, User
-from fixtures_app.review.refreshing import refresh_project
+from fixtures_app.review.upgrading import refresh_project
 from fixtures_app.views.errors import problem, signed_out
 
 View = Callable[..., Any]

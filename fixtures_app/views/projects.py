@@ -10,6 +10,7 @@ from fixtures_app.models import Change, Entry, Event, Project, Run
 from fixtures_app.panes.options import parse_number
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome, overview
+from fixtures_app.summaries.drift import CurrentDrift
 from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import NewProjectForm
@@ -65,7 +66,7 @@ def home(request: ProjectRequest) -> HttpResponse:
             for run in current
             if run not in to_review and run.event != Event.SCHEDULE
         ][:10],
-        "nightly": next((run for run in current if run.event == Event.SCHEDULE), None),
+        "drift": CurrentDrift(project),
         "head": next((run for run in current if run.landed), None),
     }
     return render(request, "home.html", context)
@@ -103,11 +104,11 @@ def runs(request: ProjectRequest) -> HttpResponse:
 
 @member()
 def drift(request: ProjectRequest) -> HttpResponse:
-    latest = overview.scheduled_runs(request.project).first()
-    items = overview.unresolved_drift(request.project)
+    current = CurrentDrift(request.project)
+    items = current.items
     context: dict[str, object] = {
-        "run": latest,
-        "summary": latest and outcome.summary(latest),
+        "drift": current,
+        "nights": [(night, outcome.summary(night)) for night in current.nights],
         "page": page_of(request, items, 50),
     }
     if request.GET.get("by") == "finding":
