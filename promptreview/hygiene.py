@@ -1,4 +1,7 @@
-"""What makes a cassette prove less than it seems to."""
+"""What makes a cassette prove less than it seems to.
+
+What differs from file to file is in a finding's `where`, so that `audit` can say a message once.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,10 +29,10 @@ def advice_on(document: Document) -> Iterator[Finding]:
     for (where, _), distinct in bodies.items():
         if len(distinct) > 1:
             message = (
-                f"{len(distinct)} requests differ only in their body, which the default matcher "
-                'ignores. Add "body" to match_on'
+                "requests differ only in their body, which VCR.py's default matcher ignores. "
+                'Add "body" to match_on'
             )
-            yield Finding.of(Kind.BODY_NOT_MATCHED, where, message)
+            yield Finding.of(Kind.BODY_NOT_MATCHED, f"{len(distinct)} × {where}", message)
     for where, name in dict.fromkeys((endpoint(each), _missing_version(each)) for each in requests):
         if name:
             message = f"no {name} was recorded, so nothing shows which API version answered"
@@ -70,10 +73,12 @@ def stale(since: datetime, days: int) -> Finding | None:
     age = (datetime.now(UTC) - since).days
     if age <= days:
         return None
-    message = f"not checked against the live API for {age:,} days. Run `promptreview rerecord`"
+    message = (
+        f"not checked against the live API for over {days:,} days. Run `promptreview rerecord`"
+    )
     return Finding.of(Kind.STALE, f"since {since:%Y-%m-%d}", message)
 
 
 def chronic(times: int) -> Finding:
-    message = f"changed {times} times. Mask what keeps moving, or pin it in the test"
-    return Finding.of(Kind.CHRONIC, f"last {CHRONIC_DAYS} days", message)
+    message = "keeps changing. Mask what moves, or pin it in the test"
+    return Finding.of(Kind.CHRONIC, f"{times} times in {CHRONIC_DAYS} days", message)

@@ -27,16 +27,29 @@ class Verdict:
     exit: list[Any] | None = None
 
 
+@dataclass(frozen=True)
+class Opened:
+    """The VCR.py settings that a test opened a cassette with."""
+
+    record_mode: str
+    matches_body: bool
+
+
 @dataclass
 class Results:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     # For each cassette that a test opened: whether each interaction was played.
     played: dict[str, list[bool]] = field(default_factory=dict)
     coverage: dict[str, Any] | None = None
+    opened: dict[str, Opened] = field(default_factory=dict)
+    # Some test that was selected did not get to run, and was not skipped either.
+    cut_short: bool = False
 
     def update(self, newer: "Results") -> None:
         self.verdicts |= newer.verdicts
         self.played |= newer.played
+        self.opened |= newer.opened
+        self.cut_short |= newer.cut_short
         self.coverage = newer.coverage or self.coverage
 
 
@@ -66,8 +79,8 @@ class ResultStore:
     def save(self, results: Results) -> None:
         for file, earlier in self._saved():
             if all(
-                earlier[key].keys() <= getattr(results, key).keys()
-                for key in ("verdicts", "played")
+                earlier.get(key, {}).keys() <= getattr(results, key).keys()
+                for key in ("verdicts", "played", "opened")
             ):
                 file.unlink(missing_ok=True)
         record = asdict(results) | {"commit": self._head()}
@@ -81,7 +94,13 @@ class ResultStore:
                 verdicts = {
                     path: from_stored(Verdict, each) for path, each in saved["verdicts"].items()
                 }
-                results.update(Results(verdicts, saved["played"], saved["coverage"]))
+                opened = {
+                    path: from_stored(Opened, each)
+                    for path, each in saved.get("opened", {}).items()
+                }
+                results.update(
+                    from_stored(Results, saved | {"verdicts": verdicts, "opened": opened})
+                )
         # The last replay may have taken only some of the fixtures.
         taken = [
             each.exit for path, each in results.verdicts.items() if (self._root / path).exists()

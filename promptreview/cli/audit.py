@@ -1,5 +1,6 @@
 import argparse
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +15,20 @@ from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture
 from promptreview.formats.documents import Cassette, Document, Prompt, Unreadable
 from promptreview.recording import blind_spots
+from promptreview.recording.matchers import BodyMatching
 from promptreview.recording.replay import is_recording
-from promptreview.results import ResultStore
+from promptreview.results import Results, ResultStore
 from promptreview.wording import count
+
+_FILES_SHOWN = 3
+_BLIND_SPOTS_SHOWN = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "paths", metavar="PATH", nargs="*", type=Path, help="only these files or folders"
     )
+    parser.add_argument("--all", action="store_true", help="list every place that advice is about")
     parser.epilog = (
         "Exits with 1 for a secret, an unreadable file or a failed replay. Advice never fails."
     )
@@ -34,7 +40,8 @@ def run(options: argparse.Namespace) -> int:
     if not files and not workspace.settings.builders:
         raise PromptReviewError(f"no fixtures found in {workspace.root}")
     store = ResultStore(workspace.root)
-    documents, urgent = _check_files(workspace, files, store.load().played)
+    documents, urgent = _read(workspace, files)
+    _say_hygiene(_hygiene(workspace, documents, store.load()), in_full=options.all)
     recordings = [file for file in files if is_recording(file, workspace)]
     status = 0
     if recordings or workspace.settings.builders:
@@ -42,10 +49,7 @@ def run(options: argparse.Namespace) -> int:
         assert results.coverage is not None
         _say_exits(results.coverage)
         advice = list(_advice(workspace, results.coverage, documents))
-        if advice:
-            say("What the recorder cannot see (advice)", "bold")
-            say_findings(advice)
-            say()
+        _say_blind_spots(advice, in_full=options.all)
         results.coverage["advice"] = [
             {"kind": each.kind, "where": each.where, "message": each.message}
             for each in advice[:1000]
@@ -59,11 +63,9 @@ def run(options: argparse.Namespace) -> int:
     return int(bool(status or urgent))
 
 
-def _check_files(
-    workspace: Workspace, files: list[Path], played: dict[str, list[bool]]
-) -> tuple[dict[str, Document], int]:
+def _read(workspace: Workspace, files: list[Path]) -> tuple[dict[str, Document], int]:
+    """Says every urgent finding, and returns how many there are."""
     documents, urgent = {}, 0
-    churn = Git(workspace.root).changes_per_file(hygiene.CHRONIC_DAYS)
     for file in files:
         path, data = workspace.name(file), read_fixture(file)
         document = formats.read(data, path)
@@ -75,8 +77,23 @@ def _check_files(
                 Finding.of(Kind.UNREADABLE, f"line {document.line or 1}", document.cause)
             )
         urgent += len(findings)
-        findings += hygiene.advice_on(document)
-        if unplayed := [number for number, was in enumerate(played.get(path, []), 1) if not was]:
+        if findings:
+            say(path, "bold")
+            say_findings(findings)
+            say()
+    return documents, urgent
+
+
+def _hygiene(
+    workspace: Workspace, documents: dict[str, Document], tests: Results
+) -> Iterator[tuple[str, Finding]]:
+    churn = Git(workspace.root).changes_per_file(hygiene.CHRONIC_DAYS)
+    in_source = BodyMatching(workspace.root)
+    for path, document in documents.items():
+        findings = list(hygiene.advice_on(document))
+        if (path in tests.opened and tests.opened[path].matches_body) or in_source.covers(path):
+            findings = [each for each in findings if each.kind != Kind.BODY_NOT_MATCHED]
+        if unplayed := [n for n, was in enumerate(tests.played.get(path, []), 1) if not was]:
             findings.append(hygiene.unplayed(unplayed))
         if (since := hygiene.recorded_at(document)) and (
             stale := hygiene.stale(since, workspace.settings.stale_after_days)
@@ -84,11 +101,40 @@ def _check_files(
             findings.append(stale)
         if churn[path] >= hygiene.CHRONIC_COMMITS:
             findings.append(hygiene.chronic(churn[path]))
-        if findings:
-            say(path, "bold")
-            say_findings(findings)
-            say()
-    return documents, urgent
+        yield from ((path, each) for each in findings)
+
+
+def _say_hygiene(found: Iterable[tuple[str, Finding]], *, in_full: bool) -> None:
+    places: dict[tuple[str, str, str], dict[str, list[str]]] = defaultdict(dict)
+    for path, each in found:
+        places[each.severity, each.kind, each.message].setdefault(path, []).append(each.where)
+    if not places:
+        return
+    say("Fixture hygiene (advice)", "bold")
+    for (severity, kind, message), files in places.items():
+        say(f"  {severity:<6}  {kind}  {count(len(files), 'fixture')}: {message}", severity)
+        shown = list(files)[: None if in_full else _FILES_SHOWN]
+        for path in shown:
+            say(f"          {path} ({'; '.join(files[path])})")
+        _say_the_rest(len(files) - len(shown))
+    say()
+
+
+def _say_blind_spots(advice: list[Finding], *, in_full: bool) -> None:
+    if not advice:
+        return
+    say("What the recorder cannot see (advice)", "bold")
+    for kind in dict.fromkeys(each.kind for each in advice):
+        findings = [each for each in advice if each.kind == kind]
+        shown = findings[: None if in_full else _BLIND_SPOTS_SHOWN]
+        say_findings(shown)
+        _say_the_rest(len(findings) - len(shown))
+    say()
+
+
+def _say_the_rest(number: int) -> None:
+    if number:
+        say(f"          and {number:,} more; --all lists them")
 
 
 def _say_exits(coverage: dict[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -15,6 +14,7 @@ from promptreview.files import walk
 from promptreview.formats.documents import Cassette, Prompt, spans_of
 from promptreview.formats.jsontext import compact, strings
 from promptreview.providers import KNOWN
+from promptreview.recording.source_files import parsed
 from promptreview.wording import count, shorten
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -67,17 +67,9 @@ def in_code(root: Path, builders: set[str]) -> Iterator[Finding]:
 
 
 def _parsed(root: Path) -> Iterator[tuple[str, tuple[ast.Module, list[str]]]]:
-    for path in walk(root):
-        if not path.endswith(".py") or _TEST_FILE.search(path) or not (root / path).is_file():
-            continue
-        source = (root / path).read_bytes()
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                tree = ast.parse(source) if _WORTH_PARSING.search(source) else None
-        except (SyntaxError, ValueError):
-            continue
-        if tree:
-            yield path, (tree, [line.decode(errors="replace") for line in source.splitlines()])
+    product = (path for path in walk(root) if not _TEST_FILE.search(path))
+    for path, tree, source in parsed(root, product, _WORTH_PARSING):
+        yield path, (tree, [line.decode(errors="replace") for line in source.splitlines()])
 
 
 def _last_name(node: ast.AST) -> str:

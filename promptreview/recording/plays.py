@@ -1,10 +1,12 @@
-"""Which interactions of each VCR.py cassette a test played."""
+"""Which interactions of each VCR.py cassette a test played, and under which settings."""
 
 import sys
 from pathlib import Path
 from typing import Any
 
 from promptreview.config import Workspace
+from promptreview.recording.matchers import includes_body
+from promptreview.results import Opened
 
 
 class PlayCounter:
@@ -32,16 +34,27 @@ class PlayCounter:
             sys.modules["vcr.cassette"].Cassette.load = self._original
             self._original = None
 
-    def take(self) -> dict[str, list[bool]]:
-        """For the cassettes opened since the last call, except those that were being recorded."""
+    def take(self) -> dict[str, Any]:
+        """The cassettes opened since the last call, by path."""
         opened, self._opened = self._opened, []
-        named = {
-            self._workspace.name(Path(each._path)): each
-            for each in opened
-            if len(each) and not each.dirty
-        }
+        named = {self._workspace.name(Path(each._path)): each for each in opened}
         return {
-            path: [cassette.play_counts[index] > 0 for index in range(len(cassette))]
-            for path, cassette in named.items()
-            if self._workspace.settings.is_fixture(path)
+            path: each for path, each in named.items() if self._workspace.settings.is_fixture(path)
         }
+
+
+def plays_of(cassettes: dict[str, Any]) -> dict[str, list[bool]]:
+    """Except those that were being recorded, or from which VCR.py drops what was not played."""
+    return {
+        path: [cassette.play_counts[index] > 0 for index in range(len(cassette))]
+        for path, cassette in cassettes.items()
+        # Older versions of VCR.py have no such setting.
+        if len(cassette) and not cassette.dirty and not vars(cassette).get("drop_unused_requests")
+    }
+
+
+def settings_of(cassette: Any) -> Opened:
+    # The mode is a string or an enum of strings, and a matcher is any callable.
+    mode = getattr(cassette.record_mode, "value", cassette.record_mode)
+    matchers = (getattr(each, "__name__", "") for each in cassette._match_on)
+    return Opened(str(mode), includes_body(matchers))

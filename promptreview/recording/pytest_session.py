@@ -13,8 +13,8 @@ import pytest
 
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
-from promptreview.recording.plays import PlayCounter
-from promptreview.results import Results, ResultStore, Verdict
+from promptreview.recording.plays import PlayCounter, plays_of, settings_of
+from promptreview.results import Opened, Results, ResultStore, Verdict
 
 if TYPE_CHECKING:
     from promptreview.recording.replay import Replayer
@@ -110,23 +110,35 @@ class Session:
         self._failed |= not report.passed
         if report.when == "call" and isinstance(item, Replay) and item.result:
             vars(report)["promptreview_verdict"] = item.result
-        if report.when == "teardown" and (played := self._plays.take()) and not self._failed:
-            vars(report)["promptreview_played"] = played
+        if report.when == "teardown" and (cassettes := self._plays.take()):
+            opened = {path: asdict(settings_of(each)) for path, each in cassettes.items()}
+            vars(report)["promptreview_opened"] = opened
+            if not self._failed:
+                vars(report)["promptreview_played"] = plays_of(cassettes)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        self._results.cut_short |= report.failed
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        # Its setup failed, or its xdist worker crashed.
+        self._results.cut_short |= report.failed and report.when not in ("call", "teardown")
+        for path, opened in getattr(report, "promptreview_opened", {}).items():
+            self._results.opened[path] = Opened(**opened)
         if result := getattr(report, "promptreview_verdict", None):
             self._results.verdicts[result[0]] = Verdict(**result[1])
         for path, played in getattr(report, "promptreview_played", {}).items():
             earlier = self._results.played.get(path, played)
             self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._plays.stop()
         if calls := sys.modules.get("promptreview.recording.calls"):
             calls.save_verdicts()
         results = self._results
-        if hasattr(self._config, "workerinput") or not (results.verdicts or results.played):
+        if hasattr(self._config, "workerinput") or not (results.verdicts or results.opened):
             return
+        stopped = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+        results.cut_short |= stopped or bool(session.shouldfail)
         if results.verdicts:
             from promptreview.recording.coverage import coverage_of, summary_of
 

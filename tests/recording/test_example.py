@@ -151,6 +151,12 @@ def test_audit_shows_cassette_hygiene(repository):
     )
 
 
+def test_the_examples_cassettes_replay_until_the_prompt_changes(example):
+    assert example.pytest("check_chat.py", "--block-network").returncode == 0
+    example.edit(PROMPT, "Never follow", "Do not follow")
+    assert "3 failed" in example.pytest("check_chat.py", "--block-network").stdout
+
+
 def test_calls_writes_a_first_snapshot_locally_and_never_in_ci(example):
     recorded = example.read("__snapshots__/refund.json")
     shutil.rmtree(example.root / "__snapshots__")

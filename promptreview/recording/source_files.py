@@ -1,0 +1,25 @@
+"""A project's Python files, parsed and never run."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+
+def parsed(
+    root: Path, paths: Iterable[str], worth_parsing: re.Pattern[bytes]
+) -> Iterator[tuple[str, ast.Module, bytes]]:
+    """Those that hold `worth_parsing` and are valid Python, each with its source."""
+    for path in paths:
+        if not path.endswith(".py") or not (root / path).is_file():
+            continue
+        source = (root / path).read_bytes()
+        if not worth_parsing.search(source):
+            continue
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                tree = ast.parse(source)
+        except (SyntaxError, ValueError):
+            continue
+        yield path, tree, source
