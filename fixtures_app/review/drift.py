@@ -66,7 +66,7 @@ class _Endings:
 
     def for_night(self, night: Run) -> Callable[[Change], bool]:
         """Its own branch has the last word. The default branch speaks for the others too."""
-        tests = []
+        tests: list[Callable[[Change], bool]] = []
         if push := self._push_since(night):
             tests.append(lambda item: not item.fits(self._json(push.manifest)))
         if night.branch != self._project.default_branch:

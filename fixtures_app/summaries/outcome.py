@@ -137,6 +137,9 @@ def compared_with(run: Run) -> str:
 
 def awaits_decision(run: Run) -> bool:
     """Would waiting help? Not after a rejection, and not once everything is decided."""
+    if run.event == Event.SCHEDULE:
+        # There is no commit to mend, so one rejection settles nothing about the other cassettes.
+        return bool(run.waiting or run.tally.parts_missing) and not run.is_past_night
     rejected = any(each.rejected or each.rejected_candidates for each in run.sets)
     return not rejected and bool(run.waiting or run.tally.parts_missing)
 

@@ -6,8 +6,9 @@ from promptreview.cli.terminal import say
 from promptreview.client import ci
 from promptreview.client.api import Server
 from promptreview.client.git import Git
-from promptreview.client.pull import Puller
+from promptreview.client.pull import Puller, ask_for_offer
 from promptreview.config import Workspace
+from promptreview.wording import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,13 +23,17 @@ def run(options: argparse.Namespace) -> int:
     context = ci.detect(Git(workspace.root), os.environ)
     only = [name for path in options.paths if (name := workspace.name(path)) != "."]
     outcomes = set()
-    for outcome, path, note in Puller(Server.from_environment(os.environ), workspace).pull(
-        context, only
-    ):
+    server = Server.from_environment(os.environ)
+    offer = ask_for_offer(server, context)
+    for outcome, path, note in Puller(server, workspace).pull(offer.candidates, only):
         outcomes.add(outcome)
         say(
             f"{outcome}: {path}" + (f" ({note})" if note else ""),
             "urgent" if outcome == "refused" else "",
+        )
+    if offer.not_checked:
+        say(
+            f"The last re-record left {count(offer.not_checked, 'cassette')} not checked.", "review"
         )
     if outcomes & {"written", "deleted", "present"}:
         say("Next: git add these files, commit and push.")

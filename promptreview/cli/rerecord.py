@@ -5,7 +5,7 @@ from pathlib import Path
 
 from promptreview.cli import upload
 from promptreview.cli.terminal import say, say_findings
-from promptreview.client import ci
+from promptreview.client import ci, unchecked
 from promptreview.client.api import Server
 from promptreview.client.manifest import Manifest
 from promptreview.client.rerecording import rerecord
@@ -13,7 +13,12 @@ from promptreview.client.trees import compare_files
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture
-from promptreview.wording import count
+from promptreview.reporting.nights import (
+    FAILED_RECORDING,
+    NOT_CHECKED,
+    night_summary,
+    why_recording_failed,
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -41,53 +46,60 @@ def run(options: argparse.Namespace) -> int:
     uploading = bool(os.environ.get("PROMPTREVIEW_URL"))
     if uploading:
         Server.from_environment(os.environ)  # Checked now, before the suite spends money.
-    status, written = rerecord(manifest.workspace, options.command)
-    fresh = {path: file for path, file in written.items() if path in manifest.committed}
-    for path in written.keys() - fresh.keys():
-        say(f"{path} is not committed, so its recording is left in {written[path]}")
-    if status:
-        say(f"The command exited with {status}.", "failed")
-    if not fresh:
-        raise PromptReviewError(
-            "no committed cassette was recorded again. "
-            "For pytest-recording, pass --record-mode=rewrite"
-        )
-    outcome = _upload(manifest, context, fresh, options) if uploading else _print(manifest, fresh)
-    # A suite that failed with no drift to explain it has not checked everything.
-    return (
-        0
-        if options.report_only
-        else outcome or (2 if status and not options.exit_zero_on_pending else 0)
-    )
+    done = rerecord(manifest.workspace, options.command)
+    fresh = {path: file for path, file in done.files.items() if path in manifest.committed}
+    for path in done.files.keys() - fresh.keys():
+        say(f"{path} is not committed, so its recording is left in {done.files[path]}")
+    if done.status:
+        say(f"The command exited with {done.status}.", "failed")
+    lacking = unchecked.not_recorded(manifest, done)
+    if not fresh and not lacking:
+        raise PromptReviewError("no cassette is committed, so there is nothing to check")
+    if uploading:
+        outcome = _upload(manifest, context, fresh, lacking, done.status, options)
+    else:
+        outcome = _print(manifest, fresh, lacking)
+    if advice := unchecked.advice(options.command, done, set(lacking)):
+        say(advice, "failed")
+    if options.report_only:
+        return 0
+    # A suite that failed with no drift to explain it has not done its job.
+    unexplained = done.status and not outcome.waiting and not options.exit_zero_on_pending
+    return 2 if unexplained else outcome.status
 
 
 def _upload(
-    manifest: Manifest, context: ci.Context, fresh: dict[str, Path], options: argparse.Namespace
-) -> int:
+    manifest: Manifest,
+    context: ci.Context,
+    fresh: dict[str, Path],
+    lacking: dict[str, str],
+    status: int,
+    options: argparse.Namespace,
+) -> upload.Outcome:
     for path, file in fresh.items():
         manifest.propose(path, read_fixture(file))
         manifest.fixtures[path]["rerecorded"] = True
-    return upload.send(manifest, replace(context, event="schedule", pull_request=None), {}, options)
+    for path, why in lacking.items():
+        manifest.fixtures[path]["not_checked"] = why
+    failure = {"suite": {"verdict": "error", "reason": f"the command exited with {status}"}}
+    night = replace(context, event="schedule", pull_request=None)
+    return upload.send(manifest, night, failure if status else {}, options)
 
 
-def _print(manifest: Manifest, fresh: dict[str, Path]) -> int:
+def _print(manifest: Manifest, fresh: dict[str, Path], lacking: dict[str, str]) -> upload.Outcome:
     workspace = manifest.workspace
-    reports = [
-        each
-        for each in compare_files(
-            workspace.root, fresh, list(manifest.committed), workspace.settings
-        )
-        if each.findings
-    ]
-    for report in reports:
+    reports = compare_files(workspace.root, fresh, list(manifest.committed), workspace.settings)
+    failed = {each.path: why for each in reports if (why := why_recording_failed(each.findings))}
+    drifted = [each for each in reports if each.findings and each.path not in failed]
+    for report in drifted:
         say(report.path, "bold")
         say_findings(report.findings)
         say()
-    say(
-        f"{count(len(fresh), 'cassette')} recorded again; {len(reports):,} with findings. "
-        "Not uploaded: PROMPTREVIEW_URL is not set."
+    not_checked = failed | lacking
+    for path, why in sorted(not_checked.items()):
+        say(f"{FAILED_RECORDING if path in failed else NOT_CHECKED}: {path}: {why}")
+    summary = night_summary(
+        checked=len(fresh) - len(failed), drifted=len(drifted), not_checked=len(not_checked)
     )
-    failed = any(
-        each.details.get("failed_recording") for report in reports for each in report.findings
-    )
-    return 2 if failed else int(bool(reports))
+    say(f"{summary}. Not uploaded: PROMPTREVIEW_URL is not set.")
+    return upload.Outcome(2 if not_checked else int(bool(drifted)), waiting=bool(drifted))

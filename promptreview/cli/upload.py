@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptreview.cli.terminal import progress, say, say_run
 from promptreview.client import ci
@@ -18,6 +18,12 @@ from promptreview.results import ResultStore
 
 _STEP_SUMMARY_BYTES = 500_000
 _STATUS_SECONDS = 60
+
+
+class Outcome(NamedTuple):
+    status: int
+    # There are changes that nobody has decided on.
+    waiting: bool = False
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,7 +80,7 @@ def run(options: argparse.Namespace) -> int:
 
         extras["suite"] = read_verdict(options.junit)
     wait = options.timeout if options.wait else 0
-    return send(manifest, context, extras, options, wait, options.status_timeout)
+    return send(manifest, context, extras, options, wait, options.status_timeout).status
 
 
 def send(
@@ -84,7 +90,7 @@ def send(
     options: argparse.Namespace,
     wait: float = 0,
     status_wait: float = 0,
-) -> int:
+) -> Outcome:
     check = MergeCheck(os.environ, context.pipeline_id)
     relies_on_status = options.exit_zero_on_pending and not options.report_only
     try:
@@ -103,15 +109,18 @@ def send(
         if not options.report_only:
             raise
         say(f"Nothing was checked: {error}. Exiting with 0 because of --report-only.", "failed")
-        return 0
+        return Outcome(0)
     _write_reports(answer, options.junit_out)
-    if answer["failed_recordings"] and not options.report_only:
-        return 2
+    waiting = bool(answer.get("waiting"))
+    # The first release's server counts only the failed recordings.
+    if answer.get("not_checked", answer["failed_recordings"]) and not options.report_only:
+        return Outcome(2, waiting)
     if relies_on_status and (problem := check.problem(answer)):
         say(f"Not exiting with 0, because nothing would stop the merge: {problem}.", "failed")
-        return 2
+        return Outcome(2, waiting)
     accepted = ("passed", "pending") if options.exit_zero_on_pending else ("passed",)
-    return 0 if options.report_only or answer["gate"] in accepted else 1
+    status = 0 if options.report_only or answer["gate"] in accepted else 1
+    return Outcome(status, waiting)
 
 
 def _write_reports(answer: dict[str, Any], junit: Path | None) -> None:

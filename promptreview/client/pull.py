@@ -28,6 +28,18 @@ class _RefusedError(Exception):
     pass
 
 
+class Offer(NamedTuple):
+    candidates: list[Candidate]
+    # Cassettes for which the last night could not confirm that their drift, or lack of it, holds.
+    not_checked: int
+
+
+def ask_for_offer(server: Server, context: Context) -> Offer:
+    query = urlencode({"branch": context.branch, "commit": context.commit})
+    answer = server.get(f"candidates?{query}")
+    return Offer(answer["candidates"], answer.get("not_checked", 0))
+
+
 class Puller:
     def __init__(self, server: Server, workspace: Workspace) -> None:
         self._server, self._workspace = server, workspace
@@ -35,10 +47,9 @@ class Puller:
         self._committed = self._git.committed(lambda _: True)
         self._edited = set(self._git.changed(lambda _: True))
 
-    def pull(self, context: Context, only: list[str]) -> Iterator[Pulled]:
-        query = urlencode({"branch": context.branch, "commit": context.commit})
+    def pull(self, approved: list[Candidate], only: list[str]) -> Iterator[Pulled]:
         by_path: dict[str, list[Candidate]] = defaultdict(list)
-        for candidate in self._server.get(f"candidates?{query}")["candidates"]:
+        for candidate in approved:
             path = candidate["path"]
             if not only or any(f"{path}/".startswith(f"{prefix}/") for prefix in only):
                 by_path[path].append(candidate)

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import NamedTuple
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import walk, write_atomically
-from promptreview.results import ResultStore
+from promptreview.results import Results, ResultStore
 
 _STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -25,10 +26,15 @@ class Rerecorded(NamedTuple):
     status: int
     # Where each file that the command wrote has been put, by the path that it had.
     files: dict[str, Path]
+    # What it deleted and did not write again.
+    deleted: set[str]
+    # What the pytest plugin saw meanwhile. Empty for any other runner.
+    tests: Results
 
 
 def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
-    folder = ResultStore(workspace.root).folder("rerecord")
+    store, started = ResultStore(workspace.root), time.time_ns()
+    folder = store.folder("rerecord")
     originals, fresh = folder / "originals", folder / "fresh"
     if originals.exists():
         raise PromptReviewError(
@@ -47,13 +53,15 @@ def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
         (folder / "copying").rename(originals)
         try:
             status = _run(command, received)
+            deleted = {path for path in stamps if not (workspace.root / path).exists()}
         finally:
             _restore(workspace, stamps, originals, fresh)
     if received:
         raise PromptReviewError(
             "interrupted; the cassettes are as they were, and nothing was uploaded"
         )
-    return Rerecorded(status, {path: fresh / path for path in walk(fresh)})
+    tests = store.load(lambda _, saved_at: saved_at >= started)
+    return Rerecorded(status, {path: fresh / path for path in walk(fresh)}, deleted, tests)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -133,4 +133,5 @@ def test_a_pull_request_is_refused_unless_forced(tapes):
     variables = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
     command = ("--", sys.executable, "-c", CLOBBER)
     assert "this is a pull request" in tapes.promptreview("rerecord", *command, **variables).stderr
-    assert tapes.promptreview("rerecord", "--force", *command, **variables).returncode == 1
+    forced = tapes.promptreview("rerecord", "--force", *command, **variables)
+    assert "1 drifted; 1 cassette not checked" in forced.stdout

@@ -98,10 +98,13 @@ def test_every_review_goes_on_after_the_upgrade(upgraded, tmp_path):
     session.submit(card, action="approve")
     assert upgraded.run("half_decided")["gate"] == "passed"
 
+    drifted = "13 of 13 cassettes drifted: 12 to review, 1 rejected"
+    assert drifted in session.get(f"{server.url}/p/shop/").text
     night = upgraded.upload_as_the_released_client_did("night")
     states = {each["path"]: each["state"] for each in night["changes"]}
     assert states.pop("cassettes/rejected.yaml") == "rejected"
     assert list(states.values()) == ["undecided"] * 12
+    assert drifted in session.get(f"{server.url}/p/shop/drift/").text
 
     merge = upgraded.upload_as_the_released_client_did("merge")
     assert merge["gate"] == "passed"

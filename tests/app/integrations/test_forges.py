@@ -173,6 +173,39 @@ def test_a_drifted_cassette_has_one_issue_that_is_updated_and_then_closed(ci, fo
     assert forge.open_issues == []
 
 
+def test_an_unchecked_night_keeps_the_issue_open_and_says_so(ci, forge):
+    ci.baseline(tapes(1, tier="x"))
+    forge.connect()
+    ci.nightly(tapes(1, tier="x"), tapes(1))
+    ci.nightly(tapes(1, tier="x"), {"@tape0.yaml": answering({"error": {}}, status=401)})
+    deliver()
+    (issue,) = forge.open_issues
+    assert "1 cassette not checked" in str(issue)
+
+
+def test_rejected_drift_that_continues_gets_no_new_issue(ci, forge):
+    ci.baseline(tapes(1, tier="x"))
+    forge.connect()
+    night = ci.nightly(tapes(1, tier="x"), tapes(1))
+    deliver()
+    ci.reject(night)
+    ci.nightly(tapes(1, tier="x"), tapes(1, text="Other words."))
+    deliver()
+    assert len(forge.issues) == 1
+    assert forge.open_issues == []
+
+
+def test_the_issue_of_a_branchs_drift_closes_when_that_branch_records_again(ci, forge):
+    ci.baseline(tapes(1, tier="x"))
+    forge.connect()
+    ci.nightly(tapes(1, tier="x"), tapes(1), branch="topic")
+    deliver()
+    assert len(forge.open_issues) == 1
+    ci.propose(tapes(1))
+    deliver()
+    assert forge.open_issues == []
+
+
 @pytest.mark.parametrize(("cassettes", "issues"), [(10, 10), (11, 1)])
 def test_a_finding_in_more_than_ten_cassettes_is_one_issue(ci, forge, cassettes, issues):
     ci.baseline(tapes(cassettes, tier="x"))

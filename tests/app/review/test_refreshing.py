@@ -7,7 +7,7 @@ import pytest
 
 from fixtures_app.content import comparisons, store
 from fixtures_app.models import Card, Change, ChangeSet, Decision, Project, Run
-from fixtures_app.review import decisions
+from fixtures_app.review import decisions, drift
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.rule.gate import Tally
 from promptreview.compare.fixtures import compare
@@ -135,6 +135,42 @@ def test_rejected_drift_stays_rejected_when_its_words_and_its_key_change(ci, old
     assert (
         ci.change(ci.nightly(tree, {"tape.yaml": answering(answer("Tuesday"))})).state == "rejected"
     )
+
+
+def test_what_an_older_version_took_for_drift_may_be_a_failed_recording(ci, older_version):
+    def sees_no_failure(result):
+        result.findings = [replace(each, details={}) for each in result.findings]
+
+    tree = {"tape.yaml": answering(answer())}
+    ci.baseline(tree)
+    with older_version(sees_no_failure):
+        night = ci.nightly(tree, {"tape.yaml": answering({"error": {}}, status=401)})
+    assert night["summary"] == "1 cassette recorded again; 1 drifted"
+    assert ci.again(night)["summary"] == "1 cassette not checked"
+    assert ci.again(night)["changes"] == []
+
+
+def test_a_findings_detail_alone_makes_a_recording_a_failed_one(ci, older_version):
+    def sees_a_failure(result):
+        failed = {"failed_recording": True}
+        result.findings = [replace(each, details=failed) for each in result.findings]
+
+    tree = {"tape.yaml": answering(answer(tier="x"))}
+    ci.baseline(tree)
+    with older_version(sees_a_failure):
+        night = ci.nightly(tree, {"tape.yaml": answering(answer())})
+    assert night["summary"] == "1 cassette not checked"
+
+
+def test_drift_that_had_ended_before_an_upgrade_leaves_its_night(ci, older_version, monkeypatch):
+    tree = {"tape.yaml": answering(answer(tier="x"))}
+    ci.baseline(tree)
+    with older_version(lambda _: None), monkeypatch.context() as patch:
+        patch.setattr(drift, "remove_ended", lambda _: None)
+        night = ci.nightly(tree, {"tape.yaml": answering(answer())})
+        ci.land({"other.txt": "The cassette is gone."})
+        assert ci.gate(night) == "pending"
+    assert ci.gate(night) == "passed"
 
 
 def test_a_page_knows_the_same_enum_values_as_its_card(ci, browsing):
