@@ -29,7 +29,7 @@ def advice_on(document: Document) -> Iterator[Finding]:
     for (where, _), distinct in bodies.items():
         if len(distinct) > 1:
             message = (
-                "requests differ only in their body, which VCR.py's default matcher ignores. "
+                "requests differ only in their body, which the default matcher ignores. "
                 'Add "body" to match_on'
             )
             yield Finding.of(Kind.BODY_NOT_MATCHED, f"{len(distinct)} × {where}", message)

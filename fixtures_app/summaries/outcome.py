@@ -100,8 +100,11 @@ def _night_reasons(run: Run) -> Iterator[str]:
     if own is None:
         return
     if run.is_past_night:
-        why = "a later one has replaced it" if run.superseded else "its branch is no longer in use"
-        yield f"This night's drift no longer counts: {why}."
+        yield (
+            "The newest night has what is left of this drift."
+            if run.superseded
+            else "This drift no longer counts: its branch is not in use."
+        )
         return
     if undecided := own.undecided_candidates:
         yield f"{count(undecided, 'drifted cassette')} to review."

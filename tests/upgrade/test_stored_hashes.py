@@ -21,6 +21,9 @@ def edit_key(old, new):
 
 
 PINNED = {
+    "483d8681b250281ca40f439d552a7ffbe1be9cbe6781b4c21d3b14e86883710a": lambda: keys.later_night(
+        previous="p"
+    ),
     "fa78e0f56aaeb4a868d0bb788e885b7f6a9b875c1368dcf2ccf0426b45b8e629": (
         lambda: Subject("a/b.txt", "c" * 64).key
     ),
