@@ -15,14 +15,15 @@ from promptreview.compare.prompts import compare_prompts, named_outputs, output_
 from promptreview.compare.renames import rename_edit
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.rules import Rules
+from promptreview.compare.unread import compare_unread, hide_the_rest
 from promptreview.errors import FormatError
+from promptreview.formats import answers
 from promptreview.formats.documents import Cassette, Document, Prompt, Snapshot, Unreadable
 from promptreview.hashing import sha256
 
 _NO_FINDINGS = Edit.of(
     Kind.NO_FINDINGS, "no-findings", "New bytes with no findings: only hidden differences"
 )
-ONLY_LAYOUT = "only how the file is laid out or packed"
 # An empty array counts as a snapshot only when it is compared with one.
 _NO_CALLS = (["[]"], ["[", "]"])
 
@@ -41,6 +42,8 @@ def compare(
         new = old
     else:
         new = None if now is None else formats.read(now, path)
+    if recorded is not None and now is not None:
+        old, new = _read_like(new, old, recorded), _read_like(old, new, now)
     result = Comparison(rules or Rules(), old, new)
     _keep_secrets_out(result, path, recorded, now)
     if recorded != now:
@@ -50,7 +53,8 @@ def compare(
     elif not _compare_documents(result):
         _compare_as_text(result, recorded, now)
     if recorded != now and not result.findings and not result.hidden:
-        result.hide(path, ONLY_LAYOUT)
+        old_text, new_text = (_as_text(result, data or b"") for data in (recorded, now))
+        hide_the_rest(result, path, old_text.outputs["text"], new_text.outputs["text"])
     if not result.edits and not (old_path and recorded == now):
         result.note(_NO_FINDINGS)
     if old_path:
@@ -98,6 +102,16 @@ def lanes_of(document: Document) -> dict[str, int]:
     return dict(sizes)
 
 
+def _read_like(other: Document | None, document: Document | None, data: bytes) -> Document | None:
+    """Where an answer was, an error or a broken stream is an answer too, whatever it looks like."""
+    if answers.is_answer_alone(other) and isinstance(document, Prompt) and document.kind == "text":
+        try:
+            return answers.read_anyway(data)
+        except FormatError as error:
+            return Unreadable(error.cause, error.line)
+    return document
+
+
 def _keep_secrets_out(
     result: Comparison, path: str, old_bytes: bytes | None, new_bytes: bytes | None
 ) -> None:
@@ -126,6 +140,7 @@ def _compare_documents(result: Comparison) -> bool:
             compare_prompts(result, old, new)
         case _:
             return False
+    compare_unread(result, result.old, result.new)
     return True
 
 

@@ -47,7 +47,7 @@ def _what_was_asked(path: str, data: bytes) -> str | None:
     match formats.read(data, path):
         case Prompt() as prompt if prompt.input is not None:
             return fingerprint(prompt.builder, prompt.input)
-        case Cassette(interactions=(first, *_)):
+        case Cassette(interactions=(first, *_)) if first.request.url:
             return fingerprint(endpoint(first.request), compact(first.request.body.value))
     return None
 

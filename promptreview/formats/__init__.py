@@ -2,14 +2,16 @@
 
 import codecs
 import re
+from dataclasses import replace
 
 from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
-from promptreview.formats import calls, cassettes, entries, jsontext, prompt, yamltext
+from promptreview.formats import answers, calls, cassettes, entries, jsontext, prompt, yamltext
 from promptreview.formats.compression import has_magic, unpack
-from promptreview.formats.documents import Document, Json, Prompt, Unreadable
+from promptreview.formats.documents import Cassette, Document, Json, Prompt, Snapshot, Unreadable
+from promptreview.formats.unread import COMMENTS
 
-_YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request):(\s|$)", re.MULTILINE)
+_YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request|when):(\s|$)", re.MULTILINE)
 # Comments and a version may come before the key that marks a cassette.
 _HEAD = 2000
 _JSON_START = re.compile(r"\s*[\[{]")
@@ -19,7 +21,11 @@ _NOT_DATA = object()
 def read(data: bytes, path: str = "") -> Document:
     """Never raises on bad content: a broken file is a document too, so it stays reviewable."""
     try:
-        text = text_of(data)
+        if has_magic(data):
+            data = unpack(data)
+        if recording := cassettes.read_trace(data) or answers.read_stream(data):
+            return recording
+        text = _decoded(data)
         return _recognise(text, path.lower().removesuffix(".gz")) or as_text(text)
     except FormatError as error:
         return Unreadable(error.cause, error.line)
@@ -31,8 +37,10 @@ def as_text(text: str) -> Prompt:
 
 def text_of(data: bytes) -> str:
     """A file's text. A byte that is not UTF-8 becomes a lone surrogate, so nothing is lost."""
-    if has_magic(data):
-        data = unpack(data)
+    return _decoded(unpack(data) if has_magic(data) else data)
+
+
+def _decoded(data: bytes) -> str:
     try:
         text = to_text(data, errors="surrogateescape")
     except UnicodeDecodeError as error:
@@ -45,8 +53,8 @@ def text_of(data: bytes) -> str:
 
 def _recognise(text: str, name: str) -> Document | None:
     text = text.removeprefix("\ufeff")
-    if snapshot := entries.read(text):
-        return snapshot
+    if document := entries.read(text) or answers.read_stream(text):
+        return document
     named_json = name.endswith((".json", ".har", ".jsonl"))
     named_yaml = name.endswith((".yaml", ".yml"))
     value = _NOT_DATA
@@ -56,9 +64,11 @@ def _recognise(text: str, name: str) -> Document | None:
         return _from_value(value) or entries.from_json(value)
     if named_yaml or _YAML_CASSETTE.search(text, 0, _HEAD):
         try:
-            return _from_value(yamltext.loads(text))
+            return _from_yaml(text)
         except FormatError:
-            if named_yaml or _YAML_CASSETTE.match(text.removeprefix("---").lstrip()):
+            start = _YAML_CASSETTE.match(text.removeprefix("---").lstrip())
+            # Prose may well start with "when:".
+            if named_yaml or (start and start[1] != "when"):
                 raise
     return None
 
@@ -72,5 +82,13 @@ def _parse_json(text: str, *, strict: bool) -> Json:
         return _NOT_DATA
 
 
-def _from_value(value: Json) -> Document | None:
-    return prompt.read(value) or cassettes.read(value) or calls.read(value)
+def _from_yaml(text: str) -> Document | None:
+    value, comments = yamltext.loads_with_comments(text)
+    document = _from_value(value)
+    if document and comments:
+        return replace(document, unread=document.unread | {COMMENTS: comments})
+    return document
+
+
+def _from_value(value: Json) -> Prompt | Cassette | Snapshot | None:
+    return prompt.read(value) or cassettes.read(value) or calls.read(value) or answers.read(value)

@@ -1,10 +1,12 @@
 """Tool-call snapshots: this project's, agentsnap's four layouts, agentprdiff's and agentdelta's."""
 
 import re
+from dataclasses import replace
 
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.prompt import check_version, join_texts
+from promptreview.formats.unread import by_key, left_over
 
 _LIST_KEYS = ("calls", "tool_calls", "trace", "tools")
 _ARGUMENT_KEYS = ("arguments", "args", "input")
@@ -44,9 +46,10 @@ def read(value: Json) -> Snapshot | None:
 
 
 def _with_context(value: dict[str, Json]) -> Snapshot | None:
+    unread: dict[str, Json] = {}
     if "promptreview" in value:
         check_version(value)
-        value = join_texts(value)
+        value = join_texts(value, unread)
     for key in _LIST_KEYS:
         steps = value.get(key)
         if not isinstance(steps, list):
@@ -60,7 +63,7 @@ def _with_context(value: dict[str, Json]) -> Snapshot | None:
             for call in map(_function, calls):
                 if unknown := {name: call[name] for name in call.keys() - _CALL_KEYS}:
                     context.setdefault(f"calls of {call['name']}", []).append(unknown)
-            return Snapshot(tuple(map(_call, calls)), context)
+            return Snapshot(tuple(map(_call, calls)), context, unread)
     return None
 
 
@@ -83,25 +86,33 @@ def _function(step: dict[str, Json]) -> dict[str, Json]:
 
 
 def _call(step: dict[str, Json]) -> Call:
-    step = _function(step)
-    arguments: Json = next((step[key] for key in _ARGUMENT_KEYS if key in step), {})
-    result = next((step[key] for key in _RESULT_KEYS if key in step), None)
-    return Call(step["name"], unfold(arguments), result, step.get("error"))
+    # Keys that no layout has are kept with the run's context.
+    rest = {key: item for key, item in _function(step).items() if key in _CALL_KEYS}
+    if isinstance(step.get("function"), dict):
+        rest.pop("function")
+        rest["beside function"] = {key: step[key] for key in step["function"] if key in step}
+    arguments: Json = next((rest.pop(key) for key in _ARGUMENT_KEYS if key in rest), {})
+    result = next((rest.pop(key) for key in _RESULT_KEYS if key in rest), None)
+    name, error = rest.pop("name"), rest.pop("error", None)
+    return Call(name, unfold(arguments), result, error, left_over(rest))
 
 
 def _agentdelta(records: list[dict[str, Json]]) -> Snapshot:
     calls: list[Call] = []
     context: dict[str, Json] = {"meta": records[0]}
-    for node in records:
-        if node.get("type") != "node":
+    rest: dict[str, list[dict[str, Json]]] = {}
+    for node in map(dict, records[1:]):
+        kind = node.pop("type", "record")
+        rest.setdefault(f"{kind}s", []).append(node)
+        if kind != "node":
             continue
-        role, content = str(node.get("node_type")), node.get("content")
+        role, content = str(node.pop("node_type", None)), node.pop("content", None)
         if role == "tool_call":
             parsed = _CALL_TEXT.fullmatch(str(content))
             calls.append(Call(parsed[1], unfold(parsed[2])) if parsed else Call(str(content), None))
         elif role == "tool_return" and calls and calls[-1].result is None:
-            calls[-1] = Call(calls[-1].name, calls[-1].arguments, content)
+            calls[-1] = replace(calls[-1], result=content)
         else:
             key = {"start": "input", "meta": "nodes"}.get(role, role)
             context.setdefault(key, []).append(content)
-    return Snapshot(tuple(calls), context)
+    return Snapshot(tuple(calls), context, {kind: by_key(each) for kind, each in rest.items()})

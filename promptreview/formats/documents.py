@@ -1,4 +1,7 @@
-"""The plain documents that fixtures are read into."""
+"""The plain documents that fixtures are read into.
+
+`unread` holds the parts of the file that its reader had no use for, so that they are compared too.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -58,6 +61,7 @@ class Prompt:
     # Whether it came with a checksum, and whether that fails.
     has_checksum: bool = False
     hand_edited: bool = False
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 BodyKind = Literal["empty", "json", "stream", "form", "multipart", "text", "binary", "undecodable"]
@@ -94,12 +98,14 @@ class Response:
 class Interaction:
     request: Request
     response: Response | None
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Cassette:
     kind: ClassVar[str] = "cassette"
     interactions: tuple[Interaction, ...]
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -108,6 +114,7 @@ class Call:
     arguments: Json
     result: Json = None
     error: Json = None
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -117,6 +124,7 @@ class Snapshot:
     kind: ClassVar[str] = "snapshot"
     calls: tuple[Call, ...]
     context: dict[str, Json] = field(default_factory=dict)
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -29,17 +29,18 @@ def read(text: str) -> Prompt | None:
     if text.count("\r\n") == text.count("\n"):
         text = text.replace("\r\n", "\n")
     if header := _AMBER_START.match(text):
-        body, pattern, parse = text.removeprefix(header[1] or ""), _AMBER_ENTRY, _amber
+        head, pattern, parse = header[1] or "", _AMBER_ENTRY, _amber
     elif header := _JEST_START.match(text):
-        body, pattern, parse = text[header.end() :], _JEST_ENTRY, _jest
+        head, pattern, parse = header[0], _JEST_ENTRY, _jest
     else:
         return None
+    body = text.removeprefix(head)
     found = pattern.findall(body)
     outputs = dict(parse(name, value) for name, value in found)
     # Whatever is not a well-formed entry would go unseen; a plain text diff shows it.
     if len(outputs) != len(found) or pattern.sub("", body).strip():
         return None
-    return Prompt(outputs)
+    return Prompt(outputs, header=head)
 
 
 def from_json(value: Json) -> Prompt | None:

@@ -2,10 +2,12 @@
 
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json, LanedText, Prompt, Span
+from promptreview.formats.unread import left_over
 from promptreview.hashing import fingerprint
 
 VERSION = 1
 TEXT_KEY = "$text"
+_KEYS = {"promptreview", "builder", "label", "shape", "input", "state", "outputs", "checksum"}
 
 
 def read(value: Json) -> Prompt | None:
@@ -57,26 +59,28 @@ def _versioned(value: dict[str, Json]) -> Prompt:
             raise FormatError(f'"{key}" must be a string')
     # The recorder also writes "recorder", so that deleting the checksum counts as an edit too.
     has_checksum = "checksum" in value or "recorder" in value
+    unread = {key: item for key, item in value.items() if key not in _KEYS}
     return Prompt(
-        outputs={name: join_texts(output) for name, output in outputs.items()},
+        outputs={name: join_texts(output, unread) for name, output in outputs.items()},
         builder=value.get("builder") or "",
         label=value.get("label") or "",
-        input=join_texts(value.get("input")),
-        state=join_texts(value.get("state")),
+        input=join_texts(value.get("input"), unread),
+        state=join_texts(value.get("state"), unread),
         shape=value.get("shape") or "",
         has_checksum=has_checksum,
         hand_edited=has_checksum and value.get("checksum") != checksum(value),
+        unread=left_over(unread),
     )
 
 
-def join_texts(value: Json) -> Json:
-    """Turn each `{"$text": pieces}` into one string."""
+def join_texts(value: Json, unread: dict[str, Json]) -> Json:
+    """Turn each `{"$text": pieces}` into one string. Other keys of a lane are put in `unread`."""
     if isinstance(value, list):
-        return [join_texts(item) for item in value]
+        return [join_texts(item, unread) for item in value]
     if not isinstance(value, dict):
         return value
     if value.keys() != {TEXT_KEY}:
-        return {key: join_texts(item) for key, item in value.items()}
+        return {key: join_texts(item, unread) for key, item in value.items()}
     if not isinstance(value[TEXT_KEY], list):
         raise FormatError(f'"{TEXT_KEY}" must be a list of strings and lanes')
     spans: list[Span] = []
@@ -85,19 +89,23 @@ def join_texts(value: Json) -> Json:
         if isinstance(piece, str):
             loose.append(piece)
         else:
-            spans += [Span("".join(loose)), _lane(piece)]
+            spans += [Span("".join(loose)), _lane(piece, unread)]
             loose.clear()
     if not spans:
         return "".join(loose)
     return LanedText.of([span for span in (*spans, Span("".join(loose))) if span.text])
 
 
-def _lane(piece: Json) -> Span:
+def _lane(piece: Json, unread: dict[str, Json]) -> Span:
     match piece:
-        case {"lane": str(name), "text": str() | list() as lines} if name and all(
+        case {"lane": str(name), "text": str() | list() as lines, **more} if name and all(
             isinstance(line, str) for line in lines
         ):
-            return Span("".join(lines), name, piece.get("machine") is True)
+            machine = more.pop("machine") if isinstance(more.get("machine"), bool) else False
+            if more:
+                place = f"lane {name}"
+                unread[f"{place} ({len(unread)})" if place in unread else place] = more
+            return Span("".join(lines), name, machine is True)
     raise FormatError('a lane must look like {"lane": NAME, "text": STRING or [STRING, …]}')
 
 

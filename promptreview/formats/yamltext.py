@@ -28,14 +28,18 @@ _CHARACTERS_PER_VALUE = 64
 
 def loads(text: str) -> Json:
     """The stream's one document, or a list if it has several."""
+    return loads_with_comments(text)[0]
+
+
+def loads_with_comments(text: str) -> tuple[Json, list[str]]:
     try:
         try:
-            return _Builder(_FastParser(text)).stream()
+            return _Builder(_FastParser(text), text).stream()
         except yaml.scanner.ScannerError:
             # libyaml refuses escaped surrogate pairs, which PyYAML's own emitter can write.
             if not _ESCAPED_SURROGATE.search(text):
                 raise
-            return _Builder(yaml.SafeLoader(text)).stream()
+            return _Builder(yaml.SafeLoader(text), text).stream()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         # libyaml reads ahead, so it can reach its own limit of depth before we reach ours.
@@ -56,18 +60,50 @@ def _open_brackets(text: str) -> int:
     return text.count("[") + text.count("{") - text.count("]") - text.count("}")
 
 
+class _Comments:
+    """The parser drops comments. They start at each # that it does not put into a scalar."""
+
+    def __init__(self, parser: Any, text: str) -> None:
+        self._parser, self._text = parser, text
+        self._hash = text.find("#")
+        self.found: list[str] = []
+
+    def next_event(self) -> Any:
+        event = self._parser.get_event()
+        if 0 <= self._hash < event.end_mark.index:
+            if type(event) is yaml.ScalarEvent:
+                start = event.start_mark.index
+                # The line that opens a block of text may end in a comment.
+                self._collect(self._line_end(start) if event.style in ("|", ">") else start)
+                self._hash = self._text.find("#", event.end_mark.index)
+            elif type(event) is yaml.StreamEndEvent:
+                self._collect(len(self._text))
+        return event
+
+    def _collect(self, before: int) -> None:
+        while 0 <= self._hash < before:
+            end = self._line_end(self._hash)
+            self.found.append(self._text[self._hash : end].rstrip())
+            self._hash = self._text.find("#", end)
+
+    def _line_end(self, start: int) -> int:
+        end = self._text.find("\n", start)
+        return len(self._text) if end < 0 else end
+
+
 class _Builder:
-    def __init__(self, parser: Any) -> None:
-        self._next = parser.get_event
+    def __init__(self, parser: Any, text: str) -> None:
+        self._comments = _Comments(parser, text)
+        self._next = self._comments.next_event if "#" in text else parser.get_event
         self._anchors: dict[str, tuple[Json, int, int]] = {}
         self._values = self._aliased = 0
 
-    def stream(self) -> Json:
+    def stream(self) -> tuple[Json, list[str]]:
         documents = []
         while type(event := self._next()) is not yaml.StreamEndEvent:
             if isinstance(event, yaml.NodeEvent):
                 documents.append(self._value(event, 0))
-        return documents[0] if len(documents) == 1 else documents or None
+        return documents[0] if len(documents) == 1 else documents or None, self._comments.found
 
     def _value(self, event: Any, depth: int) -> Json:
         kind = type(event)

@@ -92,5 +92,6 @@ PROVIDER = Provider(
     delta_text_keys=["text"],
     block_index_keys=["contentBlockIndex"],
     padding_keys=["p"],
+    answer_marks=["output.message stopReason", "messageStart.role", "contentBlockDelta.delta", "contentBlockStart.start", "contentBlockStop", "messageStop.stopReason", "contentBlockIndex", ],
     key_formats=[KeyFormat("an AWS access key", "AKIA", r"[A-Z0-9]{16}")],
 )

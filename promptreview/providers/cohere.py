@@ -45,6 +45,12 @@ PROVIDER = Provider(
     prompt_keys=["message", "query"],
     answer_formats=[CHAT, FIRST_CHAT],
     optional_keys=["tool_plan", "citations", "documents", "search_queries", "search_results"],
+    answer_marks=[
+        "finish_reason message.role",
+        "generation_id text",
+        "event_type is_finished",
+        "type=(message|content|tool-plan|tool-call)-(start|delta|end)",
+    ],
     event_type_keys=["event_type"],
     element_type_keys=["event_type"],
 )

@@ -21,5 +21,6 @@ PROVIDER = Provider(
     file_data_keys=["images"],
     answer_formats=[ANSWER],
     optional_keys=["thinking"],
+    answer_marks=["model created_at done"],
     enum_paths=["done_reason"],
 )

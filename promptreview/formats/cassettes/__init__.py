@@ -1,22 +1,45 @@
-"""HTTP cassettes. Each layout is a module with the same two calls, `entries` and `interaction`."""
+"""HTTP cassettes. Each layout is a module with the same two calls, `entries` and `interaction`.
+
+Both take what they understand out of the mapping that they are given. The rest is kept as unread.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from promptreview.errors import FormatError
 from promptreview.formats.bodies import BodyReader
-from promptreview.formats.cassettes import har, nock, vcr
-from promptreview.formats.documents import Cassette, Json
+from promptreview.formats.cassettes import fields, har, httpmock, httprr, nock, vcr, wiremock
+from promptreview.formats.documents import Cassette, Interaction, Json
+from promptreview.formats.unread import left_over
 
 
 def read(value: Json) -> Cassette | None:
-    for layout in (vcr, har, nock):
-        entries = layout.entries(value)
-        if entries is None:
-            continue
-        bodies = BodyReader()
-        interactions = []
-        for number, entry in enumerate(entries, 1):
-            try:
-                interactions.append(layout.interaction(entry, bodies))
-            except FormatError as error:
-                raise type(error)(f"interaction {number}: {error}") from None
-        return Cassette(tuple(interactions))
+    # WireMock goes first, since a list of its stubs looks like an old VCR cassette.
+    for layout in (wiremock, vcr, har, nock, httpmock):
+        file = dict(value) if isinstance(value, dict) else value
+        entries = layout.entries(file)
+        if entries is not None:
+            unread = left_over(file) if isinstance(file, dict) else {}
+            return Cassette(_interactions(entries, layout.interaction), unread)
     return None
+
+
+def read_trace(data: bytes) -> Cassette | None:
+    """Go's httprr, the one layout that is neither JSON nor YAML."""
+    entries = httprr.entries(data)
+    return None if entries is None else Cassette(_interactions(entries, httprr.interaction))
+
+
+def _interactions(
+    entries: Iterable[Json], read_one: Callable[[dict[str, Json], BodyReader], Interaction]
+) -> tuple[Interaction, ...]:
+    bodies = BodyReader()
+    interactions = []
+    for number, stored in enumerate(entries, 1):
+        try:
+            entry = fields.mapping(stored, "entry")
+            interaction = read_one(entry, bodies)
+        except FormatError as error:
+            raise type(error)(f"interaction {number}: {error}") from None
+        interactions.append(replace(interaction, unread=left_over(entry)))
+    return tuple(interactions)

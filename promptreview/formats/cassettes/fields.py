@@ -1,17 +1,38 @@
-"""Fields that every recorder stores in its own way."""
+"""Fields that every recorder stores in its own way. What is read is taken out of its mapping."""
 
 import base64
 import re
+from urllib.parse import parse_qsl, urlencode
 
 from promptreview.charsets import to_text
 from promptreview.errors import FormatError
-from promptreview.formats.documents import Json
+from promptreview.formats.documents import Json, Request
 
 
 def mapping(value: Json, name: str) -> dict[str, Json]:
+    """A copy, since YAML's aliases let several entries share one mapping."""
     if not isinstance(value, dict):
         raise FormatError(f"its {name} is missing or is not a mapping")
-    return value
+    return dict(value)
+
+
+def part(parent: dict[str, Json], key: str, *, optional: bool = False) -> dict[str, Json]:
+    """A mapping to take fields from. What is left of it stays in its parent."""
+    found = parent[key] = {} if optional and not parent.get(key) else mapping(parent.get(key), key)
+    return found
+
+
+def whole(file: dict[str, Json] | list[Json]) -> list[Json]:
+    """The entries of a file that is one entry, or a bare list of them."""
+    if isinstance(file, list):
+        return file
+    entry = dict(file)
+    file.clear()
+    return [entry]
+
+
+def first(parent: dict[str, Json], *keys: str) -> Json:
+    return next((parent.pop(key) for key in keys if parent.get(key)), None)
 
 
 def text(value: Json) -> str:
@@ -22,31 +43,80 @@ def text(value: Json) -> str:
     return "" if value is None else str(value)
 
 
-def headers(value: Json) -> dict[str, str]:
-    """Lower-case names, each with its values joined."""
-    if isinstance(value, dict) and isinstance(value.get("_store"), dict):
-        value = list(value["_store"].values())  # A pickled CaseInsensitiveDict.
+def method(request: dict[str, Json]) -> str:
+    return text(request.pop("method", None)).lstrip(":").upper()
+
+
+def headers(message: dict[str, Json], key: str) -> dict[str, str]:
+    stored = message.get(key)
+    if isinstance(stored, dict) and isinstance(stored.get("_store"), dict):
+        message[key] = list(stored["_store"].values())  # A pickled CaseInsensitiveDict.
+    return pairs(message, key, as_headers=True)
+
+
+def pairs(parent: dict[str, Json], key: str, *, as_headers: bool = False) -> dict[str, str]:
+    """Names, each with its values joined."""
+    stored = parent.get(key)
+    if not isinstance(stored, dict | list):
+        return {}
     found: dict[str, str] = {}
-    for item in (
-        value.items() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    ):
+    parent[key] = rest = []
+    for item in stored.items() if isinstance(stored, dict) else stored:
         match item:
-            case {"name": name, "value": content} | (name, content):
+            case {"name": name, "value": content, **more}:
+                rest += [{text(name): more}] if more else []
+            case (name, content):
                 pass
             case str():
                 name, _, content = item.partition(":")
             case _:
+                rest.append(item)
                 continue
-        name, content = text(name).lower(), text(content).strip()
+        name, content = text(name), text(content)
+        if as_headers:
+            name, content = name.lower(), content.strip()
         found[name] = f"{found[name]}, {content}" if name in found else content
     return found
 
 
-def status(value: Json) -> int:
-    code = re.match(r"\d{1,3}\b", text(value))
+def status(parent: dict[str, Json], key: str, default: int | None = None) -> int:
+    stored = text(parent.pop(key, default))
+    code = re.match(r"\d{1,3}\b", stored)
     if code is None:
         raise FormatError("its response has no status code")
+    if reason := stored[code.end() :].strip():
+        parent[key] = reason
     return int(code[0])
+
+
+def with_query(url: str, parameters: dict[str, str]) -> str:
+    if not parameters:
+        return url
+    return url + ("&" if "?" in url else "?") + urlencode(parameters, errors="surrogatepass")
+
+
+def drop_repeats(parent: dict[str, Json], request: Request, *keys: str) -> None:
+    """Takes out what only says again what the request's address or form says."""
+    for key in keys:
+        if isinstance(parent.get(key), dict | list):
+            _drop_known_fields(parent, key, request)
+        elif key in parent and text(parent[key]) in request.url:
+            del parent[key]
+
+
+def _drop_known_fields(parent: dict[str, Json], key: str, request: Request) -> None:
+    if isinstance(parent[key], dict):
+        # WireMock's journal has {"key": NAME, "values": […]} for each.
+        parent[key] = {
+            name: each["values"] if isinstance(each, dict) and "values" in each else each
+            for name, each in parent[key].items()
+        }
+    query = parse_qsl(request.url.partition("?")[2], keep_blank_values=True)
+    known = {*query, *pairs({"query": query}, "query").items()}
+    if request.body.kind in ("form", "multipart"):
+        known |= {(name, text(value)) for name, value in request.body.value.items()}
+    others = dict(pair for pair in pairs(parent, key).items() if pair not in known)
+    parent[key] = [others, *parent[key]] if any(parent[key]) else others
 
 
 def from_base64(value: Json) -> bytes:

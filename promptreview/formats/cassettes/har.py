@@ -1,47 +1,58 @@
 """HAR, as browsers and Polly.js write it."""
 
+from promptreview.formats import chunks
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.cassettes import fields
 from promptreview.formats.documents import Body, Interaction, Json, Request, Response
 from promptreview.formats.jsontext import unfold
 
 
-def entries(value: Json) -> list[Json] | None:
-    match value:
+def entries(file: Json) -> list[Json] | None:
+    match file:
         case {"log": {"entries": list(found)}}:
+            del fields.part(file, "log")["entries"]
             return found
     return None
 
 
-def interaction(entry: Json, bodies: BodyReader) -> Interaction:
-    entry = fields.mapping(entry, "entry")
-    request = fields.mapping(entry.get("request"), "request")
-    sent = Request(
-        fields.text(request.get("method")).upper(),
-        fields.text(request.get("url")),
-        *_headers_and_body(request, "postData", bodies),
-    )
-    response = fields.mapping(entry.get("response") or {}, "response")
+def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
+    sent = _request(fields.part(entry, "request"), bodies)
+    response = fields.part(entry, "response", optional=True)
     if not response.get("status"):
         return Interaction(sent, None)
-    status = fields.status(response["status"])
-    return Interaction(sent, Response(status, *_headers_and_body(response, "content", bodies)))
+    content = fields.part(response, "content", optional=True)
+    headers = _headers(response, content)
+    holder = content if chunks.list_key(content) else response
+    body = chunks.read_body(holder, _stored(content, headers), headers, bodies)
+    return Interaction(sent, Response(fields.status(response, "status"), headers, body))
 
 
-def _headers_and_body(
-    message: dict[str, Json], key: str, bodies: BodyReader
-) -> tuple[dict[str, str], Body]:
-    headers = fields.headers(message.get("headers"))
-    content = fields.mapping(message.get(key) or {}, key)
-    if content.get("mimeType"):
-        headers.setdefault("content-type", fields.text(content["mimeType"]))
-    stored = content.get("text")
-    if stored is None and content.get("params"):
-        return headers, Body("form", fields.headers(content["params"]))
+def _request(request: dict[str, Json], bodies: BodyReader) -> Request:
+    content = fields.part(request, "postData", optional=True)
+    headers = _headers(request, content)
+    if content.get("text") is None and content.get("params"):
+        body = Body("form", fields.pairs(content, "params"))
+    else:
+        body = bodies.read(_stored(content, headers), headers)
+    sent = Request(fields.method(request), fields.text(request.pop("url", None)), headers, body)
+    fields.drop_repeats(request, sent, "queryString")
+    fields.drop_repeats(content, sent, "params")
+    return sent
+
+
+def _headers(message: dict[str, Json], content: dict[str, Json]) -> dict[str, str]:
+    headers = fields.headers(message, "headers")
+    if content.get("mimeType") and "content-type" not in headers:
+        headers["content-type"] = fields.text(content.pop("mimeType"))
+    return headers
+
+
+def _stored(content: dict[str, Json], headers: dict[str, str]) -> Json:
+    stored = content.pop("text", None)
     # Polly keeps a packed body as a JSON array of chunks: base64 now, hex in older versions.
     if content.get("encoding") == "base64":
-        chunks = unfold(stored)
-        stored = b"".join(map(fields.from_base64, chunks if isinstance(chunks, list) else [stored]))
-    elif content.get("_isBinary") or "content-encoding" in headers:
-        stored = fields.from_hex(unfold(stored)) or stored
-    return headers, bodies.read(stored, headers)
+        pieces = unfold(stored)
+        return b"".join(map(fields.from_base64, pieces if isinstance(pieces, list) else [stored]))
+    if content.get("_isBinary") or "content-encoding" in headers:
+        return fields.from_hex(unfold(stored)) or stored
+    return stored

@@ -1,0 +1,158 @@
+"""The parts of two files that their readers did not use.
+
+What is known to be a recorder's own bookkeeping is hidden. Anything else may be something that
+the product sent or wrote, and is a finding.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from promptreview.compare.chat.parts import is_prose
+from promptreview.compare.kinds import Kind
+from promptreview.compare.prompts import masked
+from promptreview.compare.result import Block, Comparison, Section
+from promptreview.compare.text.comparing import compare_text
+from promptreview.compare.values import ABSENT, ValuePair, child_path, unequal_values
+from promptreview.formats.documents import Call, Document, Interaction, Json, Snapshot, Unreadable
+from promptreview.formats.unread import COMMENTS
+
+BOOKKEEPING = "the recorder's own notes"
+ONLY_LAYOUT = "only how the file is laid out or packed"
+WRITTEN_OTHERWISE = "written or packed in another way"
+
+# Names are matched in lower case, without underscores and hyphens.
+_ABOUT_THE_WIRE = (
+    r"proto(col|major|minor)?|httpversion|(content|body|headers)(length|size)|(transfer)?encoding"
+    r"|isbinary|cookies|fromtype|mimetype|remoteaddr|clientip|browserproxyrequest"
+    r"|loggeddate(string)?|(recorded|sent)at|timestamp"
+)
+# Few names count in a request, where an `id` or a `version` may well be the product's.
+_IN_REQUEST = re.compile(_ABOUT_THE_WIRE)
+_ELSEWHERE = re.compile(
+    _ABOUT_THE_WIRE
+    # Which recorder, and when.
+    + r"|(format|schema|cassette|recorder)?version|recorder|recordedwith|creator|browser"
+    r"|(created|updated|started|ended|finished|completed|received)(at|datetime)?|date|ts?|at"
+    r"|(chunk|response|total|start|end)?"
+    r"(times?|timestamps?|timings?|durations?|delays?|latency|elapsed|offset)(ms|s|seconds)?"
+    # How it finds an entry again.
+    r"|id|uuid|(request|body)?(hash|fingerprint)|order|index|seq|step|insertionindex|total"
+    r"|recordingname|persistent|scenarioname|(required|new)scenariostate|bodyfilename"
+    # What it noted about the connection and the response.
+    r"|status(text|message)|reason(phrase)?|size|compression|uncompressed|responseisbinary"
+    r"|isstream(ing)?|trailers?|redirecturl|cache|pages|pageref|serveripaddress|connection"
+    r"|wasmatched|stubmapping|responsedefinition|fromconfiguredstub|subevents|requestjournaldisabled"
+)
+_IN_RESPONSE = re.compile(rf"{_ELSEWHERE.pattern}|status|message|ok|url|retry|stream(ed|ing)?")
+_IN_SNAPSHOT = re.compile(
+    rf"{_ELSEWHERE.pattern}|type|kind|metadata|edges|result|output|resulthash"
+)
+_REQUEST_KEYS = ("request", "when")
+_RESPONSE_KEYS = ("response", "then")
+_WORD = re.compile(r"""[^\s"',:\[\]{}]+""")
+
+
+def compare_unread(result: Comparison, old: Document | None, new: Document | None) -> None:
+    """What stands outside the interactions, calls or outputs."""
+    old_rest, new_rest = (
+        {} if each is None or isinstance(each, Unreadable) else dict(each.unread)
+        for each in (old, new)
+    )
+    old_comments, new_comments = (rest.pop(COMMENTS, []) for rest in (old_rest, new_rest))
+    if old_comments != new_comments:
+        result.hide(COMMENTS, "no program reads them", *_own_lines(old_comments, new_comments))
+    if isinstance(new, Snapshot):
+        _compare(result, "run", old_rest, new_rest, Kind.CONTEXT_CHANGED, _IN_SNAPSHOT)
+    else:
+        _compare(result, "file", old_rest, new_rest, Kind.VALUE_CHANGED, _ELSEWHERE)
+
+
+def compare_unread_of_call(result: Comparison, where: str, old: Call, new: Call) -> None:
+    _compare(result, where, old.unread, new.unread, Kind.ARGUMENT_CHANGED, _IN_SNAPSHOT)
+
+
+def compare_unread_of_interaction(
+    result: Comparison, number: int, old: Interaction, new: Interaction
+) -> None:
+    if not old.unread and not new.unread:
+        return
+    rests = dict(old.unread), dict(new.unread)
+    requests, responses = (
+        [_take(rest, keys) for rest in rests] for keys in (_REQUEST_KEYS, _RESPONSE_KEYS)
+    )
+    for rest in rests:
+        # WireMock names a stub after its address, and makes the name unique.
+        if "uuid" in rest and "name" in rest:
+            rest["recording name"] = rest.pop("name")
+    _compare(result, f"request {number}", *requests, Kind.REQUEST_CHANGED, _IN_REQUEST)
+    _compare(result, f"response {number}", *responses, Kind.VALUE_CHANGED, _IN_RESPONSE)
+    _compare(result, f"interaction {number}", *rests, Kind.VALUE_CHANGED, _ELSEWHERE)
+
+
+def hide_the_rest(result: Comparison, path: str, old_text: str, new_text: str) -> None:
+    """For files in which nothing else was found: are their words the same, at least?"""
+    if not result.secrets and Counter(_WORD.findall(old_text)) == Counter(_WORD.findall(new_text)):
+        result.hide(path, ONLY_LAYOUT)
+    else:
+        lines = _own_lines(old_text.splitlines(), new_text.splitlines())
+        result.hide(path, WRITTEN_OTHERWISE, *lines)
+
+
+def _take(rest: dict[str, Json], keys: tuple[str, ...]) -> Json:
+    return next((rest.pop(key) for key in keys if isinstance(rest.get(key), dict)), {})
+
+
+def _own_lines(old: list[str], new: list[str]) -> tuple[str, str]:
+    """The lines that only one side has."""
+    old_count, new_count = Counter(old), Counter(new)
+    return "\n".join(old_count - new_count), "\n".join(new_count - old_count)
+
+
+def _compare(
+    result: Comparison, where: str, old: Json, new: Json, kind: Kind, notes: re.Pattern[str]
+) -> None:
+    if not old and not new:
+        return
+    blocks: list[Block] = []
+    is_note = partial(_is_note, notes)
+    scope = where.partition(" ")[0]
+    for pair in _differences(*masked(result, where, old, new), is_note):
+        place, reported = f"{where}, {pair.path}", len(result.findings)
+        if is_note(pair.key):
+            result.hide_value(place, BOOKKEEPING, pair)
+        elif _are_prose(pair):
+            named = f"{scope}, {pair.path}"
+            blocks += compare_text(result, place, pair.old, pair.new, scope=named, lane=pair.path)
+        else:
+            result.report_value(kind, place, pair, scope)
+            if said := result.said_since(reported, place):
+                blocks.append(Block(pair.path, "", "", notes=said))
+    if blocks:
+        result.sections.append(Section(where, blocks, detail="other fields"))
+
+
+def _is_note(names: re.Pattern[str], key: str) -> bool:
+    return names.fullmatch(re.sub(r"[ _-]", "", key.lower())) is not None
+
+
+def _are_prose(pair: ValuePair) -> bool:
+    are_texts = isinstance(pair.old, str) and isinstance(pair.new, str)
+    return are_texts and (is_prose(pair.old) or is_prose(pair.new))
+
+
+def _differences(
+    old: Json, new: Json, is_note: Callable[[str], bool], path: str = "", key: str = ""
+) -> Iterator[ValuePair]:
+    """A note is one difference, however much it holds. A mapping that came or went is opened."""
+    if is_note(key):
+        if any(unequal_values(old, new)):
+            yield ValuePair(path, key, old, new)
+    elif all(side is ABSENT or isinstance(side, dict) for side in (old, new)):
+        old, new = ({} if side is ABSENT else side for side in (old, new))
+        for name in old | new:
+            sides = old.get(name, ABSENT), new.get(name, ABSENT)
+            yield from _differences(*sides, is_note, child_path(path, name), name)
+    else:
+        yield from unequal_values(old, new, path, key)

@@ -1,0 +1,122 @@
+"""WireMock: stub mappings, alone or in a list, and the serve events of its request journal."""
+
+from promptreview.formats import chunks
+from promptreview.formats.bodies import BodyReader
+from promptreview.formats.cassettes import fields
+from promptreview.formats.documents import Interaction, Json, Request, Response
+
+_URL_KEYS = ("absoluteUrl", "url", "urlPath", "urlPathTemplate", "urlPattern", "urlPathPattern")
+_OWN_KEYS = {
+    *("uuid", "responseDefinition", "bodyPatterns", "queryParameters"),
+    *("jsonBody", "base64Body", "bodyFileName"),
+    *(key for key in _URL_KEYS if key != "url"),
+}
+
+
+def entries(file: Json) -> list[Json] | None:
+    match file:
+        case {"mappings": []} if file.keys() <= {"mappings", "meta"}:
+            return []
+        case dict() if _is_entry(file):
+            return fields.whole(file)
+        case dict():
+            for key in ("mappings", "requests", "serveEvents"):
+                if _are_entries(file.get(key)):
+                    return _oldest_first(file.pop(key))
+        case list() if _are_entries(file) and any(map(_is_surely_wiremock, file)):
+            return _oldest_first(file)
+    return None
+
+
+def _are_entries(found: Json) -> bool:
+    return isinstance(found, list) and any(map(_is_entry, found)) and all(map(_has_sides, found))
+
+
+def _has_sides(entry: Json) -> bool:
+    match entry:
+        case {"request": dict(), "response": dict()} | {
+            "request": dict(),
+            "responseDefinition": dict(),
+        }:
+            return True
+    return False
+
+
+def _is_entry(entry: Json) -> bool:
+    match entry:
+        case {"request": {"method": str(), "url": str()}, "response": {"status": int()}}:
+            return True
+    return _is_surely_wiremock(entry) and not entry["request"].keys().isdisjoint(_URL_KEYS)
+
+
+def _is_surely_wiremock(entry: Json) -> bool:
+    if not _has_sides(entry):
+        return False
+    sides = (entry, entry["request"], entry.get("response"))
+    return any(isinstance(side, dict) and side.keys() & _OWN_KEYS for side in sides)
+
+
+def _oldest_first(found: list[Json]) -> list[Json]:
+    """The journal has the newest first, and an echo needs the answer before the request."""
+    if all(isinstance(entry["request"].get("loggedDate"), int) for entry in found):
+        return sorted(reversed(found), key=lambda entry: entry["request"]["loggedDate"])
+    return found
+
+
+def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
+    sent = _request(fields.part(entry, "request"), bodies)
+    response = fields.part(entry, "response" if entry.get("response") else "responseDefinition")
+    headers = fields.headers(response, "headers")
+    body = chunks.read_body(response, _stored(response), headers, bodies)
+    return Interaction(sent, Response(fields.status(response, "status", 200), headers, body))
+
+
+def _request(request: dict[str, Json], bodies: BodyReader) -> Request:
+    headers = {name.lower(): value for name, value in _exact(request, "headers").items()}
+    url = fields.text(fields.first(request, *_URL_KEYS))
+    url = fields.with_query(url, _exact(request, "queryParameters"))
+    body = bodies.read(_stored(request) or _expected_body(request), headers)
+    sent = Request(fields.method(request), url, headers, body)
+    fields.drop_repeats(request, sent, "url", "scheme", "host", "port", "queryParams", "formParams")
+    return sent
+
+
+def _exact(request: dict[str, Json], key: str) -> dict[str, str]:
+    """The values that are given, or matched exactly. Other matchers stay unread."""
+    if not isinstance(request.get(key), dict):
+        return fields.pairs(request, key)
+    matchers, found = fields.part(request, key), {}
+    for name, matcher in list(matchers.items()):
+        if not isinstance(matcher, dict):
+            found[name] = fields.text(matchers.pop(name))
+        elif "equalTo" in matcher:
+            found[name] = fields.text(fields.part(matchers, name).pop("equalTo"))
+    return found
+
+
+def _expected_body(request: dict[str, Json]) -> Json:
+    if not isinstance(request.get("bodyPatterns"), list):
+        return None
+    patterns = [fields.mapping(each, "body pattern") for each in request["bodyPatterns"]]
+    request["bodyPatterns"] = patterns
+    for pattern in patterns:
+        if "binaryEqualTo" in pattern:
+            return fields.from_base64(pattern.pop("binaryEqualTo"))
+        if stored := fields.first(pattern, "equalToJson", "equalTo", "equalToXml"):
+            return stored
+    return None
+
+
+def _stored(message: dict[str, Json]) -> Json:
+    encoded = fields.first(message, "bodyAsBase64", "base64Body")
+    if not encoded:
+        return fields.first(message, "body", "jsonBody")
+    # The journal has each body twice. Only the base64 keeps bytes that are not text.
+    data, text = fields.from_base64(encoded), message.get("body")
+    decoded = data.decode(errors="replace")
+    if text == decoded or "\ufffd" in decoded:
+        message.pop("body", None)
+    elif text:
+        message["bodyAsBase64"] = decoded
+        return message.pop("body")
+    return data
