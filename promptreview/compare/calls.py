@@ -11,6 +11,7 @@ from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.compare.text.lanes import block_of
+from promptreview.compare.unread import compare_unread_of_call
 from promptreview.compare.values import ValuePair, show, unequal_values
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import compact, pretty
@@ -95,6 +96,7 @@ def _compare_calls(result: Comparison, index: int, old: Call, new: Call) -> Bloc
         )
     for pair in unequal_values(old.result, new.result, "result"):
         result.hide_value(f"{where}, {pair.path}", "what the tool answered", pair)
+    compare_unread_of_call(result, where, old, new)
     return block
 
 

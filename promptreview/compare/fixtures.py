@@ -124,6 +124,11 @@ def _keep_secrets_out(
     if secrets := [*old, *new]:
         result.secrets = secrets
         result.old, result.new = credentials.blank((result.old, result.new), secrets)
+    # The pieces of a secret can be starred out only in a stream that was read as one.
+    if old_bytes and any(each.is_split for each in old) and not isinstance(result.old, Cassette):
+        result.old = _as_text(result, old_bytes)
+    if new_bytes and any(each.is_split for each in new) and not isinstance(result.new, Cassette):
+        result.new = _as_text(result, new_bytes)
 
 
 def _compare_documents(result: Comparison) -> bool:
@@ -189,6 +194,6 @@ def _compare_as_text(result: Comparison, old_bytes: bytes, new_bytes: bytes) -> 
 
 def _as_text(result: Comparison, data: bytes) -> Prompt:
     try:
-        return formats.as_text(credentials.blank(formats.text_of(data), result.secrets))
+        return formats.as_text(credentials.blank_file(formats.text_of(data), data, result.secrets))
     except FormatError:
         return formats.as_text(f"({len(data):,} bytes that are not text, sha256 {sha256(data)})")

@@ -45,7 +45,9 @@ _ELSEWHERE = re.compile(
     r"|isstream(ing)?|trailers?|redirecturl|cache|pages|pageref|serveripaddress|connection"
     r"|wasmatched|stubmapping|responsedefinition|fromconfiguredstub|subevents|requestjournaldisabled"
 )
-_IN_RESPONSE = re.compile(rf"{_ELSEWHERE.pattern}|status|message|ok|url|retry|stream(ed|ing)?")
+_IN_RESPONSE = re.compile(
+    rf"{_ELSEWHERE.pattern}|status|message|ok|url|retry|stream(ed|ing)?|idsandcomments|partheaders"
+)
 _IN_SNAPSHOT = re.compile(
     rf"{_ELSEWHERE.pattern}|type|kind|metadata|edges|result|output|resulthash"
 )
@@ -76,16 +78,7 @@ def compare_unread_of_call(result: Comparison, where: str, old: Call, new: Call)
 def compare_unread_of_interaction(
     result: Comparison, number: int, old: Interaction, new: Interaction
 ) -> None:
-    if not old.unread and not new.unread:
-        return
-    rests = dict(old.unread), dict(new.unread)
-    requests, responses = (
-        [_take(rest, keys) for rest in rests] for keys in (_REQUEST_KEYS, _RESPONSE_KEYS)
-    )
-    for rest in rests:
-        # WireMock names a stub after its address, and makes the name unique.
-        if "uuid" in rest and "name" in rest:
-            rest["recording name"] = rest.pop("name")
+    requests, responses, rests = zip(_split(old), _split(new), strict=True)
     _compare(result, f"request {number}", *requests, Kind.REQUEST_CHANGED, _IN_REQUEST)
     _compare(result, f"response {number}", *responses, Kind.VALUE_CHANGED, _IN_RESPONSE)
     _compare(result, f"interaction {number}", *rests, Kind.VALUE_CHANGED, _ELSEWHERE)
@@ -98,6 +91,19 @@ def hide_the_rest(result: Comparison, path: str, old_text: str, new_text: str) -
     else:
         lines = _own_lines(old_text.splitlines(), new_text.splitlines())
         result.hide(path, WRITTEN_OTHERWISE, *lines)
+
+
+def _split(interaction: Interaction) -> tuple[Json, Json, Json]:
+    """What is left of the request, of the response, and of the entry around them."""
+    rest = dict(interaction.unread)
+    request = _take(rest, _REQUEST_KEYS) | interaction.request.body.unread
+    response = _take(rest, _RESPONSE_KEYS)
+    if interaction.response:
+        response = response | interaction.response.body.unread
+    # WireMock names a stub after its address, and makes the name unique.
+    if "uuid" in rest and "name" in rest:
+        rest["recording name"] = rest.pop("name")
+    return request, response, rest
 
 
 def _take(rest: dict[str, Json], keys: tuple[str, ...]) -> Json:

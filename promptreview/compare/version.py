@@ -10,7 +10,7 @@ _SOURCES = (
     "formats/**/*.py",
     "providers/*.py",
     "reporting/*.py",
-    "credentials.py",
+    "credentials/*.py",
     "hygiene.py",
     "wording.py",
 )

@@ -44,7 +44,7 @@ def read_anyway(data: bytes) -> Cassette:
 
 def is_answer_alone(document: object) -> bool:
     interactions = document.interactions if isinstance(document, Cassette) else ()
-    return len(interactions) == 1 and interactions[0].request is NO_REQUEST
+    return len(interactions) == 1 and interactions[0].request == NO_REQUEST
 
 
 def _of(body: Body) -> Cassette:

@@ -14,6 +14,7 @@ from promptreview.errors import FormatError, LimitError
 from promptreview.formats import jsontext, streams
 from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.documents import Body, Json
+from promptreview.formats.unread import left_over
 from promptreview.hashing import sha256
 
 _FORM = re.compile(r"[\w.%\[\]+-]+=[^&\s]*(&[\w.%\[\]+-]+=[^&\s]*)+")
@@ -71,7 +72,7 @@ def _classify(data: bytes, headers: dict[str, str], charset: str) -> Body:
     if streams.is_aws(data):
         return streams.read_aws(data)
     if boundary := _BOUNDARY.match(data):
-        return Body("multipart", _multipart(data, boundary[1]))
+        return _multipart(data, boundary[1])
     text = _text(data, charset)
     if text is None:
         if re.search("json|event-?stream", content_type):
@@ -120,19 +121,33 @@ def _describe(data: bytes) -> str:
     return f"{len(data):,} bytes, sha256 {sha256(data)}"
 
 
-def _multipart(data: bytes, boundary: bytes) -> dict[str, Json]:
+def _multipart(data: bytes, boundary: bytes) -> Body:
     """The boundary is taken from the body, since recorders often drop or rewrite the header."""
     if data.count(b"\n--") > limits.MULTIPART_PARTS:
         raise LimitError(f"a multipart body has more than {limits.MULTIPART_PARTS:,} parts")
     head = f'Content-Type: multipart/mixed; boundary="{quote(boundary.decode())}"\r\n\r\n'
     try:
         message = BytesParser(policy=policy.HTTP).parsebytes(head.encode() + data)
-        parts = [_field(part) for part in message.walk() if not part.is_multipart()]
+        parts = [part for part in message.walk() if not part.is_multipart()]
+        named = [_field(part) for part in parts]
+        headers = [
+            (name, _other_headers(part)) for (name, _), part in zip(named, parts, strict=True)
+        ]
     except RecursionError:
         raise LimitError(jsontext.TOO_DEEP) from None
     except (ValueError, IndexError) as error:
         raise FormatError(f"a part has a broken header: {error}") from None
-    return _collect(parts)
+    unread = {
+        "part headers": _collect(headers),
+        "after the parts": (message.epilogue or "").strip(),
+    }
+    return Body("multipart", _collect(named), unread=left_over(unread))
+
+
+def _other_headers(part: Message) -> dict[str, str]:
+    is_file = part.get_filename() is not None
+    used = {"content-disposition", "content-type"} if is_file else {"content-disposition"}
+    return {name.lower(): str(value) for name, value in part.items() if name.lower() not in used}
 
 
 def _field(part: Message) -> tuple[str, Json]:

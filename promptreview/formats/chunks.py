@@ -62,12 +62,14 @@ def join(
     names = [note.pop("event") if isinstance(note.get("event"), str) else "" for note in notes]
     if all(isinstance(piece, bytes) for piece in pieces):
         stored: Json = b"".join(pieces)
-    elif any(names) or all(map(_is_whole_event, pieces)):
+    elif any(names) or (
+        _DONE in pieces and _are_events([each for each in pieces if each != _DONE])
+    ):
         stored = "".join(map(_as_event, names, pieces))
-    elif all(isinstance(piece, str) for piece in pieces):
+    elif all(isinstance(piece, str) for piece in pieces) and not _are_events(pieces):
         stored = _decoded(pieces) or _as_text(pieces)
     else:
-        return Body("stream", pieces), by_key(notes)
+        return Body("stream", list(map(unfold, pieces))), by_key(notes)
     return bodies.read(stored, headers), by_key(notes)
 
 
@@ -97,8 +99,8 @@ def _wraps(chunk: Json, key: str) -> bool:
     return is_wire_text or all(name == key or _WRAPPER_KEY.fullmatch(name) for name in chunk)
 
 
-def _is_whole_event(piece: Json) -> bool:
-    return piece == _DONE or isinstance(unfold(piece), dict)
+def _are_events(pieces: list[Json]) -> bool:
+    return all(isinstance(unfold(piece), dict) for piece in pieces)
 
 
 def _as_event(name: str, piece: Json) -> str:

@@ -77,6 +77,7 @@ class Body:
     problem: str = ""
     # Whether a stream ends with [DONE], which is no event.
     says_done: bool = False
+    unread: dict[str, Json] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from promptreview.formats.documents import Body, Json
 from promptreview.providers import KNOWN
 
 _SSE_START = re.compile(r"\s*(?::[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
+_SSE_UPKEEP = re.compile(r"\s*(:|id:|retry:|event:(?!.*error))")
 _DONE = re.compile(r"data: ?\[DONE\]\s*?$", re.MULTILINE)
 _AWS_PRELUDE = struct.Struct(">III")
 _AWS_CHECKSUM_SIZE = 4
@@ -23,7 +24,7 @@ def is_sse(text: str) -> bool:
 
 
 def read_sse(text: str) -> Body:
-    events, names = [], []
+    events, names, others = [], [], []
     for block in text.replace("\r\n", "\n").replace("\r", "\n").split("\n\n"):
         name, lines = "", []
         for line in block.split("\n"):
@@ -31,10 +32,24 @@ def read_sse(text: str) -> Body:
                 lines.append(line[5:].removeprefix(" "))
             elif line.startswith("event:"):
                 name = line[6:].strip()
+            elif line.strip():
+                others.append(line)
+        if name and not lines:
+            others.append(f"event: {name}")
         for payload in _payloads(lines):
             events.append(payload)
             names.append(name)
-    return Body("stream", events, tuple(names), says_done=bool(_DONE.search(text)))
+    says_done = bool(_DONE.search(text))
+    return Body("stream", events, tuple(names), says_done=says_done, unread=_sorted_out(others))
+
+
+def _sorted_out(lines: list[str]) -> dict[str, Json]:
+    """Lines that carry no data. One that is no field at all is often an error."""
+    found: dict[str, Json] = {}
+    for line in lines:
+        name = "ids and comments" if _SSE_UPKEEP.match(line) else "lines that are no event"
+        found.setdefault(name, []).append(line)
+    return found
 
 
 def _payloads(lines: list[str]) -> list[Json]:

@@ -70,13 +70,14 @@ class _Comments:
 
     def next_event(self) -> Any:
         event = self._parser.get_event()
+        kind = type(event)
         if 0 <= self._hash < event.end_mark.index:
-            if type(event) is yaml.ScalarEvent:
+            if kind is yaml.ScalarEvent:
                 start = event.start_mark.index
                 # The line that opens a block of text may end in a comment.
                 self._collect(self._line_end(start) if event.style in ("|", ">") else start)
                 self._hash = self._text.find("#", event.end_mark.index)
-            elif type(event) is yaml.StreamEndEvent:
+            elif kind is yaml.StreamEndEvent:
                 self._collect(len(self._text))
         return event
 

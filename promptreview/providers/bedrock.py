@@ -92,6 +92,19 @@ PROVIDER = Provider(
     delta_text_keys=["text"],
     block_index_keys=["contentBlockIndex"],
     padding_keys=["p"],
-    answer_marks=["output.message stopReason", "messageStart.role", "contentBlockDelta.delta", "contentBlockStart.start", "contentBlockStop", "messageStop.stopReason", "contentBlockIndex", ],
-    key_formats=[KeyFormat("an AWS access key", "AKIA", r"[A-Z0-9]{16}")],
+    answer_marks=[
+        "output.message stopReason",
+        "messageStart.role",
+        "contentBlockDelta.delta",
+        "contentBlockStart.start",
+        "contentBlockStop",
+        "messageStop.stopReason",
+        "contentBlockIndex",
+    ],
+    key_formats=[
+        KeyFormat("an AWS access key", "AKIA", r"[A-Z0-9]{16}"),
+        # Not ASIAN… or ASIAPAC…, which are words.
+        KeyFormat("a temporary AWS key", "ASIA", r"(?!N|PAC)[A-Z0-9]{16}"),
+        KeyFormat("an AWS session token", "IQoJb3JpZ2lu", r"[A-Za-z0-9+/%]{80,}=*"),
+    ],
 )

@@ -73,7 +73,12 @@ PROVIDER = Provider(
     ],
     block_index_keys=["index"],
     thinking_flag_keys=["thought"],
-    answer_marks=["candidates.content.parts", "candidates.finishReason", "candidates.finish_reason", "promptFeedback usageMetadata", ],
+    answer_marks=[
+        "candidates.content.parts",
+        "candidates.finishReason",
+        "candidates.finish_reason",
+        "promptFeedback usageMetadata",
+    ],
     key_formats=[
         KeyFormat("a Google API key", "AIza", r"[\w-]{35}"),
         KeyFormat("a Google access token", "ya29.", r"[\w.-]{30,}"),

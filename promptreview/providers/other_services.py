@@ -13,6 +13,12 @@ PROVIDER = Provider(
         KeyFormat("a GitLab token", "glpat-", r"[\w.-]{20,}"),
         KeyFormat("a Slack token", "xox", r"[abprs]-[\w-]{20,}"),
         KeyFormat("a Stripe key", "sk_live_", r"[A-Za-z0-9]{20,}"),
+        # Not the one that every tutorial prints, whose subject is 1234567890.
+        KeyFormat(
+            "a signed token",
+            "eyJ",
+            r"[\w-]{10,}+\.(?!eyJzdWIiOiIxMjM0NTY3ODkw)[\w-]{10,}+\.[\w-]{20,}",
+        ),
     ],
     version_rules=[VersionRule("api.github.com", header="x-github-api-version")],
 )

@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 from dataclasses import astuple
 
 import pytest
@@ -15,12 +16,14 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import Options
 from promptreview import formats
-from promptreview.compare.fixtures import ONLY_LAYOUT, lanes_of
+from promptreview.compare.fixtures import lanes_of
+from promptreview.compare.unread import ONLY_LAYOUT
 from promptreview.hygiene import advice_on, recorded_at
 from promptreview.reporting.describe import describe
 from tests.compare import test_calls
 from tests.compare.http import test_requests
-from tests.formats import test_cassettes, test_files
+from tests.formats import test_answers, test_cassettes, test_files
+from tests.support import recordings
 from tests.support.builders import EFFORT, answer, answering, asking, compared, events, prompt
 from tests.support.repository import EXAMPLE
 
@@ -33,6 +36,11 @@ BODIES = [
 ]
 SEEDS = [
     *test_cassettes.LAYOUTS.values(),
+    *(layout() for layout in recordings.LAYOUTS.values()),
+    *map(recordings.streaming, recordings.CHUNKED.values()),
+    recordings.httprr(chunked=True),
+    *(form(recordings.EVENTS) for form in test_answers.STREAM_FORMS.values()),
+    json.dumps(answer()),
     *(layout(test_calls.BEFORE, "a") for layout in test_calls.LAYOUTS.values()),
     *(asking(dialect("system")) for dialect in test_requests.DIALECTS.values()),
     *map(answering, BODIES),
@@ -86,7 +94,8 @@ def mutate_value(value, chance):
         and value.count("\n") == 0
         and chance.random() < 0.9
     ):
-        return json.dumps(mutate_value(json.loads(value), chance))
+        with suppress(ValueError):  # It may be a piece of JSON.
+            return json.dumps(mutate_value(json.loads(value), chance))
     if not value or not isinstance(value, dict | list) or chance.random() < 0.12:
         return chance.choice(ODD_VALUES)
     copy = value.copy()

@@ -21,6 +21,7 @@ from promptreview.compare.http.requests import (
 from promptreview.compare.http.responses import compare_responses, without_masked
 from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Comparison, Section
+from promptreview.compare.unread import compare_unread_of_interaction
 from promptreview.formats.documents import Cassette, Interaction
 from promptreview.providers import KNOWN
 
@@ -65,6 +66,7 @@ def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
         replies = _without_masked(result, section.replies)
         if before and now:
             seen += _paired(result, number, before, now, section, replies, echoes)
+            compare_unread_of_interaction(result, number, before, now)
         elif now:
             _unpaired(result, section, now, old_sent, added=True)
             seen += (_Seen(each, number, False) for each in broken_answer(replies))

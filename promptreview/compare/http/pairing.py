@@ -25,12 +25,13 @@ def split_url(url: str) -> tuple[str, str, str]:
         parts = urlsplit(_LOCAL_PORT.sub(r"\1", url))
     except ValueError:
         return "", url, ""
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", parts.path, parts.query
+    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if parts.netloc else ""
+    return origin, parts.path, parts.query
 
 
 def endpoint(request: Request) -> str:
     origin, path, _ = split_url(request.url)
-    return f"{request.method} {origin.partition('://')[2]}{path}"
+    return f"{request.method} {origin.partition('://')[2]}{path}".strip()
 
 
 def model_asked(request: Request) -> str:

@@ -77,7 +77,7 @@ def _address(request: Request) -> dict[str, Json]:
     parameters: dict[str, str] = {}
     for name, value in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
         parameters[name] = f"{parameters[name]}, {value}" if name in parameters else value
-    return {"url": origin + path, "query": parameters}
+    return {"method": request.method, "url": origin + path, "query": parameters}
 
 
 def _compare_bodies(

@@ -1,0 +1,85 @@
+"""Finding credentials in a fixture, and keeping them out of everything that is printed."""
+
+from collections.abc import Iterator
+from dataclasses import is_dataclass, replace
+
+from promptreview import formats
+from promptreview.charsets import to_text
+from promptreview.config import Settings
+from promptreview.credentials import streamed, texts
+from promptreview.credentials.blanking import blank, blank_file
+from promptreview.credentials.looks import known_keys
+from promptreview.credentials.places import in_document, in_value
+from promptreview.credentials.secret import Secret
+from promptreview.errors import FormatError
+from promptreview.formats.documents import Cassette, Document
+from promptreview.hashing import sha256
+from promptreview.paths import glob_pattern
+
+__all__ = ["Secret", "blank", "blank_file", "find", "in_value", "known_keys"]
+
+
+def find(path: str, data: bytes, document: Document, settings: Settings) -> list[Secret]:
+    """Each distinct credential that the settings do not waive, by fingerprint or by path."""
+    if glob_pattern(settings.allow_secrets).fullmatch(path):
+        return []
+    text = _text_of(data)
+    parsed = list(in_document(document))
+    # A file may wrap a value over lines, so the raw text can hold just a piece of a known one.
+    loose = [
+        each
+        for each in _in_file(text, document)
+        if each.is_split or not any(each.value in known.value for known in parsed)
+    ]
+    distinct: dict[str, Secret] = {}
+    for secret in (*parsed, *loose):
+        first = distinct.setdefault(secret.value, secret)
+        distinct[secret.value] = replace(first, is_split=first.is_split or secret.is_split)
+    found = [each for each in distinct.values() if each.fingerprint not in settings.allow_secrets]
+    if not found:
+        return []
+    values = "\0".join(_strings(document))
+    return [
+        replace(each, scattered_in=sha256(data))
+        if each.is_split or text.count(each.value) < values.count(each.value)
+        else each
+        for each in found
+    ]
+
+
+def _text_of(data: bytes) -> str:
+    try:
+        return formats.text_of(data)
+    except FormatError:
+        return to_text(data, errors="replace")
+
+
+def _strings(item: object) -> Iterator[str]:
+    if isinstance(item, str):
+        yield item
+    elif is_dataclass(item):
+        yield from _strings(vars(item))
+    elif isinstance(item, dict | list | tuple):
+        for each in item.values() if isinstance(item, dict) else item:
+            yield from _strings(each)
+
+
+def _in_file(text: str, document: Document) -> Iterator[Secret]:
+    found = list(texts.keys_in(text))
+    if not _was_read_whole(document):
+        found += texts.named_in(text)
+        joined = streamed.joined_in_text(text)
+        for each in (*texts.keys_in(joined), *texts.named_in(joined)):
+            if each.value not in text:
+                yield Secret("its stream", each.what, each.value, is_split=True)
+    for each in found:
+        line = text.count("\n", 0, each.start) + 1
+        yield Secret(f"line {line}", each.what, each.value)
+
+
+def _was_read_whole(document: Document) -> bool:
+    return isinstance(document, Cassette) and not any(
+        message and message.body.problem
+        for each in document.interactions
+        for message in (each.request, each.response)
+    )

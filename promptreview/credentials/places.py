@@ -1,0 +1,158 @@
+"""Credentials in the parts of a document: addresses, headers, bodies and other values."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from urllib.parse import unquote
+
+from promptreview.credentials import looks, streamed, texts
+from promptreview.credentials.secret import Secret
+from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Snapshot
+
+# These names are too common to trust alone, so the value must look random as well.
+_LOOSE_NAMES = {"token", "secret"}
+_NAME_KEYS = ("name", "key", "Name", "Key", "header")
+_VALUE_KEYS = ("value", "values", "Value", "Values")
+_SHORTEST = 12
+_LONGEST_WORD = 4000
+_CREDENTIAL_PARAMETERS = {"key", "token", "sig", "x-amz-signature", "x-goog-signature"}
+# Load balancers and bot filters set these. They sign nobody in.
+_HARMLESS_COOKIE = re.compile(
+    r"(?i)__cf\w*|_cfuvid|AWSALB\w*|ARRAffinity\w*|acw_tc|guest_id\w*|personalization_id"
+    r"|path|domain|expires|max-age|samesite|priority"
+)
+
+
+def in_document(document: Document) -> Iterator[Secret]:
+    match document:
+        case Cassette():
+            for number, each in enumerate(document.interactions, 1):
+                yield from _in_url(f"request {number}", each.request.url)
+                for name, message in (("request", each.request), ("response", each.response)):
+                    if message:
+                        yield from _in_headers(f"{name} {number}", message.headers)
+                        yield from _in_body(f"{name} {number}, body", message.body)
+                yield from in_value(f"interaction {number}", each.unread)
+            yield from in_value("file", document.unread)
+        case Snapshot():
+            for number, call in enumerate(document.calls, 1):
+                values = [call.arguments, call.result, call.error, call.unread]
+                yield from in_value(f"call {number}", values)
+        case Prompt() if document.kind == "prompt":
+            yield from in_value("input", [document.input, document.state])
+            yield from in_value("outputs", document.outputs)
+
+
+def _in_url(where: str, url: str) -> Iterator[Secret]:
+    if (login := re.match(r"\w+://[^/:@]*:([^/@]+)@", url)) and not looks.is_placeholder(login[1]):
+        yield Secret(f"{where}, URL", "a password", login[1])
+    for parameter in url.partition("?")[2].split("&"):
+        name, _, value = parameter.partition("=")
+        is_credential = name.lower() in _CREDENTIAL_PARAMETERS or looks.is_credential_name(name)
+        if is_credential and not looks.is_placeholder(unquote(value)):
+            yield Secret(f"{where}, query parameter {name}", "a credential", value)
+
+
+def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
+    for name, value in headers.items():
+        if name in ("cookie", "set-cookie"):
+            for cookie, content in re.findall(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)", value):
+                if not _HARMLESS_COOKIE.fullmatch(cookie) and not looks.is_placeholder(content):
+                    yield Secret(f"{where}, header {name}", "a cookie", content)
+        elif name == "location":
+            yield from _in_url(f"{where}, header location", value)
+        elif looks.is_credential_header(name):
+            token = looks.without_scheme(value)
+            if not looks.is_placeholder(token) and not looks.is_placeholder_login(value):
+                yield Secret(f"{where}, header {name}", "a credential", token)
+        elif "://" in value:
+            yield from _in_texts(f"{where}, header {name}", [value])
+
+
+def _in_body(where: str, body: Body) -> Iterator[Secret]:
+    whole = list(in_value(where, [body.value, body.unread]))
+    yield from whole
+    if isinstance(body.value, list):
+        runs = streamed.runs_of(body.value)
+        pieces = [piece.text for run in runs for piece in run]
+        for secret in _in_texts(where, list(map(streamed.joined, runs))):
+            if not any(secret.value in piece for piece in pieces):
+                yield replace(secret, is_split=True)
+
+
+def in_value(where: str, value: Json) -> Iterator[Secret]:
+    named: list[tuple[str, str]] = []
+    strings: list[str] = []
+
+    def walk(key: str, item: Json) -> None:
+        if isinstance(item, str):
+            if len(item) >= _SHORTEST:
+                strings.append(item)
+                if _is_named(key, item):
+                    named.append((key, item))
+        elif type(item) is dict:
+            named.extend(_in_mapping(key, item))
+            for name, each in item.items():
+                walk(name, each)
+        elif type(item) is list and item:
+            if type(item[0]) is str:
+                named.extend(_in_flat_list(item))
+            for each in item:
+                walk(key, each)
+
+    walk("", value)
+    for name, text in named:
+        yield Secret(f"{where}, {name}", "a credential", text)
+    yield from _in_texts(where, strings)
+
+
+def _is_named(key: str, text: str) -> bool:
+    if looks.is_credential_name(key):
+        return len(text.split()) <= 2 and not looks.is_placeholder(text)
+    return key in _LOOSE_NAMES and looks.is_random(text)
+
+
+def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
+    """One level below its name, as in a matcher, or beside it, as in a list of headers."""
+    if looks.is_credential_name(key):
+        for below in filter(looks.may_hold_the_value, item):
+            yield from _tokens(key, item[below])
+    if not item.keys().isdisjoint(_VALUE_KEYS):
+        name = next((item[each] for each in _NAME_KEYS if each in item), None)
+        if isinstance(name, str) and (looks.is_credential_name(name) or _is_session(key, name)):
+            yield from _tokens(name, next(item[each] for each in _VALUE_KEYS if each in item))
+
+
+def _is_session(list_key: str, name: str) -> bool:
+    return list_key in ("cookie", "cookies") and not _HARMLESS_COOKIE.fullmatch(name)
+
+
+def _in_flat_list(items: list[Json]) -> Iterator[tuple[str, str]]:
+    """Names and values in turn, as Node keeps headers."""
+    for name, value in pairwise(items) if len(items) % 2 == 0 else ():
+        if (
+            isinstance(value, str)
+            and len(value) >= _SHORTEST
+            and looks.is_credential_name(str(name))
+        ):
+            yield from _tokens(name, value)
+
+
+def _tokens(name: str, value: Json) -> Iterator[tuple[str, str]]:
+    for text in value if isinstance(value, list) else [value]:
+        if isinstance(text, str) and not looks.is_placeholder_login(text):
+            token = looks.without_scheme(text)
+            if looks.is_random(token):
+                yield name, token
+
+
+def _in_texts(where: str, strings: list[str]) -> Iterator[Secret]:
+    if not strings:
+        return
+    # Images and audio are one long word, and hold no name. A null keeps two strings apart.
+    worded = (
+        text for text in strings if len(text) < _LONGEST_WORD or any(mark in text for mark in ' "?')
+    )
+    for found in (*texts.keys_in("\n".join(strings)), *texts.named_in("\0".join(worded))):
+        yield Secret(where, found.what, found.value)

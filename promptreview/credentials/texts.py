@@ -1,0 +1,114 @@
+"""Credentials in plain text, whatever its syntax: JSON, escaped JSON, YAML, a link or a repr."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptreview.credentials import looks
+
+# Every name of a credential ends in one of these. Looking for them first is far faster than a
+# pattern, and most of a cassette is base64.
+_NAME_ENDS = (b"key", b"token", b"secret", b"password", b"authorization", b"sig", b"signature")
+_LONGEST_NAME = 60
+_WORD_BEFORE = re.compile(r"(?<![\w-])[\w-]++\Z", re.ASCII)
+_NAME = re.compile(
+    r"(?i)(api[-_]?key|authorization|password|subscription-key|(client|api)[-_]?secret"
+    r"|(access|auth|refresh|session|security|private|api|\bid)[-_]?token"
+    r"|secret[-_]?(access[-_]?)?key)\Z"
+)
+_QUOTE = r"""[\\"']{0,4}"""
+_GAP = r"(?:\s|\\{1,2}[nr]){0,60}+"
+_IS = rf"{_QUOTE} ?(?:=>|[:=])"
+_VALUE = rf"(?:{_GAP}[-\[])?{_GAP}{_QUOTE}(?:(?:bearer|basic|token) )?(?P<value>{looks.RANDOM})"
+_AFTER_NAME = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        # api_key: VALUE
+        _IS + _VALUE,
+        # api_key: {equalTo: VALUE}
+        rf"{_IS}(?:{_GAP}[-\[])?(?:{_GAP}\{{|[\r\n]){_GAP}{_QUOTE}(?P<key>\w{{1,30}}){_IS}{_VALUE}",
+        # {name: api_key, value: VALUE}
+        rf"{_QUOTE},?{_GAP}{_QUOTE}values?{_IS}{_VALUE}",
+        # ["authorization", "Bearer VALUE"]
+        rf"{_QUOTE},?(?:{_GAP}-)?{_GAP}{_QUOTE}(?:bearer|basic) (?P<value>{looks.RANDOM})",
+    )
+)
+# {value: VALUE, name: api_key}
+_BEFORE_NAME = re.compile(
+    rf"(?i)(?:\{{|- ){_GAP}{_QUOTE}value{_IS}{_VALUE}{_QUOTE},?{_GAP}{_QUOTE}(?:name|key){_IS} ?"
+    rf"{_QUOTE}\Z"
+)
+_LONGEST_PAIR = 1000
+_PARAMETER = re.compile(r"(?i)(?:[?&]|&amp;|\\u0026)([\w-]++)\Z")
+_PARAMETER_VALUE = re.compile(rf"=({looks.RANDOM})")
+_LINK_PARAMETERS = {"key", "token", "x-amz-signature", "x-goog-signature"}
+_LINK_BEFORE = re.compile(r"""(?<![^\s"'<>])[^\s"'<>]*+\Z""")
+_LINK_AFTER = re.compile(r"""[^\s"'<>]{0,1000}""")
+_LOGIN = re.compile(r"""://[^\s/:@"'<>\\]{0,200}:([^\s/@"'<>\\?#]{1,200})@\w""")
+
+
+class Found(NamedTuple):
+    what: str
+    start: int
+    value: str
+
+
+def keys_in(text: str) -> Iterator[Found]:
+    """Credentials that are known by their form."""
+    return (Found(what, match.start(), match[0]) for what, match in looks.known_keys(text))
+
+
+def named_in(text: str) -> Iterator[Found]:
+    """Credentials that are known by a name beside them, or by their place in a link."""
+    # One byte a character, so that offsets hold for the text too.
+    lowered = text.encode("ascii", "replace").lower()
+    for word in _NAME_ENDS:
+        end = 0
+        while (start := lowered.find(word, end)) >= 0:
+            end = start + len(word)
+            if not lowered[end : end + 1].isalnum():
+                yield from _at_name(text, end)
+    for login in _LOGIN.finditer(text) if "@" in text else ():
+        if not looks.is_placeholder(login[1]):
+            yield Found("a password", login.start(1), login[1])
+
+
+def _at_name(text: str, end: int) -> Iterator[Found]:
+    before = text[max(0, end - _LONGEST_NAME) : end]
+    is_in_link = (value := _PARAMETER_VALUE.match(text, end)) and _is_link_secret(text, end, before)
+    if value and is_in_link and not looks.is_placeholder(value[1]):
+        yield Found("a credential in a link", value.start(1), value[1])
+    elif _NAME.search(before):
+        word = _WORD_BEFORE.search(before)
+        start = end - len(word[0] if word else "")
+        matches = [pattern.match(text, end) for pattern in _AFTER_NAME]
+        matches.append(_BEFORE_NAME.search(text, max(0, start - _LONGEST_PAIR), start))
+        for match in filter(None, matches):
+            if not looks.is_placeholder(match["value"]) and _is_below(text, start, match):
+                yield Found("a credential", match.start("value"), match["value"])
+
+
+def _is_below(text: str, name_start: int, match: re.Match[str]) -> bool:
+    """If a key comes between a name and the value: does it belong to that name?"""
+    if "key" not in match.re.groupindex:
+        return True
+    if not looks.may_hold_the_value(match["key"]):
+        return False
+    is_bracketed = "{" in text[match.start() : match.start("key")]
+    return is_bracketed or _column(text, match.start("key")) > _column(text, name_start)
+
+
+def _column(text: str, at: int) -> int:
+    return len(text[max(0, at - 200) : at].rpartition("\n")[2])
+
+
+def _is_link_secret(text: str, end: int, before: str) -> bool:
+    parameter = _PARAMETER.search(before)
+    name = parameter[1].lower() if parameter else ""
+    if name != "sig":
+        return name in _LINK_PARAMETERS or looks.is_credential_name(name)
+    # Many sites have a `sig`. Azure's opens a file, and comes with a version and an end. With
+    # `skoid` it lasts a week at most, and OpenAI answers every request for an image with one.
+    pieces = _LINK_BEFORE.search(text[max(0, end - 1000) : end]), _LINK_AFTER.match(text, end)
+    link = "".join(piece[0] for piece in pieces if piece)
+    return re.search(r"(?:[?&;]|u0026)s[ve]=", link) is not None and "skoid=" not in link
