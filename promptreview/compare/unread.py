@@ -6,8 +6,7 @@ the product sent or wrote, and is a finding.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 
 from promptreview.compare.chat.parts import is_prose
 from promptreview.compare.kinds import Kind
@@ -25,18 +24,23 @@ WRITTEN_OTHERWISE = "written or packed in another way"
 # Names are matched in lower case, without underscores and hyphens.
 _ABOUT_THE_WIRE = (
     r"proto(col|major|minor)?|httpversion|(content|body|headers)(length|size)|(transfer)?encoding"
-    r"|isbinary|cookies|fromtype|mimetype|remoteaddr|clientip|browserproxyrequest"
+    r"|isbinary|cookies|mimetype|remoteaddr|clientip|browserproxyrequest"
     r"|loggeddate(string)?|(recorded|sent)at|timestamp"
+)
+_TIMES = re.compile(
+    r"(recorded|created|updated|started|ended|finished|completed|received)(at|datetime)?|ts?|at"
+    r"|(chunk|response|total|start|end)?"
+    r"(times?|timestamps?|timings?|durations?|delays?|latency|elapsed|offset)(ms|s|seconds)?"
+)
+_RECORDERS_MAPPINGS = re.compile(
+    r"log|meta|(stored)?body|content|postdata|nodes|\w*(chunks|events|frames)|stream|sse"
 )
 # Few names count in a request, where an `id` or a `version` may well be the product's.
 _IN_REQUEST = re.compile(_ABOUT_THE_WIRE)
 _ELSEWHERE = re.compile(
-    _ABOUT_THE_WIRE
-    # Which recorder, and when.
-    + r"|(format|schema|cassette|recorder)?version|recorder|recordedwith|creator|browser"
-    r"|(created|updated|started|ended|finished|completed|received)(at|datetime)?|date|ts?|at"
-    r"|(chunk|response|total|start|end)?"
-    r"(times?|timestamps?|timings?|durations?|delays?|latency|elapsed|offset)(ms|s|seconds)?"
+    _ABOUT_THE_WIRE + f"|{_TIMES.pattern}"
+    # Which recorder.
+    r"|(format|schema|cassette|recorder)?version|recorder|recordedwith|creator|browser|date"
     # How it finds an entry again.
     r"|id|uuid|(request|body)?(hash|fingerprint)|order|index|seq|step|insertionindex|total"
     r"|recordingname|persistent|scenarioname|(required|new)scenariostate|bodyfilename"
@@ -122,15 +126,14 @@ def _compare(
     if not old and not new:
         return
     blocks: list[Block] = []
-    is_note = partial(_is_note, notes)
     scope = where.partition(" ")[0]
-    for pair in _differences(*masked(result, where, old, new), is_note):
+    for pair, is_note in _differences(*masked(result, where, old, new), notes):
         place, reported = f"{where}, {pair.path}", len(result.findings)
-        if is_note(pair.key):
+        if is_note:
             result.hide_value(place, BOOKKEEPING, pair)
         elif _are_prose(pair):
             named = f"{scope}, {pair.path}"
-            blocks += compare_text(result, place, pair.old, pair.new, scope=named, lane=pair.path)
+            blocks += compare_text(result, place, pair.old, pair.new, scope=named)
         else:
             result.report_value(kind, place, pair, scope)
             if said := result.said_since(reported, place):
@@ -139,7 +142,7 @@ def _compare(
         result.sections.append(Section(where, blocks, detail="other fields"))
 
 
-def _is_note(names: re.Pattern[str], key: str) -> bool:
+def _is_named(names: re.Pattern[str], key: str) -> bool:
     return names.fullmatch(re.sub(r"[ _-]", "", key.lower())) is not None
 
 
@@ -149,16 +152,18 @@ def _are_prose(pair: ValuePair) -> bool:
 
 
 def _differences(
-    old: Json, new: Json, is_note: Callable[[str], bool], path: str = "", key: str = ""
-) -> Iterator[ValuePair]:
-    """A note is one difference, however much it holds. A mapping that came or went is opened."""
-    if is_note(key):
+    old: Json, new: Json, notes: re.Pattern[str], path: str = "", key: str = ""
+) -> Iterator[tuple[ValuePair, bool]]:
+    """Each with whether it is a note. A note is one difference, however much it holds."""
+    if _is_named(notes, key):
         if any(unequal_values(old, new)):
-            yield ValuePair(path, key, old, new)
+            yield ValuePair(path, key, old, new), True
     elif all(side is ABSENT or isinstance(side, dict) for side in (old, new)):
         old, new = ({} if side is ABSENT else side for side in (old, new))
+        # In a mapping that no recorder is known to write, `id` or `version` may mean anything.
+        inner = notes if not path or _is_named(_RECORDERS_MAPPINGS, key) else _TIMES
         for name in old | new:
             sides = old.get(name, ABSENT), new.get(name, ABSENT)
-            yield from _differences(*sides, is_note, child_path(path, name), name)
+            yield from _differences(*sides, inner, child_path(path, name), name)
     else:
-        yield from unequal_values(old, new, path, key)
+        yield from ((pair, False) for pair in unequal_values(old, new, path, key))

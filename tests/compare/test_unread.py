@@ -128,6 +128,7 @@ def with_more(part, **more):
         (with_more("request", version="v2"), ("request_changed", "request 1, version")),
         (with_more("response", error="reset"), ("value_changed", "response 1, error")),
         (with_more("", persona="curt"), ("value_changed", "interaction 1, persona")),
+        (cassette() + "prompt: {id: 7}\n", ("value_changed", "file, prompt.id")),
         (cassette() + "prompt_version: 7\n", ("value_changed", "file, prompt_version")),
     ],
 )

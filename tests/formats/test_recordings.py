@@ -31,7 +31,7 @@ class TestEachLayout:
         assert found(layout(got=old), layout(got=new), "a.yaml") == [("path_removed", "extra")]
 
     def test_a_prompt_edit_is_the_one_finding(self, layout):
-        edited = layout(sent=json.dumps(chat("Olá, amigo")))
+        edited = layout(sent=json.dumps(chat("Alô")))
         assert [kind for kind, _ in found(layout(), edited, "a.yaml")] == ["text_changed"]
 
 

@@ -64,6 +64,7 @@ def pairs(parent: dict[str, Json], key: str, *, as_headers: bool = False) -> dic
     for item in stored.items() if isinstance(stored, dict) else stored:
         match item:
             case {"name": name, "value": content, **more}:
+                more.pop("_fromType", None)  # Polly notes that a header was given as a list.
                 rest += [{text(name): more}] if more else []
             case (name, content):
                 pass
@@ -106,9 +107,8 @@ def drop_repeats(parent: dict[str, Json], request: Request, *keys: str) -> None:
 
 def _drop_known_fields(parent: dict[str, Json], key: str, request: Request) -> None:
     if isinstance(parent[key], dict):
-        # WireMock's journal has {"key": NAME, "values": […]} for each.
         parent[key] = {
-            name: each["values"] if isinstance(each, dict) and "values" in each else each
+            name: each["values"] if _is_journal_field(name, each) else each
             for name, each in parent[key].items()
         }
     query = parse_qsl(request.url.partition("?")[2], keep_blank_values=True)
@@ -117,6 +117,11 @@ def _drop_known_fields(parent: dict[str, Json], key: str, request: Request) -> N
         known |= {(name, text(value)) for name, value in request.body.value.items()}
     others = dict(pair for pair in pairs(parent, key).items() if pair not in known)
     parent[key] = [others, *parent[key]] if any(parent[key]) else others
+
+
+def _is_journal_field(name: str, stored: Json) -> bool:
+    """As WireMock's journal has them."""
+    return isinstance(stored, dict) and stored == {"key": name, "values": stored.get("values")}
 
 
 def from_base64(value: Json) -> bytes:
