@@ -89,8 +89,9 @@ def compare_unread_of_interaction(
 
 
 def hide_the_rest(result: Comparison, path: str, old_text: str, new_text: str) -> None:
-    """For files in which nothing else was found: are their words the same, at least?"""
-    if not result.secrets and Counter(_WORD.findall(old_text)) == Counter(_WORD.findall(new_text)):
+    """For files in which nothing else was found: do they hold the same, word for word?"""
+    old_words, new_words = (Counter(_WORD.findall(text)) for text in (old_text, new_text))
+    if old_words == new_words and result.old == result.new and not result.secrets:
         result.hide(path, ONLY_LAYOUT)
     else:
         lines = _own_lines(old_text.splitlines(), new_text.splitlines())

@@ -26,7 +26,8 @@ _AFTER_NAME = tuple(
         # api_key: VALUE
         _IS + _VALUE,
         # api_key: {equalTo: VALUE}
-        rf"{_IS}(?:{_GAP}[-\[])?(?:{_GAP}\{{|[\r\n]){_GAP}{_QUOTE}(?P<key>\w{{1,30}}){_IS}{_VALUE}",
+        rf"{_IS}(?:(?:{_GAP}[-\[])?{_GAP}\{{|{_GAP}-|[\r\n]){_GAP}"
+        rf"{_QUOTE}(?P<key>\w{{1,30}}){_IS}{_VALUE}",
         # {name: api_key, value: VALUE}
         rf"{_QUOTE},?{_GAP}{_QUOTE}values?{_IS}{_VALUE}",
         # ["authorization", "Bearer VALUE"]
@@ -35,11 +36,10 @@ _AFTER_NAME = tuple(
 )
 # {value: VALUE, name: api_key}
 _BEFORE_NAME = re.compile(
-    rf"(?i)(?:\{{|- ){_GAP}{_QUOTE}value{_IS}{_VALUE}{_QUOTE},?{_GAP}{_QUOTE}(?:name|key){_IS} ?"
-    rf"{_QUOTE}\Z"
+    rf"(?i)value{_IS}{_VALUE}{_QUOTE},?{_GAP}{_QUOTE}(?:name|key){_IS} ?{_QUOTE}[\w-]+\Z"
 )
 _LONGEST_PAIR = 1000
-_PARAMETER = re.compile(r"(?i)(?:[?&]|&amp;|\\u0026)([\w-]++)\Z")
+_PARAMETER = re.compile(r"(?i)(?:[?&]|amp;|\\u0026)([\w-]++)\Z")
 _PARAMETER_VALUE = re.compile(rf"=({looks.RANDOM})")
 _LINK_PARAMETERS = {"key", "token", "x-amz-signature", "x-goog-signature"}
 _LINK_BEFORE = re.compile(r"""(?<![^\s"'<>])[^\s"'<>]*+\Z""")
@@ -74,16 +74,22 @@ def named_in(text: str) -> Iterator[Found]:
 
 
 def _at_name(text: str, end: int) -> Iterator[Found]:
+    """The value is looked for first, because that fails fastest."""
     before = text[max(0, end - _LONGEST_NAME) : end]
-    is_in_link = (value := _PARAMETER_VALUE.match(text, end)) and _is_link_secret(text, end, before)
-    if value and is_in_link and not looks.is_placeholder(value[1]):
+    value = _PARAMETER_VALUE.match(text, end)
+    if value and not looks.is_placeholder(value[1]) and _is_link_secret(text, end, before):
         yield Found("a credential in a link", value.start(1), value[1])
-    elif _NAME.search(before):
+        return
+    matches = [match for pattern in _AFTER_NAME if (match := pattern.match(text, end))]
+    earlier = text.rfind("value", max(0, end - _LONGEST_PAIR), end)
+    if earlier >= 0 and (match := _BEFORE_NAME.match(text, earlier, end)):
+        # It must open its mapping, or it is the value of the name before.
+        opening = text[max(0, earlier - _LONGEST_NAME) : earlier].rstrip("\\\"' \r\n")
+        matches += [match] if opening.endswith(("{", "-")) else []
+    if matches and _NAME.search(before):
         word = _WORD_BEFORE.search(before)
         start = end - len(word[0] if word else "")
-        matches = [pattern.match(text, end) for pattern in _AFTER_NAME]
-        matches.append(_BEFORE_NAME.search(text, max(0, start - _LONGEST_PAIR), start))
-        for match in filter(None, matches):
+        for match in matches:
             if not looks.is_placeholder(match["value"]) and _is_below(text, start, match):
                 yield Found("a credential", match.start("value"), match["value"])
 

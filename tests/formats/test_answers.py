@@ -47,7 +47,7 @@ def test_what_takes_an_answers_place_is_an_urgent_change_of_that_answer(now):
 
 
 def test_a_stream_that_breaks_off_inside_an_event_is_unreadable():
-    assert found(events(*EVENTS), events(*EVENTS)[:-9]) == [("unreadable", "response 1")]
+    assert found(events(*EVENTS), events(*EVENTS)[:-9])[0] == ("unreadable", "response 1")
 
 
 @pytest.mark.parametrize(

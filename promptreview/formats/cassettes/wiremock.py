@@ -59,7 +59,7 @@ def _is_surely_wiremock(entry: Json) -> bool:
 def _oldest_first(found: list[Json]) -> list[Json]:
     """The journal has the newest first, and an echo needs the answer before the request."""
     if all(isinstance(entry["request"].get("loggedDate"), int) for entry in found):
-        return sorted(found, key=lambda entry: -entry["request"]["loggedDate"])[::-1]
+        return sorted(found, key=lambda entry: entry["request"]["loggedDate"], reverse=True)[::-1]
     return found
 
 
