@@ -1,6 +1,5 @@
 """Files that hold only a model's answer, or its chunks. Each is a cassette with no request."""
 
-import re
 from dataclasses import replace
 
 from promptreview.formats import chunks, streams
@@ -8,6 +7,7 @@ from promptreview.formats.bodies import BodyReader
 from promptreview.formats.documents import Body, Cassette, Interaction, Json, Request, Response
 from promptreview.formats.unread import left_over
 from promptreview.providers import KNOWN
+from promptreview.providers.paths import pick
 
 NO_REQUEST = Request("", "", {}, Body())
 # With one of these, a file also holds what the product wrote, and that must not be hidden.
@@ -67,15 +67,4 @@ def _holds_request(value: Json) -> bool:
 def _is_answer(value: Json) -> bool:
     if not isinstance(value, dict) or _holds_request(value):
         return False
-    return any(all(_has(value, mark) for mark in marks.split()) for marks in KNOWN.answer_marks)
-
-
-def _has(value: Json, mark: str) -> bool:
-    path, _, pattern = mark.partition("=")
-    for key in path.split("."):
-        if isinstance(value, list) and value:
-            value = value[0]
-        if not isinstance(value, dict) or key not in value:
-            return False
-        value = value[key]
-    return not pattern or (isinstance(value, str) and re.fullmatch(pattern, value) is not None)
+    return any(all(pick(value, path) for path in marks.split()) for marks in KNOWN.answer_marks)

@@ -52,6 +52,8 @@ class AnswerFormat(NamedTuple):
     finish_reason: Sequence[str] = ()
     model: Sequence[str] = ()
     usage: UsagePaths = UsagePaths()
+    # Keys that an event may stand under.
+    event_wrappers: Sequence[str] = ()
     # An event that repeats the whole answer.
     whole: str = ""
     # Finish reasons of an answer that is fetched later, and so has no content yet.

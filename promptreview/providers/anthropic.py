@@ -85,8 +85,9 @@ PROVIDER = Provider(
     event_block_keys=["content_block", "delta"],
     block_index_keys=["index"],
     answer_marks=[
-        "type=message role=assistant content stop_reason",
-        "type=(message|content_block)_(start|delta|stop)",
+        "[type=message] [role=assistant] content usage",
+        "[type=message] [role=assistant] content stop_reason",
+        "[type=(message|content_block)_(start|delta|stop)]",
     ],
     key_formats=[KeyFormat("an Anthropic key", "sk-ant-", r"[\w-]{20,}")],
     version_rules=[VersionRule("api.anthropic.com", header="anthropic-version")],

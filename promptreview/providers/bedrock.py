@@ -4,9 +4,11 @@ from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsageP
 from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
 
 _BLOCKS = "output.message.content[]"
+# The SDKs put each event under its name, and files saved from them keep that.
+_WRAPPED = "contentBlockStart contentBlockDelta contentBlockStop messageStop metadata"
 CONVERSE = AnswerFormat(
     "output.message.content",
-    marks=["output.message.content", "contentBlockIndex", "stopReason"],
+    marks=["output.message.content", "contentBlockIndex", "stopReason", "contentBlockDelta"],
     text=[f"{_BLOCKS}.text", f"{_BLOCKS}.citationsContent.content[].text", "delta.text"],
     thinking=[f"{_BLOCKS}.reasoningContent.reasoningText.text", "delta.reasoningContent.text"],
     calls=[
@@ -20,6 +22,7 @@ CONVERSE = AnswerFormat(
     ],
     other_content=[f"{_BLOCKS}.image", "start.image"],
     finish_reason=["stopReason"],
+    event_wrappers=_WRAPPED.split(),
     usage=UsagePaths(
         at=["usage"],
         input=["inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens"],

@@ -49,7 +49,7 @@ PROVIDER = Provider(
         "finish_reason message.role",
         "generation_id text",
         "event_type is_finished",
-        "type=(message|content|tool-plan|tool-call)-(start|delta|end)",
+        "[type=(message|content|tool-plan|tool-call)-(start|delta|end)]",
     ],
     event_type_keys=["event_type"],
     element_type_keys=["event_type"],

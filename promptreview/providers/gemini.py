@@ -74,9 +74,9 @@ PROVIDER = Provider(
     block_index_keys=["index"],
     thinking_flag_keys=["thought"],
     answer_marks=[
-        "candidates.content.parts",
-        "candidates.finishReason",
-        "candidates.finish_reason",
+        "candidates[].content.parts",
+        "candidates[].finishReason",
+        "candidates[].finish_reason",
         "promptFeedback usageMetadata",
     ],
     key_formats=[

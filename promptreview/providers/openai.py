@@ -157,13 +157,13 @@ PROVIDER = Provider(
     delta_text_keys=["content", "text", "reasoning"],
     block_index_keys=["index", "output_index", "content_index", "summary_index"],
     answer_marks=[
-        r"object=(chat\.|text_)completion(\.chunk)?",
-        "choices.delta",
-        "choices.message.role",
-        "choices.finish_reason",
-        "object=response output",
-        r"type=response\.[\w.]+",
-        "object=list data.embedding",
+        r"[object=(chat\.|text_)completion(\.chunk)?]",
+        "choices[].delta",
+        "choices[].message.role",
+        "choices[].finish_reason",
+        "[object=response] output",
+        r"[type=response\..+]",
+        "[object=list] data[].embedding",
     ],
     key_formats=[
         KeyFormat("an OpenAI key", "sk-", r"(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})")

@@ -115,8 +115,8 @@ class Provider:
     # Keys that pad an AWS event to hide the length of its tokens.
     padding_keys: Sequence[str] = ()
 
-    # What shows a file to hold an answer, or one of its events. An entry lists paths that are
-    # all there. PATH=REGEX asks for a value too, and a list stands for its first element.
+    # What shows a file to hold an answer, or one of its events. Stricter than a format's
+    # marks, since no request vouches for it. An entry is paths, all of which must be there.
     answer_marks: Sequence[str] = ()
     key_formats: Sequence[KeyFormat] = ()
     version_rules: Sequence[VersionRule] = ()

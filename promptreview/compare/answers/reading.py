@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import NamedTuple
 
-from promptreview.compare.answers.paths import pick, pick_all
 from promptreview.formats.documents import Body, Json
 from promptreview.formats.jsontext import compact, unfold
 from promptreview.providers import KNOWN
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
+from promptreview.providers.paths import pick, pick_all
 
 # A stream may start with events that say nothing of its format, such as a content filter's.
 _FIRST_EVENTS = 5
@@ -67,9 +67,11 @@ def read_answer(body: Body, expected: AnswerFormat | None = None) -> Answer | No
     """None if it is no model's answer. A broken one may be known only by what was `expected`."""
     events = events_of(body)
     known = (each for each in KNOWN.answer_formats if pick_all(events[:_FIRST_EVENTS], each.marks))
-    found = next(known, expected)
+    found = next(known, expected if body.kind in ("json", "stream") else None)
     if found is None:
         return None
+    if found.event_wrappers:
+        events = [_unwrapped(event, found.event_wrappers) for event in events]
     answer = _put_together(events, found)
     if found.whole and (wholes := pick_all(events, [found.whole])):
         whole = _put_together(wholes[-1:], found)
@@ -88,6 +90,11 @@ def events_of(body: Body) -> list[Json]:
         event if isinstance(event, dict) else {"event": name, "data": event}
         for event, name in zip_longest(body.value, body.event_names, fillvalue="")
     ]
+
+
+def _unwrapped(event: Json, wrappers: Sequence[str]) -> Json:
+    inner = pick_all([event], wrappers)
+    return inner[0] if inner and len(event) == 1 else event
 
 
 def _put_together(events: list[Json], paths: AnswerFormat) -> Answer:

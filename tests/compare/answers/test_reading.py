@@ -59,3 +59,11 @@ def test_a_closing_event_with_no_output_does_not_empty_the_answer():
 )
 def test_another_services_response_is_no_answer(response):
     assert read(response) is None
+
+
+def test_bedrock_events_may_stand_under_their_names():
+    names = ("messageStart", "contentBlockDelta", "contentBlockDelta", "messageStop", "metadata")
+    saved = [{name: event} for name, event in zip(names, answers.bedrock_events(), strict=True)]
+    answer = compared(None, json.dumps(saved)).sections[0].replies.answers[1]
+    assert answer.text == TEXT
+    assert answer.usage.output == 7

@@ -1,12 +1,11 @@
-"""Looking up the paths that `providers.answer_format` describes."""
+"""Looking up the paths that `answer_format.py` describes."""
 
 import re
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from promptreview.formats.documents import Json
-
+Json: TypeAlias = Any
 _Step: TypeAlias = Callable[[Json], list[Json]]
 _STEP = re.compile(r"\[([^\]]*)\]|([^.\[]+)")
 _CONDITION = re.compile(r"([\w.]+)(!?=)(.*)")
