@@ -3,6 +3,7 @@
 
 python3 dev.py demo [--port N]
 python3 dev.py test [PYTEST ARGUMENTS]
+python3 dev.py frameworks    adds the SDKs and frameworks that some tests skip without
 """
 
 import os
@@ -18,6 +19,7 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 COMMANDS = {
     "demo": ("server", ["promptreview", "demo"]),
     "test": ("server,postgres,dev", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+    "frameworks": ("frameworks", ["pip", "check"]),
 }
 
 

@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from promptreview.recording.calls import Calls
+    from promptreview.recording.capture.asserting import assert_prompt
     from promptreview.recording.marks import label, lane, require, shape
     from promptreview.recording.recorder import record
 
 __version__ = "0.2.0"
-__all__ = ["Calls", "label", "lane", "record", "require", "shape"]
+__all__ = ["Calls", "assert_prompt", "label", "lane", "record", "require", "shape"]
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = {"Calls": "calls", "record": "recorder"}.get(name, "marks")
+    modules = {"Calls": "calls", "assert_prompt": "capture.asserting", "record": "recorder"}
+    module = modules.get(name, "marks")
     globals()[name] = getattr(import_module(f"{__name__}.recording.{module}"), name)
     return globals()[name]

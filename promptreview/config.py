@@ -37,6 +37,7 @@ class Settings:
     fixtures: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     builders: tuple[str, ...] = ()
+    capture: bool = False
     record_to: str = "fixtures"
     max_recordings: int = 200
     require_exit_coverage: bool = False

@@ -11,7 +11,7 @@ from email.utils import parsedate_to_datetime
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.pairing import endpoint, split_url
 from promptreview.compare.kinds import Kind
-from promptreview.formats.documents import Cassette, Document, Request
+from promptreview.formats.documents import Captured, Cassette, Document, Request
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
 
@@ -20,7 +20,7 @@ CHRONIC_COMMITS, CHRONIC_DRIFTS, CHRONIC_DAYS = 8, 3, 90
 
 
 def advice_on(document: Document) -> Iterator[Finding]:
-    if not isinstance(document, Cassette):
+    if not isinstance(document, Cassette) or isinstance(document, Captured):
         return
     requests = [interaction.request for interaction in document.interactions]
     bodies: dict[tuple[str, str], set[str]] = defaultdict(set)

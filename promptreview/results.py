@@ -14,6 +14,14 @@ from promptreview.hashing import sha256
 from promptreview.stored import from_stored
 
 FOLDER = ".promptreview"
+# Set for the suite that `rerecord` runs.
+RERECORDING = "PROMPTREVIEW_RERECORDING"
+# In place of a candidate's name: the fixture should go.
+DELETION = "deletion"
+
+
+def is_ci() -> bool:
+    return os.environ.get("CI", "").lower() not in ("", "0", "false")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ _POSITION = (
     "size",
     "hidden",
 )
+_ENTRY_NOUNS = {"cassette": "requests and responses", "requests": "requests"}
 _MOST_HIDDEN = 500
 _LONGEST_INPUT = 8000
 
@@ -86,7 +87,7 @@ def render_diff(
         "layouts": LAYOUTS,
         "index": (table := Index(panes)),
         "index_has_odd_ones": bool(table.odd_entries),
-        "entry_noun": "requests and responses" if comparison.kind == "cassette" else "entries",
+        "entry_noun": _ENTRY_NOUNS.get(comparison.kind, "entries"),
         "tokens": [] if sides.path == SETTINGS_PATH else token_lines([tokens_of(comparison)]),
         "recording": _recording(comparison.new or comparison.old),
     }

@@ -13,8 +13,9 @@ from promptreview.compare.kinds import Kind
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture
-from promptreview.formats.documents import Cassette, Document, Prompt, Unreadable
+from promptreview.formats.documents import Captured, Cassette, Document, Prompt, Unreadable
 from promptreview.recording import blind_spots
+from promptreview.recording.capture.orphans import orphans
 from promptreview.recording.matchers import BodyMatching
 from promptreview.recording.replay import is_recording
 from promptreview.results import Results, ResultStore
@@ -89,6 +90,16 @@ def _hygiene(
 ) -> Iterator[tuple[str, Finding]]:
     churn = Git(workspace.root).changes_per_file(hygiene.CHRONIC_DAYS)
     in_source = BodyMatching(workspace.root)
+    pinned = {
+        path: each.test
+        for path, each in documents.items()
+        if isinstance(each, Captured) and each.test
+    }
+    for path in orphans(workspace, pinned):
+        yield (
+            path,
+            Finding.of(Kind.TEST_GONE, pinned[path], "the test is gone, so delete its fixture"),
+        )
     for path, document in documents.items():
         findings = list(hygiene.advice_on(document))
         if (path in tests.opened and tests.opened[path].matches_body) or in_source.covers(path):

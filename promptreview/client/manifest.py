@@ -10,7 +10,7 @@ from promptreview.errors import PromptReviewError
 from promptreview.files import check_size, read_fixture
 from promptreview.hashing import git_oid, sha256
 from promptreview.paths import path_problem
-from promptreview.results import Results, ResultStore, Verdict
+from promptreview.results import DELETION, Results, ResultStore, Verdict
 
 _SHA1_LENGTH = 40
 
@@ -89,16 +89,20 @@ class Manifest:
     def add_results(self, results: Results, changed: list[str]) -> None:
         store = ResultStore(self.workspace.root)
         for path, verdict in results.verdicts.items():
-            if path not in self.fixtures:
-                continue
             on_disk = sha256(self._on_disk(path) or b"")
             if verdict.candidate == on_disk:
                 verdict = Verdict("matched", on_disk)  # Pulled since: this is what replay gave.
-            # Untouched on disk means that the committed file was tested, whatever its line ends.
-            is_committed = path not in changed and on_disk == verdict.sha256
-            self.fixtures[path]["replay"] = _replay(verdict, named=not is_committed)
-            is_current = verdict.candidate is not None and on_disk == verdict.sha256
-            if is_current and (candidate := store.candidate(str(verdict.candidate))):
+            if path in self.fixtures:
+                # If it is untouched, the committed file was tested, whatever its line ends.
+                is_committed = path not in changed and on_disk == verdict.sha256
+                self.fixtures[path]["replay"] = _replay(verdict, named=not is_committed)
+            if not verdict.candidate or on_disk != verdict.sha256:
+                continue
+            if verdict.candidate == DELETION:
+                self.propose(path, None)
+            elif self.workspace.settings.is_fixture(path) and (
+                candidate := store.candidate(verdict.candidate)
+            ):
                 self.propose(path, candidate)
         for path, played in results.played.items():
             if path in self.fixtures and not all(played):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import walk, write_atomically
-from promptreview.results import Results, ResultStore
+from promptreview.results import RERECORDING, Results, ResultStore
 
 _STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
@@ -106,7 +106,9 @@ def _signals_deferred() -> Iterator[list[int]]:
 def _run(command: list[str], received: list[int]) -> int:
     try:
         # A group of its own, so that no worker of the suite goes on writing after the restore.
-        process = subprocess.Popen(command, start_new_session=True)
+        process = subprocess.Popen(
+            command, start_new_session=True, env=os.environ | {RERECORDING: "1"}
+        )
     except OSError as error:
         raise PromptReviewError(f"cannot run {command[0]}: {error.strerror}") from None
     while process.poll() is None and not received:

@@ -18,7 +18,14 @@ from promptreview.compare.rules import Rules
 from promptreview.compare.unread import compare_unread, hide_the_rest
 from promptreview.errors import FormatError
 from promptreview.formats import answers
-from promptreview.formats.documents import Cassette, Document, Prompt, Snapshot, Unreadable
+from promptreview.formats.documents import (
+    Captured,
+    Cassette,
+    Document,
+    Prompt,
+    Snapshot,
+    Unreadable,
+)
 from promptreview.hashing import sha256
 
 _NO_FINDINGS = Edit.of(
@@ -133,6 +140,10 @@ def _keep_secrets_out(
 
 def _compare_documents(result: Comparison) -> bool:
     match result.old, result.new:
+        case Captured() as old, Captured() as new:
+            compare_cassettes(result, old, new)
+            if (names := [each.test or each.shared_fixture for each in (old, new)])[0] != names[1]:
+                result.hide("test", "the name of the test", *names)
         case Cassette() as old, Cassette() as new:
             compare_cassettes(result, old, new)
         case Snapshot() as old, Snapshot() as new:

@@ -90,6 +90,7 @@ class Kind(StrEnum):
     BODY_NOT_MATCHED = "body_not_matched", "info", Trait.ADVICE
     VERSION_MISSING = "version_missing", "info", Trait.ADVICE
     NEVER_PLAYED = "never_played", "info", Trait.ADVICE
+    TEST_GONE = "test_gone", "info", Trait.ADVICE
     STALE = "stale", "info", Trait.ADVICE
     CHRONIC = "chronic", "info", Trait.ADVICE
 

@@ -9,14 +9,22 @@ from promptreview.config import Settings
 from promptreview.credentials import streamed, texts
 from promptreview.credentials.blanking import blank, blank_file
 from promptreview.credentials.looks import known_keys
-from promptreview.credentials.places import in_document, in_value
+from promptreview.credentials.places import in_address_and_headers, in_document, in_value
 from promptreview.credentials.secret import Secret
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Cassette, Document
 from promptreview.hashing import sha256
 from promptreview.paths import glob_pattern
 
-__all__ = ["Secret", "blank", "blank_file", "find", "in_value", "known_keys"]
+__all__ = [
+    "Secret",
+    "blank",
+    "blank_file",
+    "find",
+    "in_address_and_headers",
+    "in_value",
+    "known_keys",
+]
 
 
 def find(path: str, data: bytes, document: Document, settings: Settings) -> list[Secret]:

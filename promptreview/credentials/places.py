@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from promptreview.credentials import looks, streamed, texts
 from promptreview.credentials.secret import Secret
-from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Snapshot
+from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Request, Snapshot
 
 # These names are too common to trust alone, so the value must look random as well.
 _LOOSE_NAMES = {"token", "secret"}
@@ -42,6 +42,10 @@ def in_document(document: Document) -> Iterator[Secret]:
         case Prompt() if document.kind == "prompt":
             yield from in_value("input", [document.input, document.state])
             yield from in_value("outputs", document.outputs)
+
+
+def in_address_and_headers(request: Request) -> list[Secret]:
+    return [*_in_url("", request.url), *_in_headers("", request.headers)]
 
 
 def _in_url(where: str, url: str) -> Iterator[Secret]:

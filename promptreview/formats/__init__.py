@@ -6,7 +6,16 @@ from dataclasses import replace
 
 from promptreview.charsets import to_text
 from promptreview.errors import FormatError, LimitError
-from promptreview.formats import answers, calls, cassettes, entries, jsontext, prompt, yamltext
+from promptreview.formats import (
+    answers,
+    calls,
+    captured,
+    cassettes,
+    entries,
+    jsontext,
+    prompt,
+    yamltext,
+)
 from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.documents import Cassette, Document, Json, Prompt, Snapshot, Unreadable
 from promptreview.formats.unread import COMMENTS
@@ -91,4 +100,5 @@ def _from_yaml(text: str) -> Document | None:
 
 
 def _from_value(value: Json) -> Prompt | Cassette | Snapshot | None:
-    return prompt.read(value) or cassettes.read(value) or calls.read(value) or answers.read(value)
+    readers = (captured.read, prompt.read, cassettes.read, calls.read, answers.read)
+    return next(filter(None, (read(value) for read in readers)), None)

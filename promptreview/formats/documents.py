@@ -110,6 +110,16 @@ class Cassette:
 
 
 @dataclass(frozen=True)
+class Captured(Cassette):
+    """The requests that a test sent, with no responses."""
+
+    kind: ClassVar[str] = "requests"
+    # One of these says who sent them.
+    test: str = ""
+    shared_fixture: str = ""
+
+
+@dataclass(frozen=True)
 class Call:
     name: str
     arguments: Json

@@ -35,6 +35,7 @@ MESSAGE = AnswerFormat(
 PROVIDER = Provider(
     system_keys=["system"],
     message_list_keys=["messages"],
+    inner_request_keys=["requests", "params"],
     request_keys=["model", "tools"],
     behaviour_headers=["anthropic-version", "anthropic-beta"],
     message_keys=["role"],

@@ -49,6 +49,7 @@ PROVIDER = Provider(
     system_keys=["system"],
     message_list_keys=["messages"],
     prompt_keys=["inputText"],
+    model_input_keys=["inputText"],
     request_keys=["toolConfig"],
     model_segments=["model"],
     behaviour_headers=[

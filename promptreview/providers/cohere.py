@@ -42,6 +42,7 @@ FIRST_CHAT = AnswerFormat(
 PROVIDER = Provider(
     system_keys=["preamble"],
     single_message_keys=["message"],
+    model_input_keys=["message", "texts", "documents"],
     prompt_keys=["message", "query"],
     answer_formats=[CHAT, FIRST_CHAT],
     optional_keys=["tool_plan", "citations", "documents", "search_queries", "search_results"],

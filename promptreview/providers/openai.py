@@ -87,6 +87,7 @@ PROVIDER = Provider(
     message_list_keys=["messages", "input"],
     single_message_keys=["input"],
     prompt_keys=["prompt", "input"],
+    model_input_keys=["prompt", "input"],
     request_keys=["model", "tools"],
     model_segments=["models", "engines"],
     behaviour_headers=["openai-beta"],

@@ -41,6 +41,10 @@ class Provider:
     single_message_keys: Sequence[str] = ()
     # The prompt of a request that is no chat, such as an embedding's input.
     prompt_keys: Sequence[str] = ()
+    # Beside a model's name, these show a request that is no chat to be for a model too.
+    model_input_keys: Sequence[str] = ()
+    # Keys under which a whole request, or a batch of them, is sent.
+    inner_request_keys: Sequence[str] = ()
     # Top-level keys that show an object to be a whole request, not just named outputs.
     request_keys: Sequence[str] = ()
     # Path segments that a model's name follows, as in /models/NAME.

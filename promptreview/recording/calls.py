@@ -19,7 +19,7 @@ from promptreview.hashing import sha256
 from promptreview.recording.codec.encoding import Encoder
 from promptreview.recording.turns import current_workspace, fixture_bytes
 from promptreview.reporting.describe import describe
-from promptreview.results import Results, ResultStore, Verdict
+from promptreview.results import Results, ResultStore, Verdict, is_ci
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Saved once, when the tests are over.
@@ -66,7 +66,7 @@ class Calls:
         now = fixture_bytes({"promptreview": VERSION, "calls": split_texts(calls)})
         updating = os.environ.get("PROMPTREVIEW_UPDATE") == "1"
         if not file.exists():
-            if os.environ.get("CI", "").lower() not in ("", "0", "false") and not updating:
+            if is_ci() and not updating:
                 raise AssertionError(
                     f"{path} is missing. Run the test on your own machine, and commit the snapshot."
                 )

@@ -1,9 +1,13 @@
-"""What a builder can say about its own work. Outside recording and replay these do nothing."""
+"""What a builder can say about its own work. In production these do nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from typing import TypeAlias
+
+# A lane's name, its text, and whether the machine supplies it.
+Mark: TypeAlias = tuple[str, str, bool]
 
 
 @dataclass
@@ -13,8 +17,7 @@ class Capture:
     parent: "Capture | None" = None
     replaying: bool = False
     label: str = ""
-    # Name, text, and whether the machine supplies it.
-    lanes: list[tuple[str, str, bool]] = field(default_factory=list)
+    lanes: list[Mark] = field(default_factory=list)
 
 
 class PreconditionMissing(BaseException):
@@ -23,6 +26,17 @@ class PreconditionMissing(BaseException):
 
 current: ContextVar[Capture | None] = ContextVar("promptreview.capture", default=None)
 current_shape: ContextVar[str] = ContextVar("promptreview.shape", default="")
+# Not a context variable: a test's marks count from whatever thread.
+_collectors: list[Callable[[Mark], None]] = []
+
+
+@contextmanager
+def collecting(collector: Callable[[Mark], None]) -> Iterator[None]:
+    _collectors.append(collector)
+    try:
+        yield
+    finally:
+        _collectors.remove(collector)
 
 
 def lane(name: str, text: str, *, machine: bool = False) -> str:
@@ -30,6 +44,8 @@ def lane(name: str, text: str, *, machine: bool = False) -> str:
 
     A lane that the `machine` supplies, such as today's date, only has to be present on replay.
     """
+    for collect in _collectors:
+        collect((name, text, machine))
     capture = current.get()
     while capture is not None:
         capture.lanes.append((name, text, machine))

@@ -1,11 +1,12 @@
 """Finding each marked lane in the outputs."""
 
 import json
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from promptreview.formats.documents import Json, LanedText, Span
+from promptreview.formats.documents import Json, LanedText, Span, map_spans, spans_of
 from promptreview.formats.jsontext import strings
 
 UNPLACED = "(lanes that are in no output)"
@@ -39,6 +40,23 @@ def place_lanes(outputs: dict[str, Json], lanes: list[Span]) -> dict[str, Json]:
     if unplaced:
         placed[UNPLACED] = LanedText.of([lanes[order] for order in sorted(unplaced)])
     return placed
+
+
+def keep_machine_text(recorded: Json, now: Json) -> Json:
+    """Otherwise two machines would propose two candidates for one change."""
+    texts: dict[str | None, deque[str]] = defaultdict(deque)
+    for _, text in strings(recorded):
+        for span in spans_of(text):
+            if span.machine:
+                texts[span.lane].append(span.text)
+    return map_spans(
+        now,
+        lambda span: (
+            span._replace(text=texts[span.lane].popleft())
+            if span.machine and texts[span.lane]
+            else span
+        ),
+    )
 
 
 def _forms(text: str) -> Iterator[str]:

@@ -39,13 +39,19 @@ def pytest_configure(config: pytest.Config) -> None:
         os.environ["PROMPTREVIEW_UPDATE"] = "1"
     if getattr(pytest, "version_tuple", ()) < _OLDEST_PYTEST:
         # Leaving the fixtures out in silence would look as if they had passed.
-        if workspace.settings.builders or config.getoption("promptreview"):
+        if (
+            workspace.settings.builders
+            or workspace.settings.capture
+            or config.getoption("promptreview")
+        ):
             raise pytest.UsageError(
-                "promptreview: replaying needs pytest 7.2 or later. Upgrade it, or pass "
+                "promptreview: capture and replay need pytest 7.2 or later. Upgrade it, or pass "
                 "`-p no:promptreview` and run `promptreview replay`"
             )
         return
+    from promptreview.recording.capture.plugin import Capturing
     from promptreview.recording.pytest_session import Session
 
     config.addinivalue_line("markers", "promptreview: replays a recorded prompt fixture")
     config.pluginmanager.register(Session(workspace, config), "promptreview-session")
+    config.pluginmanager.register(Capturing(workspace), "promptreview-capture")

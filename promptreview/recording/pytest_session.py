@@ -15,6 +15,7 @@ from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.recording.plays import PlayCounter, plays_of, settings_of
 from promptreview.results import Opened, Results, ResultStore, Verdict
+from promptreview.wording import count
 
 if TYPE_CHECKING:
     from promptreview.recording.replay import Replayer
@@ -53,6 +54,8 @@ class Session:
     def __init__(self, workspace: Workspace, config: pytest.Config) -> None:
         self._workspace, self._config = workspace, config
         self._results, self._plays = Results(), PlayCounter(workspace)
+        self._captured: dict[str, Verdict] = {}
+        self._written: set[str] = set()
         self._summary: list[str] = []
         self._failed = False
 
@@ -126,6 +129,11 @@ class Session:
             self._results.opened[path] = Opened(**opened)
         if result := getattr(report, "promptreview_verdict", None):
             self._results.verdicts[result[0]] = Verdict(**result[1])
+        for path, verdict, written in getattr(report, "promptreview_captured", ()):
+            if verdict:
+                self._captured[path] = Verdict(**verdict)
+            if written:
+                self._written.add(path)
         for path, played in getattr(report, "promptreview_played", {}).items():
             earlier = self._results.played.get(path, played)
             self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
@@ -135,7 +143,7 @@ class Session:
         if calls := sys.modules.get("promptreview.recording.calls"):
             calls.save_verdicts()
         results = self._results
-        if hasattr(self._config, "workerinput") or not (results.verdicts or results.opened):
+        if hasattr(self._config, "workerinput"):
             return
         stopped = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         results.cut_short |= stopped or bool(session.shouldfail)
@@ -150,11 +158,22 @@ class Session:
                 if each.verdict == "skipped"
             ]
             self._summary.append(summary_of(verdicts, results.coverage))
+        self._summary += self._capture_summary()
+        results.verdicts |= self._captured
         try:
-            ResultStore(self._workspace.root).save(results)
+            if results.verdicts or results.opened:
+                ResultStore(self._workspace.root).save(results)
         except OSError as error:
             # As in a read-only checkout. `upload` reports the verdicts that are missing.
             self._summary.append(f"could not save the results: {error}")
+
+    def _capture_summary(self) -> Iterator[str]:
+        kept = [each.verdict for path, each in self._captured.items() if path not in self._written]
+        if kept:
+            yield f"{kept.count('matched'):,} of {count(len(kept), 'captured fixture')} matched"
+        if self._written:
+            folder = self._workspace.settings.record_to
+            yield f"updated {count(len(self._written), 'fixture')} in {folder}. Next: commit"
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for line in self._summary:

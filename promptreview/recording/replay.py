@@ -3,7 +3,6 @@
 import shlex
 import sys
 import traceback
-from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,12 +20,13 @@ from promptreview.config import Workspace
 from promptreview.errors import FormatError, PromptReviewError
 from promptreview.files import read_fixture, write_atomically
 from promptreview.formats import jsontext
-from promptreview.formats.documents import Json, Prompt, Unreadable, map_spans, spans_of
+from promptreview.formats.documents import Prompt, Unreadable, map_spans
 from promptreview.formats.prompt import split_texts
 from promptreview.hashing import sha256
 from promptreview.recording import exits
 from promptreview.recording.calling import call
 from promptreview.recording.marks import PreconditionMissing
+from promptreview.recording.placing import keep_machine_text
 from promptreview.recording.registry import Builder, builders
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.turns import RECORDER, with_checksum
@@ -194,7 +194,7 @@ class Replayer:
             }
             outcome.fresh = with_checksum(
                 entry
-                | {"label": now.label, "outputs": _keep_machine_text(recorded.outputs, now.outputs)}
+                | {"label": now.label, "outputs": keep_machine_text(recorded.outputs, now.outputs)}
             )
 
     def _call(self, builder: Builder, recorded: Prompt) -> Prompt:
@@ -217,20 +217,3 @@ class Replayer:
                 prompt.outputs, lambda span: span._replace(text=self._scrubber.clean(span.text))
             ),
         )
-
-
-def _keep_machine_text(recorded: Json, now: Json) -> Json:
-    """Otherwise two machines would propose two candidates for one change."""
-    texts: dict[str | None, deque[str]] = defaultdict(deque)
-    for _, text in jsontext.strings(recorded):
-        for span in spans_of(text):
-            if span.machine:
-                texts[span.lane].append(span.text)
-    return map_spans(
-        now,
-        lambda span: (
-            span._replace(text=texts[span.lane].popleft())
-            if span.machine and texts[span.lane]
-            else span
-        ),
-    )

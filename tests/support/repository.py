@@ -77,6 +77,12 @@ class Repository:
     def pytest(self, *arguments, **variables):
         slow_plugins = (
             f"-pno:{name}"
-            for name in ("django", "schemathesis", "hypothesispytest", "cacheprovider")
+            for name in (
+                "django",
+                "schemathesis",
+                "hypothesispytest",
+                "cacheprovider",
+                "langsmith_plugin",
+            )
         )
         return self.python("-m", "pytest", *slow_plugins, *arguments, **variables)

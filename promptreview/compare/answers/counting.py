@@ -12,7 +12,7 @@ def tokens_of(result: Comparison) -> Tokens:
     prompts = [each for each in result.sections if each.kind == "prompt"]
     if result.kind == "cassette":
         return sum((_of_request(each) for each in prompts), Tokens())
-    return _estimated(prompts) if result.kind in ("prompt", "text") else Tokens()
+    return _estimated(prompts) if result.kind in ("prompt", "text", "requests") else Tokens()
 
 
 def _of_request(section: Section) -> Tokens:

@@ -22,7 +22,7 @@ from promptreview.compare.http.responses import compare_responses, without_maske
 from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.unread import compare_unread_of_interaction
-from promptreview.formats.documents import Cassette, Interaction
+from promptreview.formats.documents import Captured, Cassette, Interaction
 from promptreview.providers import KNOWN
 
 REQUEST_CHANGED_TOO = "the request changed too, so this may be your own doing"
@@ -190,7 +190,8 @@ def _unpaired(
     line, texts = request_line(request), request_texts(request)
     repeats = (line, *texts) in other.requests
     code = interaction.response.status if interaction.response else None
-    message = f"{verb}: {line} ({code or 'no response'})" + ", a repeated request" * repeats
+    status = "" if isinstance(result.new, Captured) else f" ({code or 'no response'})"
+    message = f"{verb}: {line}{status}" + ", a repeated request" * repeats
     finding = Finding.of(kind, section.name, message, "info" if repeats else None)
     # A later request of a conversation sends all the earlier ones again.
     own = [text for text in texts if text not in other.texts]

@@ -1,0 +1,1 @@
+"""Pinning the model requests that each test sends."""

@@ -1,0 +1,161 @@
+"""Holding what a test sent against its fixture."""
+
+import json
+import shlex
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from promptreview import formats
+from promptreview.compare.findings import Finding
+from promptreview.compare.http.cassettes import compare_cassettes
+from promptreview.compare.kinds import SEVERITIES, Trait, has_trait
+from promptreview.compare.result import Comparison
+from promptreview.compare.rules import Rules
+from promptreview.config import Settings, Workspace
+from promptreview.errors import FormatError, PromptReviewError
+from promptreview.files import check_size, read_fixture, write_atomically
+from promptreview.formats.documents import (
+    Captured,
+    Document,
+    Json,
+    Request,
+    Unreadable,
+)
+from promptreview.hashing import sha256
+from promptreview.recording.capture.masks import masks_to_paste
+from promptreview.recording.capture.seen import Seen, fixture_path
+from promptreview.recording.capture.writing import capture_bytes, entries_of
+from promptreview.recording.placing import keep_machine_text
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.reporting.describe import describe
+from promptreview.results import DELETION, ResultStore, Verdict, is_ci
+from promptreview.wording import count
+
+_MOST_FINDINGS = 5
+
+
+@dataclass
+class Checked:
+    path: str
+    verdict: Verdict | None = None
+    # Why the test fails.
+    lines: list[str] = field(default_factory=list)
+    written: bool = False
+
+
+class Checker:
+    def __init__(self, workspace: Workspace, *, update: bool) -> None:
+        self._workspace, self._update = workspace, update
+        self._scrubber = Scrubber.for_this_machine(workspace.root)
+        self._store = ResultStore(workspace.root)
+
+    def check(self, seen: Seen, rerun: str) -> Checked:
+        """`rerun` names the test for pytest's command line."""
+        path, recorded = self._recorded(seen)
+        if recorded is None and not seen.requests:
+            return Checked(path)
+        tested = sha256(recorded or b"")
+        try:
+            fresh, lines = self._compare(seen, path, recorded, update=self._update)
+        except PromptReviewError as error:
+            return Checked(path, Verdict("error", tested, str(error)), [f"{path}: {error}"])
+        if not lines:
+            return Checked(path, Verdict("matched", tested))
+        if self._update or (recorded is None and not is_ci()):
+            return self._write(path, fresh)
+        candidate = DELETION if fresh is None else self._store.save_candidate(fresh)
+        lines.append(
+            f"Next: if this is intended, run `pytest --promptreview-update {shlex.quote(rerun)}` "
+            "and commit. Or run `promptreview upload` to review it first."
+        )
+        return Checked(path, Verdict("differed", tested, candidate=candidate), lines)
+
+    def leave_alone(self, seen: Seen, *, skipped: bool) -> Checked:
+        """A test that stopped early sent only some of its requests, so nothing is written."""
+        path, recorded = self._recorded(seen)
+        if recorded is None:
+            return Checked(path)
+        if skipped:
+            return Checked(path, Verdict("skipped", sha256(recorded), "its test was skipped"))
+        checked = Checked(path, Verdict("error", sha256(recorded), "its test failed"))
+        with suppress(PromptReviewError):
+            if seen.requests:
+                checked.lines = self._compare(seen, path, recorded, update=False)[1]
+        return checked
+
+    def _recorded(self, seen: Seen) -> tuple[str, bytes | None]:
+        path = fixture_path(self._workspace.settings.record_to, seen.owner)
+        file = self._workspace.root / path
+        return path, read_fixture(file) if file.is_file() else None
+
+    def _compare(
+        self, seen: Seen, path: str, recorded: bytes | None, *, update: bool
+    ) -> tuple[bytes | None, list[str]]:
+        """The fixture as it should be now, and how it differs."""
+        settings = self._workspace.settings
+        if not settings.is_fixture(path):
+            raise PromptReviewError(
+                "`upload` would not send it. Add the folder `record_to` to the setting `fixtures`"
+            )
+        if not seen.requests:
+            return None, [f"{seen.owner} no longer sends a request to a model, but {path} has some"]
+        head = {"test" if seen.is_test else "shared_fixture": seen.owner}
+        entries = entries_of(seen, self._scrubber)
+        fresh = capture_bytes(head, entries)
+        check_size("the recording", len(fresh))
+        if recorded is None:
+            return fresh, [f"{path} is missing, and in CI it is not written"]
+        if recorded == fresh:
+            return fresh, []
+        old, new = formats.read(recorded, path), formats.read(fresh, path)
+        if not isinstance(new, Captured):
+            raise PromptReviewError(f"the requests cannot be recorded: {_cause(new)}")
+        if not isinstance(old, Captured):
+            return fresh, [f"{path} is unreadable: {_cause(old)}"]
+        findings = _findings(old, new, settings)
+        # Marks may come from code that runs once for all tests, so they alone fail no test.
+        if not findings or not (update or _findings(_unmarked(old), _unmarked(new), settings)):
+            return fresh, []
+        bodies = [each.request.body.value for each in old.interactions]
+        lines = [f"the requests differ from {path}", *_finding_lines(findings)]
+        if not update and (masks := masks_to_paste(settings, partial(_findings, old, new))):
+            lines += ["Only an id or a time differs. To hide it, put this into the settings:"]
+            lines += [f"    {mask}" for mask in masks]
+        return capture_bytes(head, keep_machine_text(bodies, entries)), lines
+
+    def _write(self, path: str, fresh: bytes | None) -> Checked:
+        file = self._workspace.root / path
+        if fresh is None:
+            file.unlink()
+            return Checked(path, written=True)
+        write_atomically(file, fresh)
+        return Checked(path, Verdict("matched", sha256(fresh)), written=True)
+
+
+def _cause(document: Document) -> str:
+    if isinstance(document, Unreadable):
+        return str(FormatError(document.cause, document.line))
+    return "it holds no captured requests"
+
+
+def _findings(old: Captured, new: Captured, settings: Settings) -> list[Finding]:
+    result = Comparison(Rules(settings))
+    compare_cassettes(result, old, new)
+    findings = (each for each in result.findings if not has_trait(each.kind, Trait.IN_LANE_TABLE))
+    return sorted(findings, key=lambda each: SEVERITIES.index(each.severity))
+
+
+def _unmarked(captured: Captured) -> Captured:
+    def plain(request: Request) -> Request:
+        value: Json = json.loads(json.dumps(request.body.value))
+        return replace(request, body=replace(request.body, value=value))
+
+    interactions = (replace(each, request=plain(each.request)) for each in captured.interactions)
+    return replace(captured, interactions=tuple(interactions))
+
+
+def _finding_lines(findings: list[Finding]) -> list[str]:
+    lines = [line for finding in findings[:_MOST_FINDINGS] for line in describe(finding)]
+    more = len(findings[_MOST_FINDINGS:])
+    return [*lines, f"and {count(more, 'more finding')}"] if more else lines

@@ -1,0 +1,62 @@
+"""What a test sent, as the bytes of its fixture."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+from promptreview import credentials
+from promptreview.compare.chat.parts import is_chat, parts_of
+from promptreview.compare.http.requests import request_line
+from promptreview.formats.captured import ASSERTED
+from promptreview.formats.documents import Json, Request, Span, map_spans
+from promptreview.formats.prompt import VERSION, split_texts
+from promptreview.providers import KNOWN
+from promptreview.recording.capture.seen import Seen
+from promptreview.recording.placing import place_lanes
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.turns import fixture_bytes
+
+
+def entries_of(seen: Seen, scrubber: Scrubber) -> list[Json]:
+    """Each distinct request once, in an order that timing and retries cannot change."""
+    marks = dict.fromkeys(
+        (str(text), str(name), machine) for name, text, machine in seen.lanes if text
+    )
+    lanes = [Span(*mark) for mark in marks]
+    entries = [_entry(request, lanes, scrubber) for request in seen.requests]
+    distinct = {json.dumps(entry): entry for entry in entries}
+    return [
+        distinct[text] for text in sorted(distinct, key=lambda text: _order(distinct[text], text))
+    ]
+
+
+def capture_bytes(head: dict[str, str], entries: list[Json]) -> bytes:
+    return fixture_bytes({"promptreview": VERSION, **head, "requests": split_texts(entries)})
+
+
+def _entry(request: Request, lanes: Sequence[Span], scrubber: Scrubber) -> Json:
+    found = [
+        *credentials.in_address_and_headers(request),
+        *credentials.in_value("", request.body.value),
+    ]
+    clean = partial(scrubber.clean, secrets=tuple(secret.value for secret in found))
+    body = map_spans(request.body.value, lambda span: span._replace(text=clean(span.text)))
+    if lanes:
+        # A lane that is not in this request may be in another.
+        body = place_lanes(
+            {"body": body}, [each._replace(text=clean(each.text)) for each in lanes]
+        )["body"]
+    headers = {
+        name: clean(value)
+        for name, value in sorted(request.headers.items())
+        if name in KNOWN.behaviour_headers
+    }
+    entry = {} if request.url == ASSERTED else {"endpoint": clean(request_line(request))}
+    return entry | ({"headers": headers} if headers else {}) | {"body": body}
+
+
+def _order(entry: Json, text: str) -> tuple[str, int, str]:
+    """The turns of one conversation start with the same question, and grow."""
+    parts = parts_of(entry["body"]) if is_chat(entry["body"]) else []
+    question = next((part.text for part in parts if part.family == "user"), "")
+    return question, len(parts), text
