@@ -12,15 +12,33 @@ if TYPE_CHECKING:
     from promptreview.recording.capture.asserting import assert_prompt
     from promptreview.recording.marks import label, lane, require, shape
     from promptreview.recording.recorder import record
+    from promptreview.recording.world import agiven, given
 
 __version__ = "0.2.0"
-__all__ = ["Calls", "assert_prompt", "label", "lane", "record", "require", "shape"]
+# The module in `recording` of each name that is not in `marks`.
+_MODULES = {
+    "Calls": "calls",
+    "agiven": "world",
+    "assert_prompt": "capture.asserting",
+    "given": "world",
+    "record": "recorder",
+}
+__all__ = [
+    "Calls",
+    "agiven",
+    "assert_prompt",
+    "given",
+    "label",
+    "lane",
+    "record",
+    "require",
+    "shape",
+]
 
 
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = {"Calls": "calls", "assert_prompt": "capture.asserting", "record": "recorder"}
-    module = modules.get(name, "marks")
+    module = _MODULES.get(name, "marks")
     globals()[name] = getattr(import_module(f"{__name__}.recording.{module}"), name)
     return globals()[name]

@@ -38,6 +38,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     builders: tuple[str, ...] = ()
     capture: bool = False
+    setup: tuple[str, ...] = ()
     record_to: str = "fixtures"
     max_recordings: int = 200
     require_exit_coverage: bool = False

@@ -15,6 +15,7 @@ from fixtures_app.views.access import ProjectRequest
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
+from promptreview.formats.prompt import split_given
 from promptreview.paths import SETTINGS_PATH
 from promptreview.reporting.tokens import token_lines
 from promptreview.wording import shorten
@@ -104,6 +105,8 @@ def _without_types(value: Json) -> Json:
     match value:
         case {"$object": _, "fields": inner} | {"$enum": _, "value": inner}:
             return _without_types(inner)
+        case {"$raised": str(error), "args": arguments}:
+            return {f"raised {error.rpartition(':')[2]}": _without_types(arguments)}
         case dict() if len(value) == 1 and next(iter(value)).startswith("$"):
             return _without_types(*value.values())
         case dict():
@@ -116,10 +119,12 @@ def _without_types(value: Json) -> Json:
 def _recording(document: object) -> dict[str, str] | None:
     if not isinstance(document, Prompt) or not (document.builder or document.input is not None):
         return None
-    values = {name: getattr(document, name) for name in ("input", "state")}
+    state, givens = split_given(document.state)
+    # A name that was asked for once needs no list around its result.
+    given = {name: results[0] if len(results) == 1 else results for name, results in givens.items()}
     shown = {
         name: shorten(pretty(_without_types(value)), _LONGEST_INPUT)
-        for name, value in values.items()
+        for name, value in {"input": document.input, "state": state, "given": given}.items()
         if value
     }
     return {"builder": document.builder, "label": document.label, **shown}

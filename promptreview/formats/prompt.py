@@ -26,6 +26,24 @@ def name_outputs(result: Json) -> dict[str, Json]:
     return result if isinstance(result, dict) and result else {"output": result}
 
 
+def given_key(name: str) -> str:
+    """A given's results are stored as state, so that every release compares, shows and keeps them."""
+    return f"given({name})"
+
+
+def split_given(state: Json) -> tuple[Json, dict[str, list[Json]]]:
+    """The state at entry, and the results of each given by its name."""
+    if not isinstance(state, dict):
+        return state, {}
+    givens = {
+        key.removeprefix("given(")[:-1]: results
+        for key, results in state.items()
+        if key.startswith("given(") and key.endswith(")") and isinstance(results, list)
+    }
+    keys = set(map(given_key, givens))
+    return {key: item for key, item in state.items() if key not in keys}, givens
+
+
 def check_version(value: dict[str, Json]) -> None:
     version = value["promptreview"]
     if type(version) is not int or version < 1:

@@ -10,23 +10,39 @@ from functools import cache
 from typing import Any
 
 from promptreview.formats.documents import Json, Prompt
+from promptreview.formats.jsontext import compact
+from promptreview.formats.prompt import split_given
+from promptreview.recording import world
 from promptreview.recording.codec.decoding import Decoder, loaded_class
 from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.frameworks import MadeUp
 from promptreview.recording.codec.kinds import UnrecordableError
+from promptreview.recording.givens import GivenPlayer
 from promptreview.recording.marks import Capture, current
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.state import with_state
+from promptreview.recording.stopping import Stopper
 from promptreview.recording.turns import is_generator, outputs_of, self_parameter
 
 
 def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, dict[str, Json]]:
     """The label and the outputs that the builder gives now."""
+    state, givens = split_given(recorded.state or {})
+    stopper = Stopper()
+    with stopper.reporting(), world.replaying(GivenPlayer(givens, scrubber, stopper).result_of):
+        return _call(builder, recorded, state, scrubber)
+
+
+def _call(
+    builder: Builder, recorded: Prompt, state: Json, scrubber: Scrubber
+) -> tuple[str, dict[str, Json]]:
     decoder = Decoder(scrubber.restore)
     bound = _bind(builder, recorded.input or {}, decoder)
     capture = Capture(replaying=True)
     items: list[Json] | None = [] if is_generator(builder) else None
-    encoder = Encoder(scrubber.clean, plain=True)
+    made_up = MadeUp(cache(lambda: compact([recorded.input, recorded.state])))
+    encoder = Encoder(scrubber.clean, plain=True, made_up=made_up)
 
     def collect(item: object) -> None:
         assert items is not None
@@ -36,7 +52,7 @@ def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, d
         async for item in generator:
             collect(item)
 
-    with with_state(builder, decoder.decode(recorded.state or {})):
+    with with_state(builder, decoder.decode(state)):
         token = current.set(capture)
         try:
             result = builder.function(*bound.args, **bound.kwargs)
@@ -53,7 +69,7 @@ def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, d
         finally:
             current.reset(token)
         # Before the state is restored, since the result may be that very state.
-        return str(capture.label), outputs_of(result, items, capture, scrubber.clean)
+        return str(capture.label), outputs_of(result, items, capture, scrubber.clean, made_up)
 
 
 def _run(coroutine: Coroutine[Any, Any, Any]) -> Any:

@@ -42,4 +42,5 @@ def summary_of(verdicts: list[Verdict], coverage: dict[str, Any]) -> str:
     pieces = [f"{outcomes.count('matched'):,} of {len(outcomes):,} matched"]
     if "skipped" in outcomes:
         pieces.append(f"{outcomes.count('skipped'):,} skipped")
-    return "; ".join([*pieces, f"{sum(recorded)} of {count(len(recorded), 'exit')} recorded"])
+    pieces.append(f"{sum(recorded)} of {count(len(recorded), 'exit')} recorded")
+    return "; ".join(pieces) + " (returns only; branches and templates are not measured)"

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from promptreview.recording.givens import GivenLog
 
 # A lane's name, its text, and whether the machine supplies it.
 Mark: TypeAlias = tuple[str, str, bool]
 
 
-@dataclass
+@dataclass(eq=False)
 class Capture:
     """One call of a builder."""
 
@@ -18,6 +21,14 @@ class Capture:
     replaying: bool = False
     label: str = ""
     lanes: list[Mark] = field(default_factory=list)
+    # Only while it is recorded.
+    givens: "GivenLog | None" = None
+
+    def chain(self) -> Iterator["Capture"]:
+        """This call, and the calls that it is nested in."""
+        yield self
+        if self.parent is not None:
+            yield from self.parent.chain()
 
 
 class PreconditionMissing(BaseException):

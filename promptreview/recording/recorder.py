@@ -9,6 +9,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast, overload
 
 from promptreview.errors import PromptReviewError
+from promptreview.recording import world
 from promptreview.recording.marks import Capture, current
 from promptreview.recording.registry import Builder, builders
 
@@ -55,7 +56,7 @@ class _Call:
     def __init__(self, builder: Builder, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         parent = current.get()
         self._builder = builder
-        self._capture = Capture(parent, replaying=parent is not None and parent.replaying)
+        self._capture = Capture(parent, replaying=world.is_replaying())
         self._turn = None
         if _is_on() and not self._capture.replaying:
             with self._errors_logged():
@@ -63,12 +64,14 @@ class _Call:
                 from promptreview.recording.turns import Turn
 
                 self._turn = Turn(builder, args, kwargs)
+                self._capture.givens = self._turn.givens
 
     @contextmanager
     def running(self) -> Iterator[None]:
         token = current.set(self._capture)
         try:
-            yield
+            with world.recording(self._capture):
+                yield
         finally:
             current.reset(token)
 

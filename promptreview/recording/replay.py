@@ -29,13 +29,15 @@ from promptreview.recording.marks import PreconditionMissing
 from promptreview.recording.placing import keep_machine_text
 from promptreview.recording.registry import Builder, builders
 from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.setup import run_setup
 from promptreview.recording.turns import RECORDER, with_checksum
 from promptreview.reporting.describe import describe
 from promptreview.results import ResultStore, Verdict
 
 _MISSING_ATTRIBUTE = (
-    ". An ignored value is None on replay, and an attribute added since the recording is missing:"
-    " give it a default on the class, or delete the fixture and record again"
+    ". An ignored value is None on replay: read it inside promptreview.given. An attribute added"
+    " since the recording is missing: give it a default on the class, or delete the fixture and"
+    " record again"
 )
 
 
@@ -88,7 +90,7 @@ class Replayer:
 
     @cached_property
     def builders(self) -> dict[str, Builder]:
-        """Imports the configured modules, which are the only imports that replay makes."""
+        """Runs `setup` and imports the configured modules. Replay makes no other imports."""
         root, settings = self._workspace.root, self._workspace.settings
         check_masks(settings)
         sys.path[:0] = [
@@ -96,12 +98,14 @@ class Replayer:
             for each in (root, root / "src")
             if each.is_dir() and str(each) not in sys.path
         ]
+        run_setup(settings.setup)
         for module in settings.builders:
             try:
                 import_module(module)
             except Exception as error:
                 raise PromptReviewError(
-                    f"cannot import {module}, named in `builders`: {error!r}"
+                    f"cannot import {module}, named in `builders`: {error!r}. "
+                    'If something must run first, name it in `setup`, as in setup = "django:setup"'
                 ) from error
         prefixes = tuple(module + end for module in settings.builders for end in ".:")
         return {
@@ -171,7 +175,8 @@ class Replayer:
             )
             outcome.reason = (
                 f"nondeterministic: two calls with this input gave two outputs. {place}. "
-                "Declare what it reads with state=[…], or mark that lane machine=True"
+                "Read what varies inside promptreview.given(name, function), declare it with "
+                "state=[…], or mark that lane machine=True"
             )
             return
         outcome.findings = self._findings(recorded, now)

@@ -18,15 +18,19 @@ from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size, write_atomically
 from promptreview.formats import prompt
-from promptreview.formats.documents import Json, Prompt, Span
+from promptreview.formats.documents import Json, Prompt, Span, map_spans
+from promptreview.formats.jsontext import compact
 from promptreview.hashing import sha256
 from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.frameworks import MadeUp
 from promptreview.recording.codec.kinds import UnrecordableError, fields_of
+from promptreview.recording.givens import GivenLog
 from promptreview.recording.marks import Capture, current_shape
 from promptreview.recording.placing import place_lanes
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.state import read_state
+from promptreview.recording.twins import Likeness, likenesses
 
 RECORDER = "python"
 logger = logging.getLogger("promptreview")
@@ -58,12 +62,16 @@ def self_parameter(builder: Builder) -> str | None:
 
 
 def outputs_of(
-    result: Any, items: list[Json] | None, capture: Capture, clean: Callable[[str], str]
+    result: Any,
+    items: list[Json] | None,
+    capture: Capture,
+    clean: Callable[[str], str],
+    made_up: MadeUp,
 ) -> dict[str, Json]:
     """`items` are what a generator yielded, already encoded."""
-    encoder = Encoder(clean, plain=True)
+    encoder = Encoder(clean, plain=True, made_up=made_up)
     if items is None:
-        named = fields_of(result) or result
+        named = made_up.without(type(result), fields_of(result) or {}) or result
         is_named = isinstance(named, dict) and named and all(isinstance(key, str) for key in named)
         outputs = {
             name: encoder.encode(item, f"the output {name}")
@@ -110,22 +118,29 @@ class Turn:
         self._builder = builder
         self._workspace, self._scrubber = current_workspace()
         self._secrets: tuple[str, ...] = ()
+        self.givens = GivenLog(self._scrubber)
         self._items: list[Json] | None = [] if is_generator(builder) else None
         # Encoded now, before the builder can change any of it.
         self._entry = self._at_entry(args, kwargs)
         if secrets := tuple(secret.value for secret in credentials.in_value("", self._entry)):
             self._secrets = secrets
             self._entry = self._at_entry(args, kwargs)
+        self._made_up = MadeUp(lambda: compact([self._entry, self.givens.results()]))
 
     def add_item(self, item: object) -> None:
         assert self._items is not None
-        self._items.append(Encoder(self._clean, plain=True).encode(item, "a yielded item"))
+        encoder = Encoder(self._clean, plain=True, made_up=self._made_up)
+        self._items.append(encoder.encode(item, "a yielded item"))
 
     def save(self, result: object, capture: Capture) -> None:
-        outputs = outputs_of(result, self._items, capture, self._clean)
-        data = with_checksum(self._entry | {"label": str(capture.label), "outputs": outputs})
+        entry = self._entry | {"state": self._entry["state"] | self.givens.as_state()}
+        if entry != self._entry:
+            # What one value shows to be a secret may stand in another, without a name.
+            entry = map_spans(entry, lambda span: span._replace(text=self._clean(span.text)))
+        outputs = outputs_of(result, self._items, capture, self._clean, self._made_up)
+        data = with_checksum(entry | {"label": str(capture.label), "outputs": outputs})
         check_size("the recording", len(data))
-        settings, entry = self._workspace.settings, self._entry
+        settings = self._workspace.settings
         folder = (
             self._workspace.root / settings.record_to / _slug(self._builder.name.replace(":", "."))
         )
@@ -134,6 +149,8 @@ class Turn:
         with _exclusively(folder):
             existing = [each.name for each in os.scandir(folder) if each.name.endswith(".json")]
             known = next((each for each in existing if each.endswith(f"{name}.json")), None)
+            if not known and _update_twin([folder / each for each in sorted(existing)], data):
+                return
             if not known and len(existing) >= settings.max_recordings:
                 raise PromptReviewError(
                     f"it has {settings.max_recordings} recordings already; "
@@ -143,7 +160,7 @@ class Turn:
             _write(folder / (known or f"{words or 'turn'}-{name}.json"), data, self._builder)
 
     def _clean(self, text: str) -> str:
-        return self._scrubber.clean(text, self._secrets)
+        return self._scrubber.clean(text, (*self._secrets, *self.givens.secrets))
 
     def _at_entry(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Json]:
         builder, signature = self._builder, inspect.signature(self._builder.function)
@@ -181,6 +198,25 @@ def _slug(text: str) -> str:
     return re.sub(r"[^\w.]+", "-", text).strip("-.")
 
 
+def _update_twin(files: list[Path], data: bytes) -> bool:
+    """Whether one of the files is this turn but for chance. If it is out of date, it is rewritten."""
+    document = formats.read(data)
+    if not isinstance(document, Prompt):
+        return False
+    now, recorded = Likeness.of(document), likenesses(files)
+    twin = next((file for file, each in recorded.items() if now.repeats(each)), None)
+    if twin is None:
+        # One that this process has seen is as the code writes it now, so it took another branch.
+        outdated = (
+            file for file, each in recorded.items() if now.succeeds(each) and file not in _seen
+        )
+        if (twin := next(outdated, None)) is None:
+            return False
+        write_atomically(twin, data)
+    _seen.add(twin)
+    return True
+
+
 def _write(file: Path, data: bytes, builder: Builder) -> None:
     repeated = file in _seen
     _seen.add(file)
@@ -196,7 +232,7 @@ def _write(file: Path, data: bytes, builder: Builder) -> None:
             if repeated:
                 logger.warning(
                     "promptreview: %s is nondeterministic: for the input of %s, %s: %s. "
-                    "Declare what it reads with state=[…]",
+                    "Read what varies inside promptreview.given, or declare it with state=[…]",
                     builder.name,
                     file.name,
                     findings[0].where,

@@ -37,7 +37,10 @@ def test_the_examples_fixtures_are_what_the_recorder_writes_and_every_exit_is_re
         "cache hit",
         "skill turn",
     }
-    assert example.promptreview("replay").stdout == "5 of 5 matched; 3 of 3 exits recorded\n"
+    assert example.promptreview("replay").stdout == (
+        "5 of 5 matched; 3 of 3 exits recorded "
+        "(returns only; branches and templates are not measured)\n"
+    )
 
 
 def test_a_cache_hit_keeps_its_cache_and_its_label_is_asserted(example):

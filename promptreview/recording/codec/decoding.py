@@ -14,10 +14,12 @@ from types import MemberDescriptorType
 from typing import Any
 
 from promptreview.formats.documents import Json
+from promptreview.recording.codec.frameworks import LeftOut
 from promptreview.recording.codec.kinds import (
     COLLECTIONS,
     FACTORIES,
     MAPPINGS,
+    RAISED,
     SCALARS,
     UnrecordableError,
     is_model,
@@ -47,6 +49,8 @@ class Decoder:
                     f"{value[tag]} is no dataclass, pydantic model or named tuple"
                 )
             return self.instance(kind, value)
+        if tag == RAISED:
+            return self._error(loaded_class(value[tag]), value)
         return self._tagged(tag, self.decode(value[tag]), value)
 
     def instance(self, kind: Any, value: dict[str, Json]) -> Any:
@@ -76,6 +80,9 @@ class Decoder:
             }
         elif any(name.startswith("__") for name in fields):
             raise UnrecordableError("a field's name cannot start with two underscores")
+        elif value.get("partial"):
+            names = (field.name for field in dataclasses.fields(kind))
+            fields = {name: LeftOut(f"{kind.__name__}.{name}") for name in names} | fields
         elif dataclasses.is_dataclass(kind):
             # A field added since the recording gets its default, as it would for any caller.
             for field in dataclasses.fields(kind):
@@ -89,6 +96,15 @@ class Decoder:
             else:
                 vars(instance)[name] = item  # Not through a property, whose setter would run.
         return instance
+
+    def _error(self, kind: type, value: dict[str, Json]) -> Exception:
+        if not issubclass(kind, Exception):
+            raise UnrecordableError(f"{value[RAISED]} is no exception")
+        arguments = self.decode(value["args"])
+        error = kind.__new__(kind, *arguments)
+        error.args = error.args or tuple(arguments)
+        vars(error).update({name: self.decode(item) for name, item in value["fields"].items()})
+        return error
 
     def _tagged(self, tag: str, content: Any, value: dict[str, Json]) -> Any:
         if tag in SCALARS:

@@ -5,15 +5,18 @@ import logging
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable
+from contextlib import suppress
 from enum import Enum
 from typing import Any
 
 from promptreview import limits
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact
+from promptreview.recording.codec.frameworks import MadeUp, data_fields
 from promptreview.recording.codec.kinds import (
     FACTORIES,
     MAPPINGS,
+    RAISED,
     SCALARS,
     UnrecordableError,
     attributes_of,
@@ -30,9 +33,16 @@ class Encoder:
     """With `plain`, for outputs, which are compared and never rebuilt, so classes are left out."""
 
     def __init__(
-        self, clean: Callable[[str], str], *, plain: bool = False, ignore: tuple[str, ...] = ()
+        self,
+        clean: Callable[[str], str],
+        *,
+        plain: bool = False,
+        ignore: tuple[str, ...] = (),
+        remedy: str = "",
+        made_up: MadeUp | None = None,
     ) -> None:
-        self._clean, self._plain, self._ignore = clean, plain, ignore
+        self._clean, self._plain, self._ignore, self._remedy = clean, plain, ignore, remedy
+        self._made_up = made_up or MadeUp()
 
     def encode(self, value: Any, where: str, depth: int = 0) -> Json:
         kind = type(value)
@@ -53,7 +63,7 @@ class Encoder:
             )
         if (fields := fields_of(value)) is not None:
             return (
-                self._fields(fields, where, depth)
+                self._fields(self._made_up.without(kind, fields), where, depth)
                 if self._plain
                 else self.instance(value, where, depth)
             )
@@ -82,7 +92,26 @@ class Encoder:
         # Attributes as well as fields: `__post_init__` may have set some, and is not run again.
         fields = value._asdict() if is_named_tuple(kind) else attributes_of(value)
         fields = {name: item for name, item in fields.items() if name != "__orig_class__"}
-        return encoded | {"fields": self._fields(fields, where, depth)}
+        try:
+            return encoded | {"fields": self._fields(fields, where, depth)}
+        except UnrecordableError:
+            if not (names := data_fields(kind)):
+                raise
+        data = {name: fields[name] for name in names if name in fields}
+        return encoded | {"fields": self._fields(data, where, depth), "partial": True}
+
+    def error(self, error: Exception, where: str) -> Json:
+        """Errors often hold a connection or a response. The builder still gets their text."""
+        # An OSError keeps its file's name out of `args`.
+        arguments = error.__reduce__()[1] if isinstance(error, OSError) else error.args
+        encoded = {RAISED: self._class_name(type(error), where), "args": [self._clean(str(error))]}
+        with suppress(UnrecordableError):
+            encoded["args"] = self.encode(list(arguments), where)
+        fields = {}
+        for name, item in vars(error).items():
+            with suppress(UnrecordableError):
+                fields[name] = self.encode(item, where)
+        return encoded | {"fields": fields}
 
     def _fields(self, fields: dict[str, Any], where: str, depth: int) -> Json:
         return {
@@ -153,7 +182,11 @@ class Encoder:
         remedy = "Use plain data, a dataclass or a pydantic model"
         if not self._plain:
             name = where.partition("[")[0]
-            remedy += f', or, if the builder never uses it, pass ignore=["{name}"] to @record'
+            remedy += (
+                f'. Or pass ignore=["{name}"] to @record, and read what the builder needs of it '
+                "inside promptreview.given(name, function). Or set `capture = true` to pin the "
+                "request that is sent"
+            )
         return UnrecordableError(
-            f"{where} is a {kind.__name__}, which cannot be recorded. {remedy}"
+            f"{where} is a {kind.__name__}, which cannot be recorded. {self._remedy or remedy}"
         )

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from promptreview.errors import PromptReviewError
 from promptreview.formats.documents import Json
 
+RAISED = "$raised"
 FACTORIES = {each.__name__: each for each in (list, dict, set, int, float, str)}
 COLLECTIONS: dict[str, Any] = {"$tuple": tuple, "$set": set, "$frozenset": frozenset}
 MAPPINGS: dict[str, Any] = {"$dict": dict, "$ordered_dict": OrderedDict, "$counter": Counter}

@@ -1,0 +1,143 @@
+"""The results of one call's `given`s: noted while it is recorded, and handed out on replay."""
+
+import asyncio
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from promptreview import credentials
+from promptreview.formats.documents import Json
+from promptreview.formats.prompt import given_key
+from promptreview.recording.codec.decoding import Decoder
+from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.kinds import RAISED, UnrecordableError
+from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.stopping import Stopper
+from promptreview.wording import count
+
+_PLAIN_DATA = (
+    "Have the function return plain data, a dataclass or a pydantic model: list(…) of a generator, "
+    "list(….values()) of a query, the fields of a model instance. Await an async function with "
+    "promptreview.agiven. Or set `capture = true` to pin the request that is sent"
+)
+
+
+@dataclass
+class Place:
+    """One call of `given`."""
+
+    name: str
+    asker: object
+    # Tasks start in the order of their making, so their first calls have a fixed order.
+    opens_a_task: bool
+    finished: bool = False
+    result: Json = None
+
+
+class GivenLog:
+    """Nothing in here raises into the product. A problem waits for `as_state`."""
+
+    def __init__(self, scrubber: Scrubber) -> None:
+        self.secrets: list[str] = []
+        self._scrubber = scrubber
+        self._places: list[Place] = []
+        self._askers: set[object] = set()
+        self._problems: list[Exception] = []
+
+    def begin(self, name: str) -> Place:
+        task = None
+        with suppress(RuntimeError):
+            task = asyncio.current_task()
+        place = Place(
+            name, task or threading.current_thread(), bool(task) and task not in self._askers
+        )
+        self._askers.add(place.asker)
+        self._places.append(place)
+        return place
+
+    def returned(self, place: Place, result: object) -> None:
+        self._finish(place, lambda encoder: encoder.encode(result, given_key(place.name)))
+
+    def raised(self, place: Place, error: Exception) -> None:
+        self._finish(place, lambda encoder: encoder.error(error, given_key(place.name)))
+
+    def refuse(self, reason: str) -> None:
+        self._problems.append(UnrecordableError(reason))
+
+    def results(self) -> list[Json]:
+        return [place.result for place in self._places]
+
+    def as_state(self) -> dict[str, Json]:
+        """Each name's results, in the order of the calls."""
+        if self._problems:
+            raise self._problems[0]
+        by_name: dict[str, list[Place]] = defaultdict(list)
+        for place in self._places:
+            by_name[place.name].append(place)
+        for name, places in by_name.items():
+            _check(name, places)
+        return {
+            self._clean(given_key(name)): [place.result for place in by_name[name]]
+            for name in sorted(by_name)
+        }
+
+    def _finish(self, place: Place, encode: Callable[[Encoder], Json]) -> None:
+        """Encoded now, before the builder can change the result."""
+        encoder = Encoder(self._clean, remedy=_PLAIN_DATA)
+        try:
+            place.result = encode(encoder)
+            if found := list(credentials.in_value("", {place.name: place.result})):
+                self.secrets += [secret.value for secret in found]
+                place.result = encode(encoder)
+        except Exception as error:
+            self._problems.append(error)
+        place.finished = True
+
+    def _clean(self, text: str) -> str:
+        return self._scrubber.clean(text, tuple(self.secrets))
+
+
+def _check(name: str, places: list[Place]) -> None:
+    if not all(place.finished for place in places):
+        raise UnrecordableError(f"given({name!r}) was cancelled, or ran past the end of the call")
+    has_order = len({each.asker for each in places}) == 1 or all(
+        each.opens_a_task for each in places
+    )
+    if not has_order and any(each.result != places[0].result for each in places):
+        raise UnrecordableError(
+            f"given({name!r}) gave different results to several threads or tasks, so replay could "
+            f'not tell whose is whose. Give each its own name, as in f"{name} {{key}}"'
+        )
+
+
+class GivenPlayer:
+    def __init__(
+        self, results: dict[str, list[Json]], scrubber: Scrubber, stopper: Stopper
+    ) -> None:
+        self._results, self._scrubber, self._stopper = results, scrubber, stopper
+        self._asked: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def result_of(self, name: str) -> Any:
+        name = self._scrubber.clean(name)
+        results = self._results.get(name, [])
+        with self._lock:
+            index = self._asked[name]
+            self._asked[name] += 1
+        if index >= len(results):
+            lack = f"only {count(len(results), 'result')}" if results else "no result"
+            self._stopper.stop(
+                f"the recording has {lack} for given({name!r}). "
+                "Record this turn again, or delete the fixture"
+            )
+        recorded = results[index]
+        try:
+            result = Decoder(self._scrubber.restore).decode(recorded)
+        except Exception as error:
+            self._stopper.stop(f"given({name!r}) cannot be replayed: {error}")
+        if isinstance(recorded, dict) and RAISED in recorded:
+            raise result
+        return result

@@ -1,0 +1,107 @@
+"""The clock and random ids make no duplicates, and hide no other turn."""
+
+import uuid
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+CLOCK = """
+TEXT, WAY = "It is ", False
+@record
+def build():
+    now = promptreview.given("now", lambda: NOW)
+    closed = getattr(now, "hour", 0) > 18
+    if WAY:
+        promptreview.label("closed" if closed else "open")
+    return f"{TEXT}{now}." + " We are closed." * closed
+"""
+MORNING = datetime(2026, 3, 30, 9, 5, 1, 123456, tzinfo=UTC)
+MORNINGS = [MORNING + timedelta(days, 61 * days, days) for days in range(5)]
+
+
+@pytest.fixture
+def new_process(monkeypatch):
+    return lambda: monkeypatch.setattr("promptreview.recording.turns._seen", set())
+
+
+@pytest.mark.parametrize(
+    "spelled",
+    [
+        lambda now: now,
+        datetime.date,
+        datetime.isoformat,
+        datetime.timestamp,
+        lambda now: int(now.timestamp() * 1000),
+        lambda now: f"{now:%H:%M}",
+        lambda now: f"{now:%A, %d %B %Y at %I:%M %p %Z}",
+        lambda now: {
+            "id": uuid.uuid4(),
+            "created": now,
+            "age": now - MORNING.replace(microsecond=0),
+        },
+    ],
+)
+def test_the_clock_makes_one_recording_and_leaves_it_alone(product, new_process, spelled):
+    module, contents = product.load(CLOCK), set()
+    for module.NOW in map(spelled, MORNINGS):
+        module.build()
+        contents |= {file.read_bytes() for file in product.files}
+        new_process()
+    assert len(contents) == 1
+    assert product.verdicts() == ["matched"]
+
+
+@pytest.mark.parametrize(
+    "results",
+    [(3, 4), ("room 2021", "room 2022"), ({"due": "2026-01-02"}, {"due": "2026-01-03"})],
+)
+def test_numbers_and_dates_in_data_are_not_taken_for_the_clock(product, results):
+    module = product.load(CLOCK)
+    for module.NOW in results:
+        module.build()
+    assert len(product.files) == 2
+
+
+def test_a_branch_that_the_clock_takes_is_another_turn(product):
+    module = product.load(CLOCK)
+    for module.NOW in (*MORNINGS, MORNING.replace(hour=20), MORNING.replace(hour=21)):
+        module.build()
+    assert product.verdicts() == ["matched"] * 2
+
+
+def test_a_labelled_branch_is_kept_when_a_later_process_takes_another(product, new_process):
+    module = product.load(CLOCK)
+    module.WAY = True
+    for module.NOW in (MORNING, MORNING.replace(hour=20)):
+        module.build()
+        new_process()
+    assert product.verdicts() == ["matched"] * 2
+
+
+def test_a_time_that_a_test_chose_is_never_overwritten_by_another(product, new_process):
+    module = product.load(CLOCK)
+    for hour in (9, 20):
+        module.NOW = MORNING.replace(hour=hour, microsecond=0)
+        module.build()
+        new_process()
+    assert product.verdicts() == ["matched"] * 2
+
+
+def test_recording_after_an_edit_rewrites_the_same_file(product, new_process):
+    module = product.load(CLOCK)
+    module.NOW = MORNINGS[0]
+    module.build()
+    before = product.files
+    new_process()
+    module.TEXT, module.NOW = "The time is ", MORNINGS[1]
+    module.build()
+    assert product.files == before
+    assert product.verdicts() == ["matched"]
+
+
+@pytest.mark.parametrize(("key", "turns"), [("request_id", 1), ("traceId", 1), ("order_id", 3)])
+def test_among_arguments_only_the_ids_of_a_run_are_chance(product, key, turns):
+    module = product.load("@record\ndef build(context):\n    return str(context)")
+    for _ in range(3):
+        module.build({key: uuid.uuid4().hex})
+    assert product.verdicts() == ["matched"] * turns
