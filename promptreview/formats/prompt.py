@@ -27,7 +27,7 @@ def name_outputs(result: Json) -> dict[str, Json]:
 
 
 def given_key(name: str) -> str:
-    """A given's results are stored as state, so that every release compares, shows and keeps them."""
+    """Results are stored as state, so that every release compares, shows and keeps them."""
     return f"given({name})"
 
 

@@ -199,7 +199,7 @@ def _slug(text: str) -> str:
 
 
 def _update_twin(files: list[Path], data: bytes) -> bool:
-    """Whether one of the files is this turn but for chance. If it is out of date, it is rewritten."""
+    """Whether one of the files is this turn but for chance. An outdated one is rewritten."""
     document = formats.read(data)
     if not isinstance(document, Prompt):
         return False

@@ -1,4 +1,4 @@
-"""`given`: what a builder reads from the world is kept in its recording, and replayed from there."""
+"""`given`: what a builder reads from the world is kept in its recording, for replay."""
 
 import threading
 from collections.abc import Awaitable, Callable, Iterator

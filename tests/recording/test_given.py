@@ -261,7 +261,8 @@ def test_a_secret_in_a_result_never_reaches_the_disk(product, load):
 @record
 def build(note):
     early = given("early", lambda: "use {password}")
-    return note + early + str(given("row", lambda: {{"password": "{password}", "text": "{SECRET}"}}))
+    row = given("row", lambda: {{"password": "{password}", "text": "{SECRET}"}})
+    return note + early + str(row)
 """).build(f"is {password} ")
     stored = product.files[0].read_text()
     assert password not in stored

@@ -37,7 +37,7 @@ def new_process(monkeypatch):
         lambda now: {
             "id": uuid.uuid4(),
             "created": now,
-            "age": now - MORNING.replace(microsecond=0),
+            "age": now - datetime(2020, 1, 1, tzinfo=UTC),
         },
     ],
 )
