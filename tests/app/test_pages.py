@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -163,3 +164,18 @@ def test_the_number_of_queries_does_not_grow_with_changes_or_runs(ci, browsing):
 
     ci.baseline({str(n): "" for n in range(60)})
     assert queries(10) == queries(60)
+
+
+def test_the_change_page_shows_given_values_apart_from_the_state(ci, browsing):
+    raised = {"$raised": "shop.models:Order.DoesNotExist", "args": [], "fields": {}}
+    state = {"TONE": "dry", "given(orders)": [["<b>kettle"]], "given(last)": [raised]}
+    fixture = {"promptreview": 1, "builder": "app:build", "state": state}
+    old, new = (json.dumps(fixture | {"outputs": {"text": text}}) for text in "ab")
+    ci.baseline({"turn.json": old})
+    run = ci.propose({"turn.json": new})
+    page = browsing.get(f"{run['url']}changes/{ci.change(run).pk}/").text
+    at_entry, given = page.split("State at entry")[1].split("Given during the call")
+    assert "dry" in at_entry
+    assert "kettle" not in at_entry
+    assert "&lt;b&gt;kettle" in given
+    assert "raised Order.DoesNotExist" in given

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.skipif(
 LANGCHAIN = """
 import uuid
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
+from langchain_core.messages.content import create_text_block
 from langchain_core.prompt_values import ChatPromptValue
 from promptreview import record
 
@@ -32,7 +33,7 @@ def build(history):
 
 @record
 def single(question):
-    return HumanMessage(question, id=str(uuid.uuid4()))
+    return HumanMessage([create_text_block(question)], id=str(uuid.uuid4()))
 
 def ask(question):
     build(exchange(question))
@@ -124,3 +125,10 @@ def test_a_part_of_the_context_that_is_not_recorded_is_named_on_replay(repositor
     record(repository, PYDANTIC_AI.replace("{ctx.prompt}", "{ctx.model.model_name}"))
     said = repository.promptreview("replay").stdout
     assert "the builder reads RunContext.model, which is not recorded" in said
+
+
+def test_an_id_that_the_model_reads_is_still_compared(repository):
+    order = "3f2b8c1e-9d4a-4b6f-8a2c-5e7d1f0a9b3c"
+    record(repository, LANGCHAIN.replace('{"order": 7}', f'{{"order_id": "{order}"}}'))
+    repository.edit("app.py", order, order.replace("3f", "4f"))
+    assert repository.promptreview("replay").stdout.count("differed: ") == 2

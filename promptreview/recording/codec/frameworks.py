@@ -64,15 +64,21 @@ class MadeUp:
     def without(self, kind: type, fields: dict[str, Any]) -> dict[str, Any]:
         if not any(is_of_a_framework(f"{base.__module__}:") for base in kind.__mro__):
             return fields
-        steady = {name: self._steady(name, value) for name, value in fields.items()}
-        if isinstance(calls := steady.get("tool_calls"), list):
-            steady["tool_calls"] = [
-                self._without_call_id(call) if isinstance(call, dict) else call for call in calls
-            ]
-        return steady
+        return {name: self._field(name, value) for name, value in fields.items()}
 
-    def _without_call_id(self, call: dict[str, Any]) -> dict[str, Any]:
-        return call | {"id": self._steady("tool_call_id", call["id"])} if "id" in call else call
+    def _field(self, name: str, value: object) -> object:
+        """Never a tool's arguments or a text: the model reads those, ids and all."""
+        if name in ABOUT_A_RUN and isinstance(value, dict):
+            return {key: self._steady(str(key), item) for key, item in value.items()}
+        if name in ("tool_calls", "content") and isinstance(value, list):
+            return [self._block(item, is_call=name == "tool_calls") for item in value]
+        return self._steady(name, value)
+
+    def _block(self, block: object, *, is_call: bool) -> object:
+        if not isinstance(block, dict) or "id" not in block:
+            return block
+        is_call |= "args" in block or "input" in block
+        return block | {"id": self._steady("tool_call_id" if is_call else "id", block["id"])}
 
     def _steady(self, name: str, value: object) -> object:
         if name == "timestamp" and isinstance(value, datetime) and value.microsecond:
