@@ -30,7 +30,7 @@ from promptreview.recording.placing import place_lanes
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.state import read_state
-from promptreview.recording.twins import Likeness, likenesses
+from promptreview.recording.twins import Twins
 
 RECORDER = "python"
 logger = logging.getLogger("promptreview")
@@ -147,9 +147,11 @@ class Turn:
         # Not sorted: the order of a dictionary can change the prompt.
         name = sha256(json.dumps(entry).encode())[:12]
         with _exclusively(folder):
-            existing = [each.name for each in os.scandir(folder) if each.name.endswith(".json")]
-            known = next((each for each in existing if each.endswith(f"{name}.json")), None)
-            if not known and _update_twin([folder / each for each in sorted(existing)], data):
+            existing = [each for each in os.scandir(folder) if each.name.endswith(".json")]
+            known = next(
+                (each.name for each in existing if each.name.endswith(f"{name}.json")), None
+            )
+            if not known and _update_twin(existing, data):
                 return
             if not known and len(existing) >= settings.max_recordings:
                 raise PromptReviewError(
@@ -198,19 +200,16 @@ def _slug(text: str) -> str:
     return re.sub(r"[^\w.]+", "-", text).strip("-.")
 
 
-def _update_twin(files: list[Path], data: bytes) -> bool:
+def _update_twin(files: list[os.DirEntry[str]], data: bytes) -> bool:
     """Whether one of the files is this turn but for chance. An outdated one is rewritten."""
     document = formats.read(data)
     if not isinstance(document, Prompt):
         return False
-    now, recorded = Likeness.of(document), likenesses(files)
-    twin = next((file for file, each in recorded.items() if now.repeats(each)), None)
-    if twin is None:
+    twins = Twins(document, files)
+    if (twin := twins.repeated()) is None:
         # One that this process has seen is as the code writes it now, so it took another branch.
-        outdated = (
-            file for file, each in recorded.items() if now.succeeds(each) and file not in _seen
-        )
-        if (twin := next(outdated, None)) is None:
+        twin = next((file for file in twins.replaceable() if file not in _seen), None)
+        if twin is None:
             return False
         write_atomically(twin, data)
     _seen.add(twin)

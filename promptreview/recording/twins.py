@@ -5,6 +5,7 @@ A file is named by all of its input, so its twins have other names, and are foun
 
 import calendar
 import json
+import os
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -39,59 +40,71 @@ class _Given(NamedTuple):
     is_time: bool
 
 
-class Likeness(NamedTuple):
-    """A recording without what differs by chance."""
+class _Turn(NamedTuple):
+    """What a builder was handed and which way it took, without what differs by chance."""
 
     entry: str
     # By name, and by the number of the call.
     givens: dict[tuple[str, int], _Given]
-    label: str
-    outputs: str
 
     @classmethod
-    def of(cls, prompt: Prompt) -> "Likeness":
+    def of(cls, prompt: Prompt) -> "_Turn":
         state, givens = split_given(prompt.state)
+        entry = _steady([prompt.input, state or None])
         return cls(
-            _hash([prompt.builder, prompt.shape, _steady([prompt.input, state or None])]),
+            _hash([prompt.builder, prompt.shape, prompt.label, entry]),
             {
                 (name, index): _Given(_hash(_steady(result, loosely=True)), _is_time(result))
                 for name, results in givens.items()
                 for index, result in enumerate(results)
             },
-            prompt.label,
-            _hash(_wording(prompt.outputs)),
         )
 
-    def repeats(self, recorded: "Likeness") -> bool:
-        """Whether it adds nothing to `recorded`, which may hold givens that are no longer used."""
-        return (
-            (self.entry, self.label, self.outputs)
-            == (recorded.entry, recorded.label, recorded.outputs)
-            and self.givens.keys() <= recorded.givens.keys()
-            and all(
-                new == old or (new.is_time and old.is_time) for new, old in self._shared(recorded)
-            )
+    def is_like(self, other: "_Turn", *, at_any_time: bool = False) -> bool:
+        """A given that only one of them has was added to the code, or taken out."""
+        shared = (
+            (self.givens[key], other.givens[key]) for key in self.givens.keys() & other.givens
+        )
+        return self.entry == other.entry and all(
+            one == two or (at_any_time and one.is_time and two.is_time) for one, two in shared
         )
 
-    def succeeds(self, recorded: "Likeness") -> bool:
-        """Whether it is the same turn, so that other outputs or other givens mean other code."""
-        return (self.entry, self.label) == (recorded.entry, recorded.label) and all(
-            new == old for new, old in self._shared(recorded)
-        )
 
-    def _shared(self, other: "Likeness") -> list[tuple[_Given, _Given]]:
-        return [(self.givens[key], other.givens[key]) for key in self.givens.keys() & other.givens]
+class Twins:
+    """The files among `files` that hold the same turn as `prompt`."""
+
+    def __init__(self, prompt: Prompt, files: Iterable[os.DirEntry[str]]) -> None:
+        self._prompt, self._turn = prompt, _Turn.of(prompt)
+        turns = {file.path: _turn_in(file.path, file.stat().st_mtime_ns) for file in files}
+        self._twins = {
+            Path(path): turn
+            for path, turn in sorted(turns.items())
+            if turn and self._turn.is_like(turn, at_any_time=True)
+        }
+
+    def repeated(self) -> Path | None:
+        """One to which the prompt adds nothing."""
+        wording = _wording(self._prompt) if self._twins else None
+        for file, turn in self._twins.items():
+            recorded = _read(file) if self._turn.givens.keys() <= turn.givens.keys() else None
+            if recorded and _wording(recorded) == wording:
+                return file
+        return None
+
+    def replaceable(self) -> list[Path]:
+        """Not one at a time that somebody chose, since it may be there to test that time."""
+        return [file for file, turn in self._twins.items() if self._turn.is_like(turn)]
 
 
-def likenesses(files: Iterable[Path]) -> dict[Path, Likeness]:
-    found = {file: _read(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files}
-    return {file: likeness for file, likeness in found.items() if likeness}
+def _read(file: Path) -> Prompt | None:
+    document = formats.read(file.read_bytes(), file.name)
+    return document if isinstance(document, Prompt) else None
 
 
 @lru_cache(maxsize=4096)
-def _read(file: Path, *_version: int) -> Likeness | None:
-    document = formats.read(file.read_bytes(), file.name)
-    return Likeness.of(document) if isinstance(document, Prompt) else None
+def _turn_in(path: str, _modified: int) -> _Turn | None:
+    prompt = _read(Path(path))
+    return _Turn.of(prompt) if prompt else None
 
 
 def _hash(value: Json) -> str:
@@ -99,7 +112,7 @@ def _hash(value: Json) -> str:
     return sha256(json.dumps(value).encode())
 
 
-def _wording(outputs: Json) -> Json:
+def _wording(prompt: Prompt) -> str:
     """The outputs without whatever an id or the clock could have put there."""
 
     def without_chance(span: Span) -> Span:
@@ -108,7 +121,7 @@ def _wording(outputs: Json) -> Json:
             text = pattern.sub("", text)
         return span._replace(text=text)
 
-    return map_spans(_steady(outputs, loosely=True), without_chance)
+    return _hash(map_spans(_steady(prompt.outputs, loosely=True), without_chance))
 
 
 def _steady(value: Json, *, loosely: bool = False) -> Json:
