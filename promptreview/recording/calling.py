@@ -18,6 +18,7 @@ from promptreview.recording.codec.encoding import Encoder
 from promptreview.recording.codec.frameworks import MadeUp
 from promptreview.recording.codec.kinds import UnrecordableError
 from promptreview.recording.givens import GivenPlayer
+from promptreview.recording.guard import without_models
 from promptreview.recording.marks import Capture, current
 from promptreview.recording.registry import Builder, name_of
 from promptreview.recording.scrubbing import Scrubber
@@ -30,7 +31,8 @@ def call(builder: Builder, recorded: Prompt, scrubber: Scrubber) -> tuple[str, d
     """The label and the outputs that the builder gives now."""
     state, givens = split_given(recorded.state or {})
     stopper = Stopper()
-    with stopper.reporting(), world.replaying(GivenPlayer(givens, scrubber, stopper).result_of):
+    player = GivenPlayer(givens, scrubber, stopper)
+    with stopper.reporting(), without_models(stopper), world.replaying(player.result_of):
         return _call(builder, recorded, state, scrubber)
 
 

@@ -75,7 +75,9 @@ class Twins:
 
     def __init__(self, prompt: Prompt, files: Iterable[os.DirEntry[str]]) -> None:
         self._prompt, self._turn = prompt, _Turn.of(prompt)
-        turns = {file.path: _turn_in(file.path, file.stat().st_mtime_ns) for file in files}
+        turns = {
+            file.path: _turn_in(file.path, file.stat().st_mtime_ns, file.inode()) for file in files
+        }
         self._twins = {
             Path(path): turn
             for path, turn in sorted(turns.items())
@@ -102,7 +104,7 @@ def _read(file: Path) -> Prompt | None:
 
 
 @lru_cache(maxsize=4096)
-def _turn_in(path: str, _modified: int) -> _Turn | None:
+def _turn_in(path: str, *_version: int) -> _Turn | None:
     prompt = _read(Path(path))
     return _Turn.of(prompt) if prompt else None
 
