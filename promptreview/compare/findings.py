@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 from promptreview.compare.kinds import Kind, Severity
+
+Refactoring: TypeAlias = Literal["", "alone", "with edits"]
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Edit:
     above: str = ""
     # Its text was too long to store, so no card can show it.
     cut: bool = False
+    # If it is part of a refactoring: whether anything else changed in a fixture that has it.
+    refactoring: Refactoring = ""
     # Where in its fixture it occurs, such as the names of a snapshot file's entries.
     places: Sequence[str] = ()
     # On a card: how many fixtures have it in any context, and how often it occurs in this one.

@@ -12,6 +12,7 @@ from promptreview.compare.http.cassettes import (
 )
 from promptreview.compare.kinds import SEVERITIES, Kind
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
+from promptreview.compare.refactoring import mark_refactoring
 from promptreview.compare.renames import rename_edit
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.rules import Rules
@@ -66,6 +67,7 @@ def compare(
         result.note(_NO_FINDINGS)
     if old_path:
         result.note(rename_edit(old_path, path))
+    mark_refactoring(result)
     result.findings.sort(key=lambda finding: SEVERITIES.index(finding.severity))
     return result
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
@@ -37,10 +37,14 @@ class SharedEdit:
     def severity(self) -> Severity:
         return min((variant.severity for variant in self.variants), key=SEVERITIES.index)
 
+    @property
+    def is_refactoring(self) -> bool:
+        return bool(self.usual.refactoring)
+
 
 @dataclass(frozen=True)
 class Group(Generic[Member]):
-    """Edits that occur in exactly the same fixtures, or all that are only for information."""
+    """Edits that occur in exactly the same fixtures, or a refactoring, or all for information."""
 
     edits: list[SharedEdit]
     members: tuple[Member, ...]
@@ -61,46 +65,53 @@ class _Variant:
         if self.owners:
             above = edit.above if edit.above == self.edit.above else ""
             self.edit = replace(self.edit, above=above, times=self.edit.times + edit.times)
+        if edit.refactoring == "with edits":
+            self.edit = replace(self.edit, refactoring=edit.refactoring)
         self.owners.append(owner)
 
 
 def group_edits(edits: Mapping[Member, Iterable[Edit]]) -> list[Group[Member]]:
     """Each edit stands in one group. Urgent groups come first, then the large ones."""
     members = list(edits)
-    by_key: dict[str, dict[tuple[str, ...], _Variant]] = defaultdict(dict)
-    for position, own in enumerate(edits.values()):
-        for edit in own:
-            by_key[edit.key].setdefault(edit.shown, _Variant(edit)).add(edit, position)
-    by_owners: dict[tuple[int, ...], list[SharedEdit]] = defaultdict(list)
-    minor: list[SharedEdit] = []
-    with_minor: set[int] = set()
-    for variants in by_key.values():
-        for same in _by_sentence(list(variants.values())):
-            owners = tuple(sorted({owner for variant in same for owner in variant.owners}))
-            rarest_first = sorted((variant.edit for variant in same), key=lambda edit: edit.times)
-            shared = SharedEdit([replace(edit, fixtures=len(owners)) for edit in rarest_first])
-            if shared.severity == "info":
-                minor.append(shared)
-                with_minor.update(owners)
-            else:
-                by_owners[owners].append(shared)
-    if minor:
-        by_owners[tuple(sorted(with_minor))] += minor
-    groups = [
-        Group(
-            sorted(
-                shared,
-                key=lambda each: (SEVERITIES.index(each.severity), -each.fixtures, -each.times),
-            ),
-            tuple(members[owner] for owner in owners),
+    by_card: dict[Hashable, tuple[list[SharedEdit], set[int]]] = defaultdict(lambda: ([], set()))
+    for shared, owners in _shared(edits.values()):
+        card = (
+            "refactoring"
+            if shared.is_refactoring
+            else "info"
+            if shared.severity == "info"
+            else owners
         )
-        for owners, shared in by_owners.items()
+        by_card[card][0].append(shared)
+        by_card[card][1].update(owners)
+    groups = [
+        Group(sorted(shared, key=reading_order), tuple(members[owner] for owner in sorted(owners)))
+        for shared, owners in by_card.values()
     ]
     return sorted(groups, key=urgent_first)
 
 
-def urgent_first(group: Group[Member]) -> tuple[int, int]:
-    return SEVERITIES.index(group.severity), -len(group.members)
+def urgent_first(group: Group[Member]) -> tuple[int, bool, int]:
+    """A real edit comes before the refactoring that it hides in."""
+    return SEVERITIES.index(group.severity), group.edits[0].is_refactoring, -len(group.members)
+
+
+def reading_order(edit: SharedEdit) -> tuple[int, bool, int, int]:
+    return SEVERITIES.index(edit.severity), edit.is_refactoring, -edit.fixtures, -edit.times
+
+
+def _shared(edits: Iterable[Iterable[Edit]]) -> Iterator[tuple[SharedEdit, tuple[int, ...]]]:
+    """Each distinct edit, with the positions of the members that have it."""
+    by_key: dict[tuple[str, bool], dict[tuple[str, ...], _Variant]] = defaultdict(dict)
+    for position, own in enumerate(edits):
+        for edit in own:
+            variants = by_key[edit.key, bool(edit.refactoring)]
+            variants.setdefault(edit.shown, _Variant(edit)).add(edit, position)
+    for variants in by_key.values():
+        for same in _by_sentence(list(variants.values())):
+            owners = tuple(sorted({owner for variant in same for owner in variant.owners}))
+            rarest_first = sorted((variant.edit for variant in same), key=lambda edit: edit.times)
+            yield SharedEdit([replace(edit, fixtures=len(owners)) for edit in rarest_first]), owners
 
 
 def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:

@@ -25,6 +25,8 @@ class Trait(Flag):
     ADVICE = auto()
     # It stands on cards, and is no finding.
     CARD_ONLY = auto()
+    # It is about how a prompt is built or kept, so the prompt itself may be unchanged.
+    NOT_SENT = auto()
 
 
 class Kind(StrEnum):
@@ -47,9 +49,9 @@ class Kind(StrEnum):
     OUTPUT_ADDED = "output_added", "review"
     VALUE_CHANGED = "value_changed", "review"
     LABEL_CHANGED = "label_changed", "review"
-    INPUT_CHANGED = "input_changed", "review"
-    STATE_CHANGED = "state_changed", "review"
-    BUILDER_CHANGED = "builder_changed", "review"
+    INPUT_CHANGED = "input_changed", "review", Trait.NOT_SENT
+    STATE_CHANGED = "state_changed", "review", Trait.NOT_SENT
+    BUILDER_CHANGED = "builder_changed", "review", Trait.NOT_SENT
 
     REQUEST_CHANGED = "request_changed", "review"
     ATTACHMENT_CHANGED = "attachment_changed", "review", Trait.MUST_BE_OPENED
@@ -80,8 +82,8 @@ class Kind(StrEnum):
     SECRET = "secret", "urgent"
     UNREADABLE = "unreadable", "urgent"
     NOT_COMPARED = "not_compared", "review", Trait.WHOLE_FILE | Trait.MUST_BE_OPENED
-    FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY
-    NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY
+    FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT
+    NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY | Trait.NOT_SENT
 
     BLIND_SPOT = "blind_spot", "info", Trait.ADVICE
     KNOWN_BLIND_SPOT = "known_blind_spot", "info", Trait.ADVICE

@@ -5,6 +5,7 @@ from promptreview.compare.chat.parts import is_chat
 from promptreview.compare.chat.structure import reordered_properties
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
+from promptreview.compare.refactoring import compare_inputs
 from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.text.comparing import (
     compare_text,
@@ -40,8 +41,7 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         (Kind.INPUT_CHANGED, "input", old.input, new.input),
         (Kind.STATE_CHANGED, "state", old.state, new.state),
     ):
-        for pair in unequal_values(*masked(result, name, old_value, new_value), name):
-            result.report_value(kind, pair.path, pair)
+        compare_inputs(result, kind, name, *masked(result, name, old_value, new_value))
     if old.header != new.header:
         result.hide("header", "the snapshot's header", old.header, new.header)
     if old.shape != new.shape:

@@ -6,8 +6,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from promptreview.compare.findings import Edit
-from promptreview.compare.groups import SharedEdit
-from promptreview.compare.kinds import SEVERITIES, Kind, Severity, Trait, has_trait
+from promptreview.compare.groups import SharedEdit, reading_order
+from promptreview.compare.kinds import Kind, Severity, Trait, has_trait
 from promptreview.compare.text.invisible import printable, quote
 from promptreview.wording import count, shorten
 
@@ -35,6 +35,8 @@ class Line(NamedTuple):
 
 def heading(edits: Sequence[SharedEdit]) -> str:
     """For a card: its first kind of edit, and how much more there is."""
+    if all(edit.is_refactoring for edit in edits):
+        return _refactoring(edits)
     if len(edits) > 1 and all(edit.severity == "info" for edit in edits):
         return f"{count(len(edits), 'change')} for information"
     first = _by_topic(edits)[0]
@@ -56,13 +58,32 @@ def overview(edits: Iterable[SharedEdit]) -> list[Line]:
 
 def _by_topic(edits: Iterable[SharedEdit]) -> list[list[SharedEdit]]:
     topics: dict[tuple[str, ...], list[SharedEdit]] = defaultdict(list)
-    for edit in sorted(
-        edits, key=lambda each: (SEVERITIES.index(each.severity), -each.fixtures, -each.times)
-    ):
+    for edit in sorted(edits, key=reading_order):
         usual = edit.usual
-        is_listed = _is_listed(usual)
-        topics[usual.kind, edit.severity, "" if is_listed else usual.title].append(edit)
+        topic = usual.kind, edit.severity, "" if _is_listed(usual) else usual.title
+        topics[() if edit.is_refactoring else topic].append(edit)
     return list(topics.values())
+
+
+def _refactoring(edits: Sequence[SharedEdit]) -> str:
+    what = "Refactored"
+    if all(has_trait(edit.usual.kind, Trait.CARD_ONLY) for edit in edits):
+        what = "Renamed" if all(edit.severity == "info" for edit in edits) else "Moved"
+    if all(each.refactoring == "alone" for edit in edits for each in edit.variants):
+        return f"{what}, and the prompts are unchanged"
+    return f"{what}, with other edits beside it"
+
+
+def _tell_refactoring(edits: list[SharedEdit], room: int) -> str:
+    """A new builder or input says more than the new path that follows from it."""
+    named = [edit for edit in edits if not has_trait(edit.usual.kind, Trait.CARD_ONLY)]
+    names = [
+        _briefly(edit.usual) if len(edit.variants) == 1 else printable(edit.usual.title)
+        for edit in named
+    ]
+    if not named:
+        return _refactoring(edits)
+    return f"{_refactoring(edits)} ({_list(names, room)})"
 
 
 def _is_listed(edit: Edit) -> bool:
@@ -76,6 +97,8 @@ def _has_notes(edit: Edit) -> bool:
 
 def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
     usual = topic[0].usual
+    if usual.refactoring:
+        return _tell_refactoring(topic, room)
     are_equally_common = len({(edit.fixtures, edit.times) for edit in topic}) == 1
     how_often = (
         _how_often(topic) if counted and (are_equally_common or not _is_listed(usual)) else ""
