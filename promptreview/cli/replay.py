@@ -1,12 +1,20 @@
 import argparse
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from promptreview.cli.terminal import say
+from promptreview.cli.terminal import say, say_all
 from promptreview.config import Workspace
-from promptreview.errors import PromptReviewError
+from promptreview.errors import FormatError, PromptReviewError
+from promptreview.formats import jsontext
+from promptreview.formats.documents import Json
+from promptreview.recording.carrying.moving import carry_over
+from promptreview.recording.carrying.rewriting import Answers
 from promptreview.recording.coverage import coverage_of, summary_of
-from promptreview.recording.replay import Outcome, Replayer, find_recordings
+from promptreview.recording.outcomes import Outcome
+from promptreview.recording.replay import Replayer, find_recordings
+from promptreview.reporting.runs import Styled
 from promptreview.results import Results, ResultStore
 from promptreview.wording import count
 
@@ -21,7 +29,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--update",
         action="store_true",
-        help="rewrite the fixtures that differ; they still need approval",
+        help="rewrite the fixtures that differ or are conflicted; they still need approval",
+    )
+    parser.add_argument(
+        "--carry-over",
+        action="store_true",
+        help="move the fixtures to a builder, parameter, class or field that was renamed or moved",
+    )
+    parser.add_argument(
+        "--rename",
+        metavar="OLD=NEW",
+        action="append",
+        default=[],
+        type=_assignment,
+        help="with --carry-over: a name's successor, or none to drop a parameter or field",
+    )
+    parser.add_argument(
+        "--set",
+        metavar="NAME=VALUE",
+        action="append",
+        default=[],
+        type=_assignment,
+        help="with --carry-over: the value of a new parameter or field, as JSON or as text",
     )
 
 
@@ -33,26 +62,86 @@ def run(options: argparse.Namespace) -> int:
             f"no recorded fixtures found in {workspace.root}. Decorate a builder with "
             "@promptreview.record, and run your product with PROMPTREVIEW_RECORD=1"
         )
-    results = replay_all(workspace, files, update=options.update)
+    if (options.rename or options.set) and not options.carry_over:
+        raise PromptReviewError("--rename and --set need --carry-over")
+    answers = Answers(dict(options.rename), {name: _value(text) for name, text in options.set})
+    if options.carry_over:
+        files = _carry_over(workspace, files, answers)
+    results = replay_all(workspace, files, update=options.update, answers=answers)
     ResultStore(workspace.root).save(results)
     return conclude(results)
 
 
-def replay_all(workspace: Workspace, files: list[Path], *, update: bool = False) -> Results:
-    replayer, results = Replayer(workspace, update=update), Results()
-    shown = updated = 0
+def _assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not name or not sign:
+        raise argparse.ArgumentTypeError(f"{text!r} needs a name and an equals sign")
+    return name, value
+
+
+def _value(text: str) -> Json:
+    if text == "VALUE":
+        raise PromptReviewError("put the value in the place of VALUE, as JSON or as text")
+    try:
+        return jsontext.loads(text)
+    except FormatError:
+        return text
+
+
+def _carry_over(workspace: Workspace, files: list[Path], answers: Answers) -> list[Path]:
+    replayer = Replayer(workspace, answers=answers)
+    carried = carry_over(workspace, replayer, files)
+    for number, outcome in enumerate(carried.edited):
+        _say_outcome(
+            replace(outcome, verdict="matched", updated=True), in_full=number < _MOST_IN_FULL
+        )
+    for file, reason in carried.failed.items():
+        say(f"not carried over: {workspace.name(file)}: {reason}", "failed")
+    for step, times in carried.steps.items():
+        say(f"In {count(times, 'fixture')}, {step}.")
+    if carried.removed:
+        say(f"Removed {count(carried.removed, 'old fixture')} whose turn another fixture records.")
+    if carried.moved:
+        edited = f"differ in {len(carried.edited):,}" if carried.edited else "are unchanged"
+        say(
+            f"Carried over {count(carried.moved, 'fixture')}; the prompts {edited}. "
+            "Next: commit and push; they still need approval."
+        )
+    elif not carried.removed:
+        say("Carried over no fixture.")
+    return carried.files
+
+
+def replay_all(
+    workspace: Workspace, files: list[Path], *, update: bool = False, answers: Answers | None = None
+) -> Results:
+    replayer, results = Replayer(workspace, update=update, answers=answers), Results()
+    shown = updated = resolved = 0
+    # A refactoring or a merge breaks many fixtures in one way, which is said once.
+    by_cause: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for file in files:
         outcome = replayer.replay(file)
         results.verdicts[outcome.path] = replayer.verdict(outcome)
         updated += outcome.updated
-        if outcome.verdict != "matched" or outcome.updated:
+        resolved += outcome.resolved
+        if outcome.verdict == "error" and outcome.next_step:
+            by_cause[tuple(outcome.lines())].append(outcome.path)
+        elif outcome.verdict != "matched" or outcome.updated:
             shown += 1
             _say_outcome(
                 outcome,
                 in_full=shown <= _MOST_IN_FULL
                 or (outcome.verdict != "differed" and not outcome.updated),
             )
-    if updated:
+    for lines, paths in by_cause.items():
+        say_all(Styled(f"error: {path}", "failed") for path in paths)
+        say_all([*(Styled(f"  {line}") for line in lines), Styled()])
+    if resolved:
+        say(
+            f"Rewrote {count(updated, 'fixture')}, {resolved:,} of them conflicted. Next: "
+            "`git add` them and go on with the merge or rebase; they still need approval."
+        )
+    elif updated:
         say(
             f"Rewrote {count(updated, 'fixture')}. Next: commit and push; they still need approval."
         )

@@ -1,7 +1,7 @@
 """Changes to how a prompt is built and where it is kept, told apart from changes to the prompt."""
 
-from dataclasses import replace
 import re
+from dataclasses import replace
 
 from promptreview.compare.findings import Edit, Finding, Refactoring
 from promptreview.compare.kinds import Kind, Trait, has_trait
@@ -112,5 +112,5 @@ def _with_given_renamed(old: dict[str, Json], new: dict[str, Json]) -> dict[str,
         case {"given": list(given), "fields": dict(fields)}, {"fields": dict(new_fields)} if (
             renames := _renames(fields, new_fields)
         ) and all(isinstance(name, str) for name in given):
-            return old | {"given": sorted(renames.get(name, name) for name in given)}
+            return old | {"given": sorted(str(renames.get(name, name)) for name in given)}
     return old

@@ -1,14 +1,13 @@
 """Calling each recorded builder again, and comparing what it gives with the fixture."""
 
-import shlex
 import sys
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any, Literal
 
 from promptreview import formats
 from promptreview.compare.chat.structure import reordered_properties
@@ -23,45 +22,28 @@ from promptreview.formats import jsontext
 from promptreview.formats.documents import Prompt, Unreadable, map_spans
 from promptreview.formats.prompt import split_texts
 from promptreview.hashing import sha256
-from promptreview.recording import exits
+from promptreview.recording import conflicts, exits
 from promptreview.recording.calling import call
+from promptreview.recording.carrying.advice import Advice, advised, where_to
+from promptreview.recording.carrying.guessing import Trial
+from promptreview.recording.carrying.places import Places
+from promptreview.recording.carrying.rewriting import Answers
+from promptreview.recording.carrying.successors import Fixture, Successors, function_in
 from promptreview.recording.marks import PreconditionMissing
+from promptreview.recording.outcomes import Outcome
 from promptreview.recording.placing import keep_machine_text
 from promptreview.recording.registry import Builder, builders
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.setup import run_setup
-from promptreview.recording.turns import RECORDER, with_checksum
-from promptreview.reporting.describe import describe
+from promptreview.recording.turns import RECORDER, load_fixture, with_checksum
 from promptreview.results import ResultStore, Verdict
 
+_SETUP_HINT = '. If something must run first, name it in `setup`, as in setup = "django:setup"'
 _MISSING_ATTRIBUTE = (
     ". An ignored value is None on replay: read it inside promptreview.given. An attribute added"
     " since the recording is missing: give it a default on the class, or delete the fixture and"
     " record again"
 )
-
-
-@dataclass
-class Outcome:
-    path: str
-    verdict: Literal["matched", "differed", "error", "skipped"]
-    tested: str
-    reason: str = ""
-    findings: list[Finding] = field(default_factory=list)
-    # The fixture as the builder would write it now.
-    fresh: bytes | None = None
-    exit: list[Any] | None = None
-    updated: bool = False
-
-    def lines(self) -> list[str]:
-        lines = [self.reason] if self.reason else []
-        lines += [line for finding in self.findings for line in describe(finding)]
-        if self.fresh and not self.updated:
-            lines.append(
-                "Next: if this is intended, run `promptreview replay --update "
-                f"{shlex.quote(self.path)}` and commit."
-            )
-        return lines
 
 
 def is_recording(file: Path, workspace: Workspace) -> bool:
@@ -82,8 +64,10 @@ def find_recordings(workspace: Workspace, paths: Sequence[Path]) -> list[Path]:
 
 
 class Replayer:
-    def __init__(self, workspace: Workspace, *, update: bool = False) -> None:
-        self._workspace, self._update = workspace, update
+    def __init__(
+        self, workspace: Workspace, *, update: bool = False, answers: Answers | None = None
+    ) -> None:
+        self._workspace, self._update, self._answers = workspace, update, answers or Answers()
         self._scrubber = Scrubber.for_this_machine(workspace.root)
         self._rules = Rules(workspace.settings)
         self._store = ResultStore(workspace.root)
@@ -103,9 +87,13 @@ class Replayer:
             try:
                 import_module(module)
             except Exception as error:
+                is_gone = isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(
+                    f"{error.name}."
+                )
+                others = Places(self._workspace).unlisted_modules() if is_gone else []
                 raise PromptReviewError(
-                    f"cannot import {module}, named in `builders`: {error!r}. "
-                    'If something must run first, name it in `setup`, as in setup = "django:setup"'
+                    f"cannot import {module}, named in `builders`: {error!r}"
+                    + (where_to(others) if is_gone else _SETUP_HINT)
                 ) from error
         prefixes = tuple(module + end for module in settings.builders for end in ".:")
         return {
@@ -114,8 +102,37 @@ class Replayer:
             if name.startswith(prefixes) and "<locals>" not in name
         }
 
+    @cached_property
+    def successors(self) -> Successors:
+        return Successors(self._workspace, self.builders, self._attempt, self._answers)
+
     def replay(self, file: Path) -> Outcome:
-        known, data = self.builders, read_fixture(file)
+        data = read_fixture(file)
+        outcome = self.check(file, data)
+        if conflicts.is_conflicted(data):
+            outcome = conflicts.conflicted(outcome)
+            if self._update:
+                outcome = conflicts.resolve(outcome, data, partial(self.check, file))
+        elif outcome.verdict in ("differed", "error") and (advice := self.advice(file)):
+            outcome = advised(outcome, advice)
+        if self._update and outcome.fresh:
+            write_atomically(file, outcome.fresh)
+            return replace(
+                outcome, verdict="matched", tested=sha256(outcome.fresh), reason="", updated=True
+            )
+        return outcome
+
+    def advice(self, file: Path) -> Advice | None:
+        """How the fixture can follow its builder, if the code has been refactored."""
+        successors = self.successors
+        # Replay itself says what is wrong with a fixture that cannot be read or decoded.
+        with suppress(PromptReviewError, LookupError, TypeError, AttributeError):
+            return successors.advice(file, load_fixture(read_fixture(file)))
+        return None
+
+    def check(self, file: Path, data: bytes) -> Outcome:
+        """Replays `data` as the content of `file`, and writes nothing."""
+        known = self.builders
         outcome = Outcome(self._workspace.name(file), "error", sha256(data))
         recorded = formats.read(data, file.name)
         if not isinstance(recorded, Prompt):
@@ -127,15 +144,15 @@ class Replayer:
             return replace(outcome, reason=f"unreadable: {cause}")
         if recorded.builder not in known:
             module = recorded.builder.partition(":")[0]
+            others = self.successors.places.unlisted_modules(function_in(recorded.builder))
+            hint = module not in others and where_to(others)
             return replace(
                 outcome,
-                reason=(
-                    f"{recorded.builder} is no @record builder of the configured modules. "
-                    f'Is "{module}" in `builders` in the settings?'
-                ),
+                reason=f"{recorded.builder} is no @record builder of the configured modules"
+                + (hint or f'. Is "{module}" in `builders` in the settings?'),
             )
         try:
-            self._check(outcome, known[recorded.builder], recorded)
+            self._check(outcome, known[recorded.builder], recorded, data)
         except PreconditionMissing as missing:
             if not recorded.hand_edited:
                 outcome.verdict = "skipped"
@@ -149,11 +166,6 @@ class Replayer:
             outcome.reason = self._scrubber.clean(f"{error!r} at {place.filename}:{place.lineno}")
             if isinstance(error, AttributeError):
                 outcome.reason += _MISSING_ATTRIBUTE
-        if self._update and outcome.fresh:
-            write_atomically(file, outcome.fresh)
-            return replace(
-                outcome, verdict="matched", tested=sha256(outcome.fresh), reason="", updated=True
-            )
         return outcome
 
     def verdict(self, outcome: Outcome) -> Verdict:
@@ -164,7 +176,7 @@ class Replayer:
         )
         return Verdict(outcome.verdict, outcome.tested, outcome.reason, candidate, outcome.exit)
 
-    def _check(self, outcome: Outcome, builder: Builder, recorded: Prompt) -> None:
+    def _check(self, outcome: Outcome, builder: Builder, recorded: Prompt, data: bytes) -> None:
         with exits.traced(builder) as lines:
             now = self._call(builder, recorded)
         outcome.exit = [builder.name, exits.exit_taken(builder, lines)]
@@ -191,16 +203,19 @@ class Replayer:
         else:
             outcome.verdict = "differed" if outcome.findings else "matched"
         if outcome.verdict != "matched":
-            entry = {
-                "builder": now.builder,
-                "shape": now.shape,
-                "input": now.input,
-                "state": now.state,
-            }
+            outputs = keep_machine_text(recorded.outputs, now.outputs)
             outcome.fresh = with_checksum(
-                entry
-                | {"label": now.label, "outputs": keep_machine_text(recorded.outputs, now.outputs)}
+                load_fixture(data) | {"label": now.label, "outputs": outputs}
             )
+
+    def _attempt(self, fixture: Fixture) -> Trial | None:
+        recorded = formats.read(with_checksum(fixture))
+        assert isinstance(recorded, Prompt)
+        try:
+            now = self._call(self.builders[recorded.builder], recorded)
+        except (Exception, SystemExit, PreconditionMissing):
+            return None
+        return Trial(recorded.outputs, now.outputs, not self._findings(recorded, now))
 
     def _call(self, builder: Builder, recorded: Prompt) -> Prompt:
         label, outputs = call(builder, recorded, self._scrubber)

@@ -15,9 +15,9 @@ from typing import Any
 from promptreview import credentials, formats
 from promptreview.compare.fixtures import compare
 from promptreview.config import Workspace
-from promptreview.errors import PromptReviewError
+from promptreview.errors import FormatError, PromptReviewError
 from promptreview.files import check_size, write_atomically
-from promptreview.formats import prompt
+from promptreview.formats import jsontext, prompt
 from promptreview.formats.documents import Json, Prompt, Span, map_spans
 from promptreview.formats.jsontext import compact
 from promptreview.hashing import sha256
@@ -106,7 +106,29 @@ def with_checksum(fixture: dict[str, Json]) -> bytes:
         for key in order
         if fixture.get(key) or key in ("input", "outputs")
     }
+    # A later version may have written more.
+    content |= {key: fixture[key] for key in fixture if key not in (*content, *order, "checksum")}
     return fixture_bytes(content | {"checksum": prompt.checksum(content)})
+
+
+def load_fixture(data: bytes) -> dict[str, Json]:
+    """All that a prompt fixture holds, in the form that `with_checksum` takes."""
+    value = jsontext.loads(formats.text_of(data).removeprefix("\ufeff"))
+    if not isinstance(value, dict) or "outputs" not in value or not prompt.read(value):
+        raise FormatError("no prompt fixture")
+    return {key: prompt.join_texts(item, {}) for key, item in value.items()}
+
+
+def folder_for(workspace: Workspace, builder: str) -> Path:
+    return workspace.root / workspace.settings.record_to / _slug(builder.replace(":", "."))
+
+
+def entry_hash(fixture: dict[str, Json]) -> str:
+    """What a recording's name ends in, so that a turn is recorded once."""
+    entry = {key: fixture.get(key) or "" for key in ("builder", "shape")}
+    entry |= {key: fixture.get(key) or {} for key in ("input", "state")}
+    # Not sorted: the order of a dictionary can change the prompt.
+    return sha256(json.dumps(entry).encode())[:12]
 
 
 class Turn:
@@ -141,11 +163,7 @@ class Turn:
         data = with_checksum(entry | {"label": str(capture.label), "outputs": outputs})
         check_size("the recording", len(data))
         settings = self._workspace.settings
-        folder = (
-            self._workspace.root / settings.record_to / _slug(self._builder.name.replace(":", "."))
-        )
-        # Not sorted: the order of a dictionary can change the prompt.
-        name = sha256(json.dumps(entry).encode())[:12]
+        folder, name = folder_for(self._workspace, self._builder.name), entry_hash(entry)
         with _exclusively(folder):
             existing = [each for each in os.scandir(folder) if each.name.endswith(".json")]
             known = next(

@@ -1,0 +1,1 @@
+"""Taking fixtures along when their builder, its parameters or its classes are renamed."""

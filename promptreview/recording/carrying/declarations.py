@@ -1,0 +1,81 @@
+"""The names that the code has now: a builder's parameters and state, and a class's fields."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from promptreview.formats.documents import Json
+from promptreview.recording.codec.kinds import is_model, is_named_tuple
+from promptreview.recording.registry import Builder
+
+_PLAIN_TYPES = {"str": (str,), "bool": (bool,), "int": (int,), "float": (int, float)}
+
+
+@dataclass
+class Declared:
+    # What the user calls it in front of a name, as in `Customer.tier`.
+    owner: str
+    # Each name with its annotation, in the order that a recording has them.
+    names: dict[str, object] = field(default_factory=dict)
+    required: set[str] = field(default_factory=set)
+    # The defaults that a recording holds although no caller passed them.
+    defaults: dict[str, Callable[[], Any]] = field(default_factory=dict)
+    # Whether a recording may hold other names too, such as those that `__post_init__` sets.
+    is_open: bool = False
+
+    def takes(self, name: str, value: Json) -> bool:
+        """False only if the annotation plainly rules the value out."""
+        annotation = self.names[name]
+        types = _PLAIN_TYPES.get(getattr(annotation, "__name__", str(annotation)))
+        return value is None or not types or type(value) in types
+
+
+def parameters_of(builder: Builder) -> Declared:
+    declared = Declared(builder.function.__name__)
+    for name, parameter in inspect.signature(builder.function).parameters.items():
+        declared.names[name] = parameter.annotation
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if isinstance(parameter.default, dict | list | set):
+            declared.defaults[name] = parameter.default.copy
+        elif parameter.default is parameter.empty and not is_variadic:
+            declared.required.add(name)
+    return declared
+
+
+def state_of(builder: Builder) -> Declared:
+    names = (name for name in builder.state if not name.startswith("self."))
+    return Declared("state", dict.fromkeys(names))
+
+
+def fields_in(kind: Any) -> Declared:
+    declared = Declared(kind.__name__)
+    if dataclasses.is_dataclass(kind):
+        declared.is_open = hasattr(kind, "__post_init__")
+        for each in dataclasses.fields(kind):
+            declared.names[each.name] = each.type
+            if each.default_factory is not dataclasses.MISSING:
+                declared.defaults[each.name] = each.default_factory
+            elif each.init and each.default is not dataclasses.MISSING:
+                declared.defaults[each.name] = partial(getattr, each, "default")
+            elif each.init:
+                declared.required.add(each.name)
+    elif is_model(kind):
+        declared.is_open = kind.model_config.get("extra") == "allow"
+        for name, info in kind.model_fields.items():
+            declared.names[name] = info.annotation
+            if info.is_required():
+                declared.required.add(name)
+            else:
+                declared.defaults[name] = partial(info.get_default, call_default_factory=True)
+    elif is_named_tuple(kind):
+        declared.names = dict.fromkeys(kind._fields)
+        declared.required = set(kind._fields) - kind._field_defaults.keys()
+        declared.defaults = {
+            name: partial(kind._field_defaults.get, name) for name in kind._field_defaults
+        }
+    else:
+        declared.is_open = True
+    return declared

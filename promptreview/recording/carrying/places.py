@@ -1,0 +1,85 @@
+"""Where in the project a class or a builder is now. Nothing here imports a module."""
+
+import ast
+import re
+import sys
+from enum import Enum
+from functools import cached_property
+from pathlib import Path
+
+from promptreview.config import Workspace
+from promptreview.files import walk
+from promptreview.formats.documents import Json
+from promptreview.recording.carrying.declarations import fields_in
+from promptreview.recording.registry import find_loaded
+from promptreview.recording.source_files import parsed
+
+_DEFINES = re.compile(rb"\bclass |\brecord\b")
+
+
+class Places:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def unlisted_modules(self, function: str = "") -> list[str]:
+        """Modules that `builders` leaves out, and that have a builder, or one of this name."""
+        listed = tuple(f"{module}." for module in self._workspace.settings.builders)
+        return sorted(
+            {
+                module
+                for module, name, is_builder in self._definitions
+                if is_builder and function in ("", name) and not f"{module}.".startswith(listed)
+            }
+        )
+
+    def class_for(self, name: str, value: dict[str, Json]) -> type | None:
+        """The class of that name, or else the only one that can have taken its place."""
+        if isinstance(found := find_loaded(name), type):
+            return found
+        module, _, qualname = name.partition(":")
+        if (module, qualname, False) in self._definitions:
+            return None  # It is where it was, and only not imported.
+        namesakes = [each for each in self._classes if each.__qualname__ == qualname]
+        fitting = [each for each in namesakes or self._classes if _fits(each, value)]
+        candidates = namesakes if len(namesakes) == 1 else fitting
+        return candidates[0] if len(candidates) == 1 else None
+
+    @cached_property
+    def _classes(self) -> list[type]:
+        modules = {module for module, _, _ in self._definitions} & sys.modules.keys()
+        found = (
+            each
+            for module in sorted(modules)
+            for each in vars(sys.modules[module]).values()
+            if isinstance(each, type) and each.__module__ == module
+        )
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _definitions(self) -> set[tuple[str, str, bool]]:
+        """The module and name of each class and builder, and whether it is a builder."""
+        root = self._workspace.root
+        return {
+            (_module_at(path), node.name, not isinstance(node, ast.ClassDef))
+            for path, tree, _ in parsed(root, walk(root), _DEFINES)
+            for node in ast.walk(tree)
+            if isinstance(node, ast.ClassDef)
+            or (isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _is_recorded(node))
+        }
+
+
+def _module_at(path: str) -> str:
+    steps = Path(path.removeprefix("src/")).with_suffix("").parts
+    return ".".join(steps).removesuffix(".__init__")
+
+
+def _is_recorded(node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    decorators = (ast.unparse(each).partition("(")[0] for each in node.decorator_list)
+    return any(each in ("record", "promptreview.record") for each in decorators)
+
+
+def _fits(kind: type, value: dict[str, Json]) -> bool:
+    if issubclass(kind, Enum):
+        return "$enum" in value and value.get("value") in [each.value for each in kind]
+    fields = value.get("fields")
+    return bool(fields and fields_in(kind).names.keys() == set(fields))

@@ -1,0 +1,94 @@
+"""Recordings that git has left with conflict markers."""
+
+import re
+import shlex
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from promptreview.errors import FormatError
+from promptreview.formats.documents import Json
+from promptreview.recording.outcomes import Outcome
+from promptreview.recording.turns import load_fixture, with_checksum
+
+_UPDATE = "`promptreview replay --update`"
+# No line of a fixture starts like this. The markers are longer in a rename's conflict, and in an
+# earlier conflict that the diff3 styles show as the base.
+_CONFLICT = re.compile(rb"^<+(?: .*)?\r?\n", re.MULTILINE)
+_MARKER = re.compile(rb"(<+|\|+|=+|>+)(?: .*)?\r?\n?")
+_IN_PROMPT = b"<<<<<<< "
+_OUTPUTS = re.compile(rb'^  "outputs":', re.MULTILINE)
+_ENTRY = ("builder", "shape", "input", "state")
+
+
+def is_conflicted(data: bytes) -> bool:
+    return _CONFLICT.search(data) is not None
+
+
+def conflicted(outcome: Outcome) -> Outcome:
+    return replace(
+        outcome,
+        reason="conflicted: a merge or a rebase has left git's conflict markers in it",
+        next_step=f"resolve the conflicts in your code, then run {_UPDATE}.",
+    )
+
+
+def resolve(failed: Outcome, data: bytes, check: Callable[[bytes], Outcome]) -> Outcome:
+    """The outputs come from the merged code, so only the input has to be taken from a side."""
+    tried = [(side, check(side)) for side in _sides(data)]
+    usable = [(side, each) for side, each in tried if each.verdict in ("matched", "differed")]
+    if len(usable) != 1:
+        cause = "its two sides record different turns"
+        if not usable:
+            cause = f"it cannot be replayed: {tried[0][1].reason if tried else 'it is not JSON'}"
+        step = (
+            f"take a side with `git checkout --ours {shlex.quote(failed.path)}` or `--theirs`, "
+            f"then run {_UPDATE}."
+        )
+        return replace(failed, reason=f"conflicted, and {cause}", next_step=step)
+    side, outcome = usable[0]
+    fresh = outcome.fresh or side
+    if fresh.count(_IN_PROMPT) > side.count(_IN_PROMPT):
+        return replace(
+            failed,
+            reason="conflicted, and the prompt that the builder gives has conflict markers too",
+            next_step=f"resolve the conflict in its template, then run {_UPDATE}.",
+        )
+    return replace(outcome, fresh=fresh, resolved=True)
+
+
+def _sides(data: bytes) -> list[bytes]:
+    """The fixture with each readable side of its conflicts, or one if both record the same turn."""
+    sides = []
+    for text in _split(data):
+        with suppress(FormatError):
+            sides.append(_load(text))
+    if sides[1:] and all(sides[0].get(key) == sides[1].get(key) for key in _ENTRY):
+        sides = [sides[1] | sides[0]]
+    return [with_checksum({"input": {}} | side) for side in sides]
+
+
+def _split(data: bytes) -> tuple[bytes, bytes]:
+    ours: list[bytes] = []
+    theirs: list[bytes] = []
+    takers = {b"<": [ours], b"|": [], b"=": [theirs], b">": [ours, theirs]}
+    taking, size = takers[b">"], 0
+    for line in data.splitlines(keepends=True):
+        marker = _MARKER.fullmatch(line)
+        if marker and (len(marker[1]) == size or (not size and line.startswith(b"<"))):
+            taking, size = takers[line[:1]], 0 if line.startswith(b">") else len(marker[1])
+        else:
+            for side in taking:
+                side.append(line)
+    return b"".join(ours), b"".join(theirs)
+
+
+def _load(text: bytes) -> dict[str, Json]:
+    try:
+        return load_fixture(text)
+    except FormatError:
+        # Git merges lines, so it may unbalance the outputs' brackets. Replay makes them anew.
+        outputs = _OUTPUTS.search(text)
+        if outputs is None:
+            raise
+        return load_fixture(text[: outputs.end()] + b" {}}")
