@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from fixtures_app.panes.markup import Piece, draw, draw_pieces
+from fixtures_app.summaries.approved_before import ApprovedBefore
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.kinds import Trait, has_trait
@@ -36,6 +37,7 @@ class ShownEdit:
     number: int
     # Only the start of it, on a card that sends the reader to its own page.
     preview: bool = False
+    approved_before: ApprovedBefore | None = None
 
     @property
     def usual(self) -> Edit:
@@ -58,7 +60,7 @@ class ShownEdit:
 
     @property
     def is_minor(self) -> bool:
-        return self.shared.severity == "info"
+        return self.shared.severity == "info" and not self.shared.is_refactoring
 
     @property
     def _is_one_text(self) -> bool:

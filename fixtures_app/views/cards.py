@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from fixtures_app.panes.edits import ShownEdit
 from fixtures_app.review.cards import CardMember
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.approved_before import EarlierApprovals
 from promptreview.reporting.overview import heading
 
 # A longer card is read on a page of its own.
@@ -48,6 +50,10 @@ class ShownCard:
     def minor_edits(self) -> list[ShownEdit]:
         return [edit for edit in self.edits if edit.is_minor]
 
+    @cached_property
+    def approved_before(self) -> int:
+        return sum(bool(edit.approved_before) for edit in self.every_edit)
+
     @property
     def left_out(self) -> int:
         return len(self.every_edit) - len(self.edits)
@@ -77,14 +83,18 @@ class ShownCard:
 
 
 def shown_cards(run: Run, cards: list[Card], *, in_full: bool = False) -> list[ShownCard]:
-    shown = {card.pk: _shown(card, in_full=in_full) for card in cards}
+    earlier = EarlierApprovals(run.project, cards)
+    shown = {card.pk: _shown(card, earlier, in_full=in_full) for card in cards}
     _add_rejections(run, shown)
     _add_comments(run, shown)
     return list(shown.values())
 
 
-def _shown(card: Card, *, in_full: bool) -> ShownCard:
-    edits = [ShownEdit(each, number) for number, each in enumerate(card.shared_edits)]
+def _shown(card: Card, earlier: EarlierApprovals, *, in_full: bool) -> ShownCard:
+    edits = [
+        ShownEdit(each, number, approved_before=earlier.of(card, each))
+        for number, each in enumerate(card.shared_edits)
+    ]
     if sum(edit.length for edit in edits) <= _LONGEST_CARD or (in_full and not card.must_be_opened):
         return ShownCard(card, edits, edits, is_preview=False)
     most = _PREVIEW_EDITS + min(sum(edit.is_folded for edit in edits), _PREVIEW_EDITS)

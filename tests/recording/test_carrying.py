@@ -88,7 +88,9 @@ def test_a_renamed_field_with_a_default_is_not_updated_to_that_default(shop):
 
 def test_a_pydantic_model_keeps_which_fields_were_set(repository):
     source = PROMPT.replace("@dataclass\nclass Customer:", "class Customer(BaseModel):")
-    turns = TURNS.replace('Customer(["Ada"', 'Customer(name=["Ada"').replace('["gold', 'tier=["gold')
+    turns = TURNS.replace('Customer(["Ada"', 'Customer(name=["Ada"').replace(
+        '["gold', 'tier=["gold'
+    )
     shop = Shop(repository, f"from pydantic import BaseModel\n{source}", turns)
     shop.replace("tier", "level")
     assert_carried(shop)
