@@ -8,6 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
+from django.db.models import Window
+from django.db.models.functions import RowNumber
+
 from fixtures_app.models import Card, Change, Decision, Project, User
 from fixtures_app.models.fields import batches
 from fixtures_app.rule import keys
@@ -28,13 +31,15 @@ class ApprovedBefore(NamedTuple):
 
 class EarlierApprovals:
     def __init__(self, project: Project, cards: Iterable[Card]) -> None:
-        self._paths = {
-            card.pk: list(
-                card.changes.order_by("path").values_list("path", "old_path")[:_MOST_FIXTURES]
-            )
-            for card in cards
-            if card.is_open and not card.must_be_opened
-        }
+        wanted = [card.pk for card in cards if card.is_open and not card.must_be_opened]
+        first = (
+            Card.changes.through.objects.filter(card__in=wanted)
+            .alias(number=Window(RowNumber(), partition_by="card", order_by="change"))
+            .filter(number__lte=_MOST_FIXTURES)
+        )
+        self._paths: dict[int, list[list[str]]] = defaultdict(list)
+        for card_id, *both in first.values_list("card", "change__path", "change__old_path"):
+            self._paths[card_id].append(both)
         paths = {path for members in self._paths.values() for both in members for path in both}
         self._approvers = _approvers(project, paths - {""})
 

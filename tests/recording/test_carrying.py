@@ -180,6 +180,14 @@ def test_a_key_from_a_later_version_is_carried_along(shop):
     assert [json.loads(text).get("later") for text in shop.fixtures.values()].count(["one"]) == 1
 
 
+def test_results_that_are_kept_as_state_are_carried_along(shop):
+    file, state = shop.root / min(shop.fixtures), {"given(orders)": [[1, 2]]}
+    file.write_bytes(with_checksum(load_fixture(file.read_bytes()) | {"state": state}))
+    shop.rename_the_builder()
+    assert shop.replay("--carry-over").returncode == 0
+    assert state in [json.loads(text).get("state") for text in shop.fixtures.values()]
+
+
 def test_a_successor_that_does_not_exist_is_refused(shop):
     done = shop.replay("--carry-over", "--rename", "shop.prompt:build_prompt=shop.prompt:typo")
     assert done.returncode == 2

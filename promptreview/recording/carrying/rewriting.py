@@ -1,5 +1,6 @@
 """A fixture's input and state, as the code of today would have recorded them."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from promptreview.recording.codec.encoding import Encoder
 from promptreview.recording.registry import Builder, find_loaded, name_of
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.turns import self_parameter
+
+_RESULT = re.compile(r"\w+\(.*\)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,9 @@ class Rewritten:
             key: value if key in ("outputs", *declarations) else self._value(value, key)
             for key, value in fixture.items()
         }
+        state = declarations["state"]
+        # What the builder read on its way, such as `given(orders)`, is declared nowhere.
+        state.names |= dict.fromkeys(filter(_RESULT.fullmatch, fixture.get("state") or ()))
         for key, declared in declarations.items():
             self.fixture[key] = self._named(fixture.get(key) or {}, declared, "")
         self.fixture["builder"] = builder.name
