@@ -32,6 +32,10 @@ class Places:
             }
         )
 
+    def is_own(self, kind: type) -> bool:
+        file = Path(getattr(sys.modules.get(kind.__module__), "__file__", None) or "/").resolve()
+        return file.is_relative_to(self._workspace.root) and "site-packages" not in file.parts
+
     def class_for(self, name: str, value: dict[str, Json]) -> type | None:
         """The class of that name, or else the only one that can have taken its place."""
         if isinstance(found := find_loaded(name), type):

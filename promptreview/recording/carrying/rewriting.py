@@ -86,7 +86,9 @@ class Rewritten:
             self.steps.append(f"the class {value[tag]} is now {name_of(kind)}")
         rewritten = value | {tag: name_of(kind)}
         if tag == "$object":
-            declared = fields_in(kind)
+            # A library's class may be recorded in part, and nobody here has refactored it.
+            is_own = self._places.is_own(kind)
+            declared = fields_in(kind) if is_own else Declared(kind.__name__, is_open=True)
             rewritten["fields"] = fields = self._named(value["fields"], declared, f"{where}.")
             if "given" in value:
                 given = {self._new_name(name, declared) for name in value["given"]} - {""}
