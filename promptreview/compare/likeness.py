@@ -155,7 +155,7 @@ class Matcher:
     def _rank(self, old_path: str, new_path: str) -> tuple[float, ...] | None:
         """The lowest is the best. None if they are not the same fixture."""
         old, new = self._old[old_path], self._new[new_path]
-        if old.kind != new.kind:
+        if old.kind != new.kind or not old.outputs:
             return None
         alike, asked = (each.alike(old_path, new_path) for each in (self._outputs, self._asked))
         if old.outputs != new.outputs:
