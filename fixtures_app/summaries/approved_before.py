@@ -34,7 +34,7 @@ class EarlierApprovals:
         wanted = [card.pk for card in cards if card.is_open and not card.must_be_opened]
         first = (
             Card.changes.through.objects.filter(card__in=wanted)
-            .alias(number=Window(RowNumber(), partition_by="card", order_by="change"))
+            .annotate(number=Window(RowNumber(), partition_by="card", order_by="change"))
             .filter(number__lte=_MOST_FIXTURES)
         )
         self._paths: dict[int, list[list[str]]] = defaultdict(list)

@@ -38,7 +38,9 @@ class Scrubber:
             if not hint or hint in text:
                 text = pattern.sub(partial(_placeholder, mark), text)
         if len(text) >= 12:
-            for secret in (*secrets, *(found[0] for _, found in credentials.known_keys(text))):
+            keys = (found[0] for _, found in credentials.known_keys(text))
+            # The longer first, since one may be a part of another.
+            for secret in sorted((*secrets, *keys), key=len, reverse=True):
                 text = text.replace(secret, SECRET)
         return text
 

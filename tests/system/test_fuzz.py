@@ -34,6 +34,11 @@ BODIES = [
     '{"a": 1}\n{"a": 2}',
     test_cassettes.PACKED,
 ]
+CAPTURED = {
+    "endpoint": "POST example.com/v1/chat?a=1",
+    "headers": {"openai-beta": "v2"},
+    "body": {"model": "m", "messages": [{"role": "user", "content": {"$text": ["a", "b"]}}]},
+}
 SEEDS = [
     *test_cassettes.LAYOUTS.values(),
     *(layout() for layout in recordings.LAYOUTS.values()),
@@ -48,6 +53,7 @@ SEEDS = [
     test_files.AMBER,
     test_files.JEST,
     prompt({"a": "one", "b": "two"}),
+    json.dumps({"promptreview": 1, "test": "t.py::t", "requests": [CAPTURED, {"body": "Text"}]}),
     min(EXAMPLE.glob("fixtures/*/*")).read_bytes(),
 ]
 SEEDS = [seed.encode() if isinstance(seed, str) else seed for seed in SEEDS]

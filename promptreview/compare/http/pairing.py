@@ -16,7 +16,7 @@ _MODEL = re.compile(
     rf"/({'|'.join(KNOWN.model_segments)})/(?P<name>.+?)(?=(:[a-zA-Z]+|/(chat/)?[a-z-]+)?$)"
 )
 _VARIABLE_SEGMENT = re.compile(r"(?<=/)[^/:]*\d[^/:]*")
-_LOCAL_PORT = re.compile(r"^(\w+://(?:localhost|127\.0\.0\.1|\[::1\])):\d+")
+_LOCAL_PORT = re.compile(r"^(\w+://(?:[^/@]*@)?(?:localhost|127\.0\.0\.1|\[::1\])):\d+")
 
 
 def split_url(url: str) -> tuple[str, str, str]:

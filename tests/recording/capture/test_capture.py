@@ -87,7 +87,7 @@ def test_one():
     requests.post(url + "/cars", json={"model": "Corolla", "text": "For sale"})
     requests.post(url + "/users", json=[{"role": "admin"}])
     requests.post(url + "/traces", json={"inputs": {"messages": [{"role": "user"}]}})
-    requests.post(url + "/broken", data=b'{"messages": [')
+    requests.post(url + "/broken", data=b' {"messages": [')
 def test_two():
     url = os.environ["MODEL_URL"]
     requests.post(url + "/gateway", json={"model": "e", "input": ["Embed this"]})
@@ -236,7 +236,7 @@ def test_no_mask_is_offered_for_the_products_own_choices(having, name, old, new)
     project.edit("test_app.py", old, new)
     done = project.pytest()
     assert done.returncode == 1
-    assert "mask_" not in done.stdout
+    assert "To hide it" not in done.stdout
 
 
 def test_a_broken_fixture_fails_with_its_cause_and_can_be_rewritten(having):
