@@ -35,6 +35,16 @@ class Entry(NamedTuple):
 @dataclass(frozen=True)
 class Git:
     root: Path
+    # The commit whose files are read. Reading another one than HEAD checks nothing out.
+    revision: str = "HEAD"
+
+    def at(self, revision: str) -> "Git":
+        """The same repository at a commit that a user named."""
+        name = f"{revision}^{{commit}}"
+        if commit := self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", name):
+            return Git(self.root, commit)
+        self.head()  # Says so if there is no repository or no commit at all.
+        raise GitError(f"git knows no commit {revision!r} here. Fetch it first")
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
@@ -60,9 +70,11 @@ class Git:
             return ""
 
     def head(self) -> tuple[str, str]:
-        """The commit that is checked out, and its subject."""
+        """The commit's id and subject."""
         try:
-            log = self.run("log", "-1", "--no-show-signature", "--format=%H %s")
+            log = self.run(
+                "log", "-1", "--no-show-signature", "--format=%H %s", self.revision, "--"
+            )
         except GitError as error:
             raise GitError(
                 f"{self.root} needs to be a git work tree with a commit ({error})"
@@ -71,10 +83,10 @@ class Git:
         return commit, subject
 
     def committed(self, wanted: Callable[[str], bool]) -> dict[str, Entry]:
-        """The regular files of HEAD. Links and submodules are no fixtures."""
+        """The commit's regular files. Links and submodules are no fixtures."""
         entries = {}
         try:
-            listing = self.run("ls-tree", "-r", "-l", "-z", "HEAD")
+            listing = self.run("ls-tree", "-r", "-l", "-z", self.revision)
         except GitError:
             self.head()  # Says in plain words that there is no commit, if that is the cause.
             raise
