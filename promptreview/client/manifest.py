@@ -35,9 +35,9 @@ class Content:
 class Manifest:
     """Committed files go by git's own ids, so an unchanged file is never even read."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, git: Git | None = None) -> None:
         self.workspace = workspace
-        self.git = Git(workspace.root)
+        self.git = git or Git(workspace.root)
         self.committed = self.git.committed(workspace.settings.is_fixture)
         self.fixtures: dict[str, dict[str, Any]] = {}
         self.contents: list[Content] = []
