@@ -1,8 +1,9 @@
 """A project's settings: `[tool.promptreview]` in pyproject.toml, or promptreview.toml."""
 
+import os
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -15,6 +16,7 @@ from promptreview.files import walk
 from promptreview.paths import glob_pattern
 from promptreview.stored import to_stored
 
+SETTINGS_FILES = ("promptreview.toml", "pyproject.toml")
 USUAL_FOLDERS = (
     "**/fixtures/**",
     "**/cassettes/**",
@@ -52,6 +54,8 @@ class Settings:
 
     @classmethod
     def parse(cls, table: Mapping[str, Any]) -> "Settings":
+        if not isinstance(table, Mapping):
+            raise PromptReviewError("the settings must be a table")
         defaults = {field.name: field.default for field in fields(cls)}
         values = {}
         for key, value in table.items():
@@ -135,18 +139,30 @@ class Workspace:
             yield from filter(Path.is_file, files)
 
 
-def _settings_in(folder: Path) -> Settings | None:
-    for file in (folder / "promptreview.toml", folder / "pyproject.toml"):
-        if not file.is_file():
+def settings_from(read: Callable[[str], bytes | None]) -> Settings | None:
+    """`read` gives the bytes of a file in one folder, or None if there is no such file."""
+    for name in SETTINGS_FILES:
+        if (data := read(name)) is None:
             continue
-        text = to_text(file.read_bytes(), errors="replace")
-        if file.name == "pyproject.toml" and "promptreview" not in text:
+        text = to_text(data, errors="replace")
+        if name == "pyproject.toml" and "promptreview" not in text:
             continue  # If it is broken, that is no concern of ours.
         try:
             document = tomllib.loads(text)
-            table = document.get("tool", {}).get("promptreview")
-            if table is not None or file.name == "promptreview.toml":
+            tools = document.get("tool")
+            table = tools.get("promptreview") if isinstance(tools, dict) else None
+            if table is not None or name == "promptreview.toml":
                 return Settings.parse(document if table is None else table)
         except (ValueError, PromptReviewError) as error:
-            raise PromptReviewError(f"{file}: {error}") from error
+            raise PromptReviewError(f"{name}: {error}") from error
     return None
+
+
+def _settings_in(folder: Path) -> Settings | None:
+    def read(name: str) -> bytes | None:
+        return (folder / name).read_bytes() if (folder / name).is_file() else None
+
+    try:
+        return settings_from(read)
+    except PromptReviewError as error:
+        raise PromptReviewError(f"{folder}{os.sep}{error}") from error

@@ -24,7 +24,8 @@ jobs:
       # --exit-zero-on-pending leaves the waiting to the required check promptreview/approval.
       # Remove it unless the project has a GitHub integration.
       - run: promptreview upload --junit report.xml --exit-zero-on-pending
-        if: ${{ !cancelled() }}
+        # Forks and Dependabot get no token here. github-forks.yml uploads for them.
+        if: ${{ !cancelled() && github.secret_source == 'Actions' }}
         env:
           PROMPTREVIEW_URL: ${{ vars.PROMPTREVIEW_URL }}
           PROMPTREVIEW_TOKEN: ${{ secrets.PROMPTREVIEW_TOKEN }}

@@ -29,6 +29,9 @@ class GroupOut(BaseModel):
     severity: Literal["urgent", "review", "info"]
     count: int
     edits: list[str]
+    sources: list[dict[str, Any] | None] = Field(
+        description="For each edit: `lines`, `more`, `unexplained` and `text`, or null if unknown."
+    )
     paths: list[str] = Field(description="The first three.")
 
 
@@ -76,6 +79,19 @@ class RunOut(RunSummary):
     verdicts: list[VerdictOut] = Field(description="The first 30 that did not match.")
     statuses: list[StatusOut] = Field([], description="One for each forge that gets a status.")
     failing_integrations: list[FailingIntegration] = []
+
+
+class QuestionOut(BaseModel):
+    id: str
+    field: str = Field(description="A response field's path: which lines of code name it?")
+    before: str
+    removed: str
+    added: str = Field(description="With no field: which lines changed so since `base`?")
+    after: str
+
+
+class Uploaded(RunOut):
+    questions: list[QuestionOut] = Field(description="You may answer them at runs/ID/sources.")
 
 
 class Runs(BaseModel):

@@ -12,7 +12,8 @@ from fixtures_app.api.auth import TokenAuth
 from fixtures_app.api.reference import Reference
 from fixtures_app.api.transport import CompressedJson, add_error_handlers
 from fixtures_app.content import store
-from fixtures_app.ingest.schema import Blobs, Upload
+from fixtures_app.ingest import sources
+from fixtures_app.ingest.schema import Blobs, Sources, Upload
 from fixtures_app.ingest.uploads import receive
 from fixtures_app.integrations import health
 from fixtures_app.models import Event, Project, Run
@@ -46,17 +47,30 @@ def _project(request: HttpRequest) -> Project:
     return project
 
 
-def _run_answer(request: HttpRequest, run_id: int) -> JsonResponse:
+def _get_run(request: HttpRequest, run_id: int) -> Run:
     run = get_object_or_404(_project(request).runs.with_gate().select_related("base"), pk=run_id)
     refresh_sets(_project(request), run.sets)
+    return run
+
+
+def _run_answer(request: HttpRequest, run: Run, **more: object) -> JsonResponse:
     # Not through pydantic, which refuses the lone surrogates that a finding may quote.
-    return JsonResponse(outcome.as_json(run, site_url(request)) | vars(health.of_run(run)))
+    return JsonResponse(outcome.as_json(run, site_url(request)) | vars(health.of_run(run)) | more)
 
 
-@api.post("runs", auth=uploader, response={200: answers.RunOut, 409: answers.Missing, **PROBLEMS})
+@api.post("runs", auth=uploader, response={200: answers.Uploaded, 409: answers.Missing, **PROBLEMS})
 def upload_run(request: HttpRequest, upload: Upload) -> JsonResponse:
     """Say what one commit holds. Posting the same upload twice is one run."""
-    return _run_answer(request, receive(_project(request), upload).pk)
+    run = _get_run(request, receive(_project(request), upload).pk)
+    return _run_answer(request, run, questions=list(map(vars, sources.questions_about(run))))
+
+
+@api.post("runs/{run_id}/sources", auth=uploader, response={200: answers.RunOut, **PROBLEMS})
+def upload_sources(request: HttpRequest, run_id: int, found: Sources) -> JsonResponse:
+    """Answer an upload's questions with paths and line numbers. It never changes the gate."""
+    run = _get_run(request, run_id)
+    sources.save_sources(run.project, run.pk, {each.id: each.source() for each in found.sources})
+    return _run_answer(request, run)
 
 
 @api.get("runs", response={200: answers.Runs, **PROBLEMS})
@@ -82,7 +96,7 @@ def find_runs(request: HttpRequest, commit: str) -> dict[str, Any]:
 @api.get("runs/{run_id}", response={200: answers.RunOut, **PROBLEMS})
 def get_run(request: HttpRequest, run_id: int) -> JsonResponse:
     """The run as it stands now, with every decision made since."""
-    return _run_answer(request, run_id)
+    return _run_answer(request, _get_run(request, run_id))
 
 
 @api.post("blobs", auth=uploader, response={200: answers.Stored, **PROBLEMS})

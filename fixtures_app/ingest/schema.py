@@ -14,10 +14,20 @@ from promptreview.config import Settings, UnknownSettingError
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size
 from promptreview.paths import path_problem
+from promptreview.reporting.sources import MOST_LINES, MOST_QUESTIONS, Line, Source
 
 UNKNOWN_SETTING: Final = "unknown_setting"
 _BIGGEST = 2**63 - 1
+_MOST_LINES_IN_FILE = 2**31 - 1
 
+
+def _safe_path(path: str) -> str:
+    if problem := path_problem(path):
+        raise ValueError(problem)
+    return path
+
+
+SafePath = Annotated[str, AfterValidator(_safe_path)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Commit = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Name = Annotated[str, Field(max_length=255, pattern=r"^[^\x00-\x1f]*$")]
@@ -94,7 +104,7 @@ class Replay(Verdict):
 
 
 class Fixture(Strict):
-    path: str
+    path: SafePath
     committed: Content | None = None
     candidate: Candidate | None = None
     replay: Replay | None = None
@@ -105,13 +115,6 @@ class Fixture(Strict):
     unplayed: list[Number] = Field(
         [], max_length=10_000, description="Interactions that no test played."
     )
-
-    @field_validator("path")
-    @classmethod
-    def _safe_path(cls, path: str) -> str:
-        if problem := path_problem(path):
-            raise ValueError(problem)
-        return path
 
     @model_validator(mode="after")
     def _has_content(self) -> Self:
@@ -174,6 +177,11 @@ class Upload(Strict):
     suite: Verdict | None = Field(None, description="A whole test run as one verdict.")
     coverage: Coverage | None = None
     no_replay: Sentence = Field("", description="Why fixtures that had verdicts have none now.")
+    as_data: bool = Field(
+        False,
+        description="Nothing of the commit was run. No verdict is expected of this upload, later "
+        "ones still owe theirs, and an upload that did run the commit counts instead.",
+    )
 
     @field_validator("fixtures")
     @classmethod
@@ -206,3 +214,22 @@ class Upload(Strict):
 
 class Blobs(Strict):
     blobs: list[Inline] = Field(max_length=10_000)
+
+
+class SourceLine(Strict):
+    path: SafePath = Field(description="From the repository's root.")
+    number: int = Field(ge=1, le=_MOST_LINES_IN_FILE)
+    removed: bool = Field(False, description="It is gone, and this is its number in the base.")
+
+
+class Found(Strict):
+    id: Name = Field(description="Of one of the run's questions. Leave it out if you are unsure.")
+    lines: list[SourceLine] = Field(max_length=MOST_LINES, description="Empty if there are none.")
+    more: int = Field(0, ge=0, le=_MOST_LINES_IN_FILE)
+
+    def source(self) -> Source:
+        return Source([Line(**line.model_dump()) for line in self.lines], self.more)
+
+
+class Sources(Strict):
+    sources: list[Found] = Field(max_length=MOST_QUESTIONS)

@@ -114,6 +114,12 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str], report:
         target_branch=upload.target_branch,
         manifest=manifest_hash,
     )
+    head_commit = upload.head_commit or upload.commit
+    if upload.as_data:
+        tested = project.runs.filter(series=series, head_commit=head_commit, as_data=False)
+        if counts_instead := tested.last():
+            return counts_instead
+        key = keys.run_as_data(run=key)
     known = project.runs.filter(key=key).first()
     if event == Event.SCHEDULE:
         # Each night is a run of its own, so that a good one does not wipe out a bad one.
@@ -132,7 +138,8 @@ def _run_for(project: Project, upload: Upload, manifest: dict[str, str], report:
         event=event,
         landed=landed,
         commit=upload.commit,
-        head_commit=upload.head_commit or upload.commit,
+        as_data=upload.as_data,
+        head_commit=head_commit,
         title="Scheduled re-record" if event == Event.SCHEDULE else shorten(upload.title, 300),
         branch=upload.branch,
         target_branch=default_branch if landed else upload.target_branch or default_branch,
@@ -161,6 +168,8 @@ def _store(
     project: Project, upload: Upload, manifest: dict[str, str], report: Report, planner: Planner
 ) -> Run:
     run = _run_for(project, upload, manifest, report)
+    if upload.as_data and not run.as_data:
+        return run
     is_new = run.pk is None
     newer_pipeline = (upload.pipeline_id or 0) > (run.pipeline_id or 0)
     if is_new or newer_pipeline:
@@ -198,7 +207,8 @@ def _supersede_older_runs(project: Project, run: Run) -> None:
     if run.landed:
         project.head = project.head if late else run
     elif run.pipeline_id is not None:
-        late = late or others.filter(pipeline_id__gt=run.pipeline_id).exists()
+        rivals = others.exclude(as_data=True, head_commit=run.head_commit)
+        late = late or rivals.filter(pipeline_id__gt=run.pipeline_id).exists()
     if not late:
         others.update(superseded=True)
     run.superseded = late

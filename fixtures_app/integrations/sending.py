@@ -85,6 +85,7 @@ class Sender:
             runs,
             key=lambda each: (
                 each.landed,
+                not each.as_data,
                 each.event != Event.PUSH,
                 each.pipeline_id or 0,
                 each.pk,

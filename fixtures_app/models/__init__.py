@@ -4,7 +4,7 @@ from fixtures_app.models.deliveries import Delivery, Integration
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.review import Card, Change, ChangeSet, Entry
-from fixtures_app.models.runs import Event, Landing, Part, Run
+from fixtures_app.models.runs import Event, Landing, Part, Run, SourceLines
 
 __all__ = [
     "AuditEvent",
@@ -27,6 +27,7 @@ __all__ = [
     "Reading",
     "Role",
     "Run",
+    "SourceLines",
     "Token",
     "User",
 ]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.projects import Project
-from fixtures_app.models.review import ChangeSet
+from fixtures_app.models.review import Card, ChangeSet
 from fixtures_app.models.subjects import SubjectRow
 from fixtures_app.rule.gate import ChangeCounts, Gate, Tally, gate
 from promptreview.stored import to_stored
@@ -66,6 +66,8 @@ class Run(models.Model):
 
     # A push to the default branch.
     landed = models.BooleanField(default=False)
+    # Its fixtures were read from git and nothing was run, as for a fork's pull request.
+    as_data = models.BooleanField(default=False)
     # Runs that replace each other: a branch's pushes, a pull request's, a schedule's nights.
     series = hash_field(db_index=True)
     superseded = models.BooleanField(default=False)
@@ -202,3 +204,21 @@ class Landing(SubjectRow):
 
     def __str__(self) -> str:
         return f"{self.path} in {self.run_id}"
+
+
+class SourceLines(models.Model):
+    """Where the client found one edit in the repository. It is advice, and goes with its card."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="source_lines", db_index=False)
+    card = models.ForeignKey(Card, models.CASCADE, related_name="source_lines")
+    # The edit's position on the card.
+    edit = models.PositiveIntegerField()
+    lines = JsonTextField(default=list)
+    more = models.PositiveIntegerField(default=0)
+    unexplained = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "card", "edit"], name="one_source")]
+
+    def __str__(self) -> str:
+        return f"source of edit {self.edit} on card {self.card_id}"

@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from fixtures_app.panes.markup import Piece, draw, draw_pieces
 from fixtures_app.summaries.approved_before import ApprovedBefore
+from fixtures_app.summaries.sources import ShownSource
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.kinds import Trait, has_trait
@@ -38,6 +39,7 @@ class ShownEdit:
     # Only the start of it, on a card that sends the reader to its own page.
     preview: bool = False
     approved_before: ApprovedBefore | None = None
+    source: ShownSource | None = None
 
     @property
     def usual(self) -> Edit:

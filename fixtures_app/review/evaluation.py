@@ -38,7 +38,7 @@ def evaluate(
     analyser = Analyser(project, manifest, plan.committed)
     refresh_changes(project, [*plan.committed, *plan.inherited, *plan.candidates], analyser)
     renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
-    reports.note_missing(report, base_report, manifest, renamed)
+    reports.note_missing(report, base_report, manifest, renamed, as_data=run.as_data)
     required = store.get_settings(project, run.settings).require_exit_coverage
     if scheduled:
         tally = reports.tally(report, base_report, set(), require_exit_coverage=required)

@@ -33,6 +33,8 @@ class Report:
     # Only in a merged report: paths that should have a verdict, and parts still to come.
     missing: list[str] = field(default_factory=list)
     parts_missing: int = 0
+    # Only for a commit that was read as data: the paths whose verdicts the next run owes.
+    owed: list[str] = field(default_factory=list)
     # Only in a night's merged report: the cassettes that the live API answered for.
     checked: list[str] = field(default_factory=list)
 
@@ -83,14 +85,20 @@ def _merge_coverage(
 
 
 def note_missing(
-    report: Report, base: Report, manifest: Mapping[str, str], renamed: Mapping[str, str]
+    report: Report,
+    base: Report,
+    manifest: Mapping[str, str],
+    renamed: Mapping[str, str],
+    *,
+    as_data: bool,
 ) -> None:
     """What the base was missing counts too. Otherwise a second crash in a row would pass."""
-    expected = {renamed.get(path, path) for path in (*base.verdicts, *base.missing)} & {
-        *manifest,
-        SUITE,
-    }
-    report.missing = [] if report.no_replay else sorted(expected - report.verdicts.keys())
+    in_base = {renamed.get(path, path) for path in (*base.verdicts, *base.missing, *base.owed)}
+    lacking = sorted((in_base & {*manifest, SUITE}) - report.verdicts.keys())
+    if as_data:
+        report.owed = lacking
+    elif not report.no_replay:
+        report.missing = lacking
 
 
 def tally(

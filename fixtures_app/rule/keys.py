@@ -39,6 +39,11 @@ def run(*, series: str, commit: str, target_branch: str, manifest: str) -> str:
     return fingerprint(series, commit, target_branch, manifest)
 
 
+def run_as_data(*, run: str) -> str:
+    """Apart from the commit's tested run, so that neither replaces the other's reports."""
+    return fingerprint("as data", run)
+
+
 def later_night(*, previous: str) -> str:
     """In place of `run`, for a scheduled run on a commit that has had one."""
     return fingerprint("night", previous)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.db.models import Window
+from django.db.models import Q, Window
 from django.db.models.functions import RowNumber
 
 from fixtures_app.models import Card, Change, Decision, Project, User
@@ -35,7 +35,7 @@ class EarlierApprovals:
         first = (
             Card.changes.through.objects.filter(card__in=wanted)
             .annotate(number=Window(RowNumber(), partition_by="card", order_by="change"))
-            .filter(number__lte=_MOST_FIXTURES)
+            .filter(Q(number__lte=_MOST_FIXTURES))
         )
         self._paths: dict[int, list[list[str]]] = defaultdict(list)
         for card_id, *both in first.values_list("card", "change__path", "change__old_path"):

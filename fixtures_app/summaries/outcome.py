@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from fixtures_app.models import Card, Change, Decision, Entry, Event, Run
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.sources import has_unexplained_edit, sources_on
 from promptreview import limits
 from promptreview.reporting.nights import night_summary
 from promptreview.reporting.runs import group_as_json
@@ -30,12 +31,14 @@ def summary(run: Run) -> str:
         )
     if tally.checks:
         pieces = [f"{tally.matched:,} of {tally.checks:,} matched"]
+    elif run.as_data:
+        pieces = [f"{count(run.fixture_count, 'fixture')} read as data, no replay"]
     else:
         pieces = [f"{count(run.fixture_count, 'fixture')}, no replay verdicts"]
     if skipped := tally.skipped:
         pieces.append(f"{skipped:,} skipped")
     if tally.no_replay:
-        pieces.append(f"not replayed: {tally.no_replay}")
+        pieces.append(tally.no_replay if run.as_data else f"not replayed: {tally.no_replay}")
     if exits := tally.exits:
         pieces.append(f"{exits[0]} of {count(exits[1], 'exit')} recorded")
     return "; ".join(pieces)
@@ -183,7 +186,9 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         for each in Decision.objects.standing_on(run.project, rejected)
         if each.action == Decision.Action.REJECT
     ]
-    cards = Card.objects.filter(change_set__in=run.set_ids, undecided__gt=0).order_by("position")
+    undecided = Card.objects.filter(change_set__in=run.set_ids, undecided__gt=0)
+    cards = list(undecided.order_by(has_unexplained_edit(run).desc(), "position")[:_MOST_GROUPS])
+    sources = sources_on(run, cards)
     return {
         "id": run.pk,
         "url": site + run.get_absolute_url(),
@@ -214,9 +219,9 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         ],
         "overview": run.own.overview if run.own else [],
         "groups": [
-            group_as_json(card.shared_edits, card.size, _MOST_EDITS)
+            group_as_json(card.shared_edits, card.size, sources[card.pk], _MOST_EDITS)
             | {"paths": [path for _, path, *_ in card.examples]}
-            for card in cards[:_MOST_GROUPS]
+            for card in cards
         ],
         "verdicts": [
             {"path": path.lstrip("/"), "verdict": verdict, "reason": reason}

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 from uuid import UUID
 
@@ -14,7 +15,9 @@ from fixtures_app.review.cards import CardMember
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.approved_before import EarlierApprovals
+from fixtures_app.summaries.sources import ShownSource, sources_on
 from promptreview.reporting.overview import heading
+from promptreview.reporting.sources import Source, unexplained_first
 
 # A longer card is read on a page of its own.
 _LONGEST_CARD = 5000
@@ -40,7 +43,11 @@ class ShownCard:
 
     @property
     def heading(self) -> str:
-        return heading([edit.shared for edit in self.every_edit])
+        return heading([edit.shared for edit in sorted(self.every_edit, key=attrgetter("number"))])
+
+    @property
+    def is_unexplained(self) -> bool:
+        return any(edit.source and edit.source.unexplained for edit in self.every_edit)
 
     @property
     def main_edits(self) -> list[ShownEdit]:
@@ -84,17 +91,32 @@ class ShownCard:
 
 def shown_cards(run: Run, cards: list[Card], *, in_full: bool = False) -> list[ShownCard]:
     earlier = EarlierApprovals(run.project, cards)
-    shown = {card.pk: _shown(card, earlier, in_full=in_full) for card in cards}
+    sources = sources_on(run, cards)
+    shown = {
+        card.pk: _shown(card, _edits(run, card, earlier, sources[card.pk]), in_full=in_full)
+        for card in cards
+    }
     _add_rejections(run, shown)
     _add_comments(run, shown)
     return list(shown.values())
 
 
-def _shown(card: Card, earlier: EarlierApprovals, *, in_full: bool) -> ShownCard:
-    edits = [
-        ShownEdit(each, number, approved_before=earlier.of(card, each))
-        for number, each in enumerate(card.shared_edits)
+def _edits(
+    run: Run, card: Card, earlier: EarlierApprovals, sources: dict[int, Source]
+) -> list[ShownEdit]:
+    edits = card.shared_edits
+    return [
+        ShownEdit(
+            edits[number],
+            number,
+            approved_before=earlier.of(card, edits[number]),
+            source=ShownSource.of(run, edits[number], sources.get(number)),
+        )
+        for number in unexplained_first(edits, sources)
     ]
+
+
+def _shown(card: Card, edits: list[ShownEdit], *, in_full: bool) -> ShownCard:
     if sum(edit.length for edit in edits) <= _LONGEST_CARD or (in_full and not card.must_be_opened):
         return ShownCard(card, edits, edits, is_preview=False)
     most = _PREVIEW_EDITS + min(sum(edit.is_folded for edit in edits), _PREVIEW_EDITS)

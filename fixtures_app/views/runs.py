@@ -15,6 +15,7 @@ from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
 from fixtures_app.summaries.search import search_changes
+from fixtures_app.summaries.sources import has_unexplained_edit
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.card_answers import answers_context
 from fixtures_app.views.cards import shown_cards
@@ -73,7 +74,8 @@ def _set_id(change_set: ChangeSet | None) -> str:
 
 
 def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:
-    cards = change_set.cards.select_related("approved_by").order_by("position")
+    order = has_unexplained_edit(run).desc(), "position"
+    cards = change_set.cards.select_related("approved_by").order_by(*order)
     show_all = request.GET.get("show") == "all" or not change_set.waiting
     # An open page asks about the cards that it shows, decided or not.
     if on_screen := numbers(request.GET, "card")[:_CARDS_ON_A_PAGE]:
@@ -81,7 +83,7 @@ def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str
     # A rejection stays in sight, since it is what fails the gate.
     is_open = Q(approved_by=None, undecided__gt=0)
     open_first = cards.filter(is_open | Q(rejected__gt=0)).order_by(
-        Case(When(is_open, then=0), default=1), "position"
+        Case(When(is_open, then=0), default=1), *order
     )
     page = page_of(request, cards if show_all else open_first, _CARDS_ON_A_PAGE)
     if not page.items:
@@ -158,9 +160,10 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         return HttpResponse(status=204) if request.htmx else redirect(shown)
     (full,) = shown_cards(shown, [found], in_full=True)
     if (fold := number(request.GET, "fold")) is not None:
-        if fold >= len(full.edits):
+        edit = next((each for each in full.edits if each.number == fold), None)
+        if edit is None:
             raise Http404
-        return render(request, "run/edit_rows.html", {"edit": full.edits[fold]})
+        return render(request, "run/edit_rows.html", {"edit": edit})
     context: dict[str, Any] = {"run": shown}
     if page := number(request.GET, "answers"):
         context |= answers_context(request.project, found, page)

@@ -35,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     reports = compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
     found = group_edits({each.path: each.edits for each in reports if each.findings})
     groups = [
-        group_as_json(group.edits, len(group.members))
+        group_as_json(group.edits, len(group.members), {})
         | {"kinds": sorted({edit.usual.kind for edit in group.edits}), "paths": list(group.members)}
         for group in found
     ]

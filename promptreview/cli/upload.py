@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptreview.cli.terminal import progress, say, say_run
-from promptreview.client import ci
+from promptreview.client import ci, untrusted
 from promptreview.client.api import Server, ServerError
+from promptreview.client.git import Git
 from promptreview.client.manifest import Manifest
 from promptreview.client.merge_check import MergeCheck
 from promptreview.client.upload import post_run, wait_for_decision, wait_while
@@ -18,6 +19,8 @@ from promptreview.results import ResultStore
 
 _STEP_SUMMARY_BYTES = 500_000
 _STATUS_SECONDS = 60
+# The fixtures, the run, and the upload's other fields.
+_Upload = tuple[Manifest, ci.Context, dict[str, Any]]
 
 
 class Outcome(NamedTuple):
@@ -33,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--timeout", metavar="SECONDS", type=float, default=3600, help="for --wait (default: 3600)")
     add("--junit", metavar="FILE", type=Path, action="append", help="a test report, as one verdict")
     add("--no-replay", metavar="REASON", help="state why fixtures that had verdicts have none now")
+    add("--commit", metavar="REV", help="read this commit as data, such as a fork's; run nothing")
     add("--allow-empty", action="store_true", help="upload even if no fixture is found")
     configure_reporting(parser)
     add(
@@ -59,28 +63,44 @@ def configure_reporting(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    manifest = Manifest(Workspace.find())
-    context = _overridden(ci.detect(manifest.git, os.environ), options)
-    if context.event == "local":
-        # People commit after they replay, so here the files' times say what is out of date.
-        results = ResultStore(manifest.workspace.root).load(manifest.is_untouched_since)
-    else:
-        results = ResultStore(manifest.workspace.root).load(
-            lambda commit, _: commit == context.commit
-        )
-    manifest.add_results(results, manifest.add_work_tree())
+    read = _read_checkout if options.commit is None else _read_commit
+    manifest, context, extras = read(Workspace.find(), options)
     if not manifest.fixtures and not options.allow_empty:
         raise PromptReviewError(
             f"no fixtures found in {manifest.workspace.root}. Name them with `fixtures = [GLOB]` "
             "under [tool.promptreview], or pass --allow-empty if all were deleted on purpose"
         )
-    extras = {"part": options.part, "coverage": results.coverage, "no_replay": options.no_replay}
+    wait = options.timeout if options.wait else 0
+    extras["part"] = options.part
+    return send(manifest, context, extras, options, wait, options.status_timeout).status
+
+
+def _read_checkout(workspace: Workspace, options: argparse.Namespace) -> _Upload:
+    manifest = Manifest(workspace)
+    context = _overridden(ci.detect(manifest.git, os.environ), options)
+    if context.event == "local":
+        # People commit after they replay, so here the files' times say what is out of date.
+        results = ResultStore(workspace.root).load(manifest.is_untouched_since)
+    else:
+        results = ResultStore(workspace.root).load(lambda commit, _: commit == context.commit)
+    manifest.add_results(results, manifest.add_work_tree())
+    extras: dict[str, Any] = {"coverage": results.coverage, "no_replay": options.no_replay}
     if options.junit:
         from promptreview.client.junit import read_verdict
 
         extras["suite"] = read_verdict(options.junit)
-    wait = options.timeout if options.wait else 0
-    return send(manifest, context, extras, options, wait, options.status_timeout).status
+    return manifest, context, extras
+
+
+def _read_commit(workspace: Workspace, options: argparse.Namespace) -> _Upload:
+    if options.junit or options.no_replay:
+        raise PromptReviewError("--commit uploads no replay: leave out --junit and --no-replay")
+    git = Git(workspace.root).at(options.commit)
+    context = _overridden(ci.detect_for_commit(git, os.environ, options.commit), options)
+    extras: dict[str, Any] = {"as_data": True}
+    if untrusted.changes_settings(git, context, workspace.settings):
+        extras["no_replay"] = untrusted.SETTINGS_NOT_USED
+    return Manifest(workspace, git), context, extras
 
 
 def send(

@@ -22,8 +22,8 @@ def ancestors(git: Git, context: Context) -> list[str]:
     on_target = context.event == "push" and context.branch == target
     if git.ask("rev-parse", "--is-shallow-repository") == "true":
         _deepen(git, context.commit, "" if on_target else target)
-    start = "HEAD" if on_target or not target else _merge_base(git, target, context)
-    own = _list_commits(git, f"{start}..HEAD")[1:] if context.event == "push" else []
+    start = merge_base(git, context)
+    own = _list_commits(git, f"{start}..{git.revision}")[1:] if context.event == "push" else []
     return own + _list_commits(git, start)[1 if on_target else 0 :]
 
 
@@ -48,16 +48,20 @@ def _deepen(git: Git, commit: str, target: str) -> None:
             raise PromptReviewError(message) from None
 
 
-def _merge_base(git: Git, target: str, context: Context) -> str:
+def merge_base(git: Git, context: Context) -> str:
+    """Where the commit's branch left its target. On the target, that is the commit itself."""
+    target = context.target_branch
+    if not target or (context.event == "push" and context.branch == target):
+        return git.revision
     remote = f"refs/remotes/origin/{target}"
-    if base := git.ask("merge-base", "HEAD", remote):
+    if base := git.ask("merge-base", git.revision, remote):
         return base
     if context.event != "local":
         with suppress(GitError):
             git.run("fetch", "--no-tags", "origin", _refspec(target))
-    # With no such branch here, the server still finds the nearest run among HEAD's ancestors.
+    # With no such branch here, the server still finds the nearest run among the ancestors.
     return (
-        git.ask("merge-base", "HEAD", remote)
-        or git.ask("merge-base", "HEAD", f"refs/heads/{target}")
-        or "HEAD"
+        git.ask("merge-base", git.revision, remote)
+        or git.ask("merge-base", git.revision, f"refs/heads/{target}")
+        or git.revision
     )

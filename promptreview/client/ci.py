@@ -33,10 +33,9 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
     context = Context(*git.head())
     if environment.get("GITHUB_ACTIONS") == "true":
         context = _github(context, environment)
-        if environment.get("GITHUB_EVENT_NAME") == "pull_request_target" and not _tests_head(
-            git, context
-        ):
-            # This event checks out the base by default, which says nothing about the request.
+        # This event checks out the base by default, which says nothing about the request.
+        on_base = environment.get("GITHUB_EVENT_NAME") == "pull_request_target"
+        if on_base and not _tests_head(git, context):
             context = replace(context, event="local", head_commit="")
     elif environment.get("GITLAB_CI") == "true":
         context = _gitlab(context, environment)
@@ -53,6 +52,17 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
         branch=context.branch or "(detached)",
         default_branch=default_branch,
         target_branch=context.target_branch or default_branch,
+    )
+
+
+def detect_for_commit(git: Git, environment: Mapping[str, str], name: str) -> Context:
+    """For a commit that a user called `name`. It never passes for the one that CI runs on."""
+    context = detect(git, environment)
+    is_checked_out = context.commit == git.ask("rev-parse", "HEAD")
+    if is_checked_out or (context.head_commit and _tests_head(git, context)):
+        return context
+    return replace(
+        context, event="local", branch=name, head_commit="", pull_request=None, pull_request_url=""
     )
 
 
@@ -152,5 +162,5 @@ def _number(text: str | None) -> int | None:
 
 
 def _tests_head(git: Git, context: Context) -> bool:
-    headers = git.ask("cat-file", "commit", "HEAD").partition("\n\n")[0].splitlines()
+    headers = git.ask("cat-file", "commit", git.revision).partition("\n\n")[0].splitlines()
     return context.head_commit == context.commit or f"parent {context.head_commit}" in headers

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d+)\n"
 )
 _LFS_POINTER_SIZES = range(120, 140)
+_VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
 _REGULAR_FILE = (b"100644", b"100755")
 
 
@@ -47,14 +49,13 @@ class Git:
         raise GitError(f"git knows no commit {revision!r} here. Fetch it first")
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        environment = os.environ | {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
         try:
             done = subprocess.run(
                 ["git", *arguments],
                 cwd=self.root,
                 input=stdin,
                 capture_output=True,
-                env=environment,
+                env=os.environ | _VARIABLES,
             )
         except FileNotFoundError:
             raise PromptReviewError("git is not installed, or not on PATH") from None
@@ -68,6 +69,28 @@ class Git:
             return self.run(*arguments).decode(errors="replace").strip()
         except GitError:
             return ""
+
+    def read_within(self, size: int, seconds: float, *arguments: str) -> str | None:
+        """What git prints, or None if that is longer than `size`, takes longer, or git fails."""
+        with subprocess.Popen(
+            ["git", *arguments],
+            cwd=self.root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | _VARIABLES,
+        ) as process:
+            timer = threading.Timer(seconds, process.kill)
+            timer.start()
+            try:
+                printed = process.stdout.read(size + 1) if process.stdout else b""
+                if len(printed) > size:
+                    process.kill()
+                # `git grep` exits with 1 if it finds nothing.
+                is_whole = process.wait() in (0, 1) and len(printed) <= size
+            finally:
+                timer.cancel()
+        return printed.decode(errors="replace") if is_whole else None
 
     def head(self) -> tuple[str, str]:
         """The commit's id and subject."""

@@ -10,6 +10,7 @@ from promptreview.client.ancestry import ancestors
 from promptreview.client.api import ContentMissingError, InvalidFieldsError, Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.manifest import Manifest
+from promptreview.stored import from_stored
 
 # The second round is for content that a prune removed between the question and the answer.
 _ROUNDS = 3
@@ -30,13 +31,15 @@ def post_run(
     }
     for _ in range(_ROUNDS):
         try:
-            return _post(server, payload)
+            run = _post(server, payload)
         except ContentMissingError as missing:
             # Imported late: an upload that changes nothing needs no parser.
             from promptreview.client.transfer import send_missing
 
             wanted = [content for content in manifest.contents if content.name in missing.names]
             send_missing(server, manifest.workspace, wanted, progress)
+        else:
+            return _explained(server, manifest, context, run) if run.get("questions") else run
     raise ServerError("the server keeps asking for content that it was sent")
 
 
@@ -54,6 +57,26 @@ def _post(server: Server, payload: dict[str, Any]) -> dict[str, Any]:
         file=sys.stderr,
     )
     return _checked(server.post("runs", payload))
+
+
+def _explained(
+    server: Server, manifest: Manifest, context: Context, run: dict[str, Any]
+) -> dict[str, Any]:
+    """The run, after the server was told which source lines its edits come from."""
+    from promptreview.client.sources import find_sources
+    from promptreview.reporting.sources import Question
+
+    questions = [from_stored(Question, each) for each in run["questions"]]
+    settings, local = manifest.workspace.settings, context.event == "local"
+    try:
+        found = find_sources(manifest.git, settings, run["base"], questions, local=local)
+        sources = [{"id": name} | source.as_json() for name, source in found.items()]
+        route = f"runs/{run['id']}/sources"
+        return _checked(server.post(route, {"sources": sources})) if sources else run
+    except (ServerError, OSError) as error:
+        # It is only advice, so it never changes the exit status.
+        print(f"promptreview: the edits' source lines were not sent: {error}", file=sys.stderr)
+        return run
 
 
 def wait_for_decision(server: Server, run: dict[str, Any], seconds: float) -> dict[str, Any]:

@@ -27,6 +27,10 @@ class Trait(Flag):
     CARD_ONLY = auto()
     # It is about how a prompt is built or kept, so the prompt itself may be unchanged.
     NOT_SENT = auto()
+    # The project's own code wrote it, so a changed source line may hold its words.
+    WRITTEN = auto()
+    # Its name is the path of a response's field, which the project's code may read.
+    FIELD = auto()
 
 
 class Kind(StrEnum):
@@ -38,28 +42,28 @@ class Kind(StrEnum):
         kind._value_, kind.severity, kind.traits = name, severity, traits
         return kind
 
-    TEXT_CHANGED = "text_changed", "review", Trait.TEXT
-    LANE_REMOVED = "lane_removed", "urgent", Trait.FOLDED
-    LANE_ADDED = "lane_added", "review"
+    TEXT_CHANGED = "text_changed", "review", Trait.TEXT | Trait.WRITTEN
+    LANE_REMOVED = "lane_removed", "urgent", Trait.FOLDED | Trait.WRITTEN
+    LANE_ADDED = "lane_added", "review", Trait.WRITTEN
     LANE_MOVED = "lane_moved", "review"
     LANE_REDECLARED = "lane_redeclared", "review"
     LANE_RESIZED = "lane_resized", "info", Trait.IN_LANE_TABLE
 
-    OUTPUT_REMOVED = "output_removed", "urgent", Trait.FOLDED
-    OUTPUT_ADDED = "output_added", "review"
-    VALUE_CHANGED = "value_changed", "review"
+    OUTPUT_REMOVED = "output_removed", "urgent", Trait.FOLDED | Trait.WRITTEN
+    OUTPUT_ADDED = "output_added", "review", Trait.WRITTEN
+    VALUE_CHANGED = "value_changed", "review", Trait.WRITTEN
     LABEL_CHANGED = "label_changed", "review"
     INPUT_CHANGED = "input_changed", "review", Trait.NOT_SENT
     STATE_CHANGED = "state_changed", "review", Trait.NOT_SENT
     BUILDER_CHANGED = "builder_changed", "review", Trait.NOT_SENT
 
-    REQUEST_CHANGED = "request_changed", "review"
+    REQUEST_CHANGED = "request_changed", "review", Trait.WRITTEN
     ATTACHMENT_CHANGED = "attachment_changed", "review", Trait.MUST_BE_OPENED
     INTERACTION_ADDED = "interaction_added", "review"
     INTERACTION_REMOVED = "interaction_removed", "review", Trait.FOLDED
 
-    PATH_REMOVED = "path_removed", "urgent", Trait.NEEDS_NOTE
-    TYPE_CHANGED = "type_changed", "urgent", Trait.NEEDS_NOTE
+    PATH_REMOVED = "path_removed", "urgent", Trait.NEEDS_NOTE | Trait.FIELD
+    TYPE_CHANGED = "type_changed", "urgent", Trait.NEEDS_NOTE | Trait.FIELD
     STATUS_CHANGED = "status_changed", "urgent", Trait.NEEDS_NOTE
     CONTENT_TYPE_CHANGED = "content_type_changed", "urgent", Trait.NEEDS_NOTE
     ANSWER_BROKEN = "answer_broken", "urgent", Trait.NEEDS_NOTE

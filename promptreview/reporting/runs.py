@@ -1,12 +1,19 @@
 """A set of changes as lines, for terminals, step summaries and forge comments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from promptreview.compare.findings import Finding
 from promptreview.compare.groups import SharedEdit
 from promptreview.reporting.describe import describe, describe_shared
 from promptreview.reporting.overview import heading
+from promptreview.reporting.sources import (
+    Source,
+    describe_source,
+    is_unexplained,
+    unexplained_first,
+)
 from promptreview.wording import count, shorten
 
 # Up to this many lines, and if nothing repeats, each fixture's findings are given with offsets.
@@ -15,6 +22,7 @@ _MOST_GROUPS = 12
 _MOST_EDITS = 6
 _MOST_CHANGES = 25
 _LONGEST_LINE = 200
+_LONGEST_REMINDER = 96
 
 
 class Styled(NamedTuple):
@@ -23,16 +31,51 @@ class Styled(NamedTuple):
 
 
 def group_as_json(
-    edits: Sequence[SharedEdit], size: int, most: int | None = None
+    edits: Sequence[SharedEdit], size: int, sources: Mapping[int, Source], most: int | None = None
 ) -> dict[str, Any]:
+    """`sources` are by position in `edits`."""
+    listed = unexplained_first(edits, sources)[:most]
     return {
         "severity": edits[0].severity,
         "heading": heading(edits),
-        "edits": [describe_shared(edit, size) for edit in edits[:most]],
+        "edits": [describe_shared(edits[at], size) for at in listed],
+        "sources": [_source_as_json(edits[at], sources.get(at)) for at in listed],
         "edit_count": len(edits),
         "repeats": any(edit.times > 1 for edit in edits),
         "count": size,
     }
+
+
+def _source_as_json(edit: SharedEdit, source: Source | None) -> dict[str, Any] | None:
+    if source is None:
+        return None
+    said = {"text": describe_source(edit, source), "unexplained": is_unexplained(edit, source)}
+    return source.as_json() | said
+
+
+def has_unexplained(group: dict[str, Any]) -> bool:
+    return any(source and source["unexplained"] for _, source in _with_sources(group))
+
+
+def _with_sources(group: dict[str, Any]) -> list[tuple[str, dict[str, Any] | None]]:
+    """An older server sends no sources."""
+    return list(zip_longest(group["edits"], group.get("sources", [])))
+
+
+def _source_line(source: dict[str, Any], indent: int) -> Styled:
+    return Styled(" " * indent + source["text"], "review" if source["unexplained"] else "info")
+
+
+def source_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
+    """For after a listing by fixture, which has no place for them."""
+    found = [(edit, source) for each in groups for edit, source in _with_sources(each) if source]
+    if not found:
+        return
+    yield Styled("Why it changed", "bold")
+    for edit, source in sorted(found, key=lambda each: not each[1]["unexplained"]):
+        yield Styled(f"  {shorten(edit, _LONGEST_REMINDER)}")
+        yield _source_line(source, 4)
+    yield Styled()
 
 
 def finding_lines(findings: Sequence[Finding]) -> Iterator[Styled]:
@@ -60,8 +103,11 @@ def group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     for group in groups[:_MOST_GROUPS]:
         owners = group["paths"][0] if group["count"] == 1 else count(group["count"], "fixture")
         yield Styled(f"  {group['severity']:<6}  in {owners}", group["severity"])
-        edits = group["edits"][:_MOST_EDITS]
-        yield from (Styled(f"          {shorten(edit, _LONGEST_LINE)}") for edit in edits)
+        edits = _with_sources(group)[:_MOST_EDITS]
+        for edit, source in edits:
+            yield Styled(f"          {shorten(edit, _LONGEST_LINE)}")
+            if source:
+                yield _source_line(source, 12)
         if more := group.get("edit_count", len(group["edits"])) - len(edits):
             yield Styled(f"          and {count(more, 'more edit')}")
     if len(groups) > _MOST_GROUPS:
@@ -76,6 +122,7 @@ def run_lines(run: dict[str, Any]) -> Iterator[Styled]:
     yield from overview_lines(run.get("overview", []))
     if is_short(run["groups"], by_fixture):
         yield from by_fixture
+        yield from source_lines(run["groups"])
     else:
         yield from group_lines(run["groups"])
         for change in listed:

@@ -294,3 +294,15 @@ def test_a_new_forge_is_one_class_and_one_entry_in_the_registry(ci, monkeypatch)
         ci.land(A)
         deliver()
     assert [request.path for request in gitea.requests] == ["/gitea/team/shop/statuses/m1"]
+
+
+def test_the_comment_says_where_an_edit_comes_from(ci, forge):
+    ci.baseline(A)
+    forge.connect()
+    run = ci.propose(B, **REQUEST)
+    deliver()
+    found = {"id": run["questions"][0]["id"], "lines": [{"path": "rules.py", "number": 4}]}
+    ci.post({"sources": [found]}, f"runs/{run['id']}/sources")
+    deliver()
+    (comment,) = forge.comments.values()
+    assert "from rules.py:4" in str(comment)

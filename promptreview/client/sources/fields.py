@@ -1,0 +1,58 @@
+"""The lines of the project's own code that name a field of a response."""
+
+import re
+from collections.abc import Callable
+
+from promptreview import limits
+from promptreview.client.git import Git
+from promptreview.client.sources.ranking import is_aside
+from promptreview.reporting.sources import MOST_LINES, Line, Source
+
+# Data, prose, and other people's code.
+_NOT_CODE = (
+    *(f"*.{end}" for end in ("json", "jsonl", "yaml", "yml", "har", "snap", "ambr", "httprr")),
+    *(f"*.{end}" for end in ("md", "mdx", "rst", "txt", "csv", "lock", "ipynb", "map", "min.js")),
+    *(f"{above}{name}/*" for name in ("node_modules", "vendor") for above in ("", "*/")),
+)
+_NAME = re.compile(r"[A-Za-z_][\w-]*", re.ASCII)
+# A name on more lines than this is an everyday word, such as `id` or `type`.
+_COMMON = 30
+
+
+def lines_naming(
+    git: Git, field: str, is_fixture: Callable[[str], bool], seconds: float
+) -> Source | None:
+    """`field` is a path, such as `choices[].message.refusal`."""
+    *parents, name = re.sub(r"\[[^\]]*\]", "", field).split(".")
+    if not _NAME.fullmatch(name):
+        return None
+    commit = () if git.revision == "HEAD" else (git.revision,)
+    found = git.read_within(
+        limits.MEGABYTE,
+        seconds,
+        *("--no-literal-pathspecs", "grep", "-I", "-i", "-w", "-n", "-z", "-E", "--no-color"),
+        *("--no-column", "-e", _spellings(name), *commit, "--"),
+        *(f":!{glob}" for glob in _NOT_CODE),
+    )
+    if found is None:
+        return None
+    texts = {
+        Line(path.removeprefix(f"{git.revision}:"), int(number)): text
+        for path, number, text in re.findall(r"([^\0]+)\0(\d+)\0(.*)\n", found)
+    }
+    lines = [line for line in texts if not is_fixture(line.path)]
+    parent = _spellings(parents[-1]) if parents and _NAME.fullmatch(parents[-1]) else "(?!)"
+    with_parent = {
+        line for line in lines if re.search(rf"\b{parent}\b", texts[line], re.IGNORECASE)
+    }
+    if len(lines) > _COMMON:
+        lines = list(with_parent)
+        if not 0 < len(lines) <= _COMMON:
+            return None
+    lines.sort(key=lambda line: (is_aside(line.path), line not in with_parent, line))
+    return Source(lines[:MOST_LINES], max(len(lines) - MOST_LINES, 0))
+
+
+def _spellings(name: str) -> str:
+    """`total_tokens` is `TotalTokens` in Go."""
+    return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", "[_-]?", name)

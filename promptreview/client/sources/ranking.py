@@ -1,0 +1,13 @@
+"""Files that tend to repeat what the product's code says."""
+
+import re
+
+_ASIDE = re.compile(
+    r"(^|/)(tests?|specs?|__tests__|docs?|examples?|\.changeset)/"
+    r"|(^|/)(test_|changelog|readme)[^/]*$|[._](test|spec)\.\w+$",
+    re.IGNORECASE,
+)
+
+
+def is_aside(path: str) -> bool:
+    return bool(_ASIDE.search(path))

@@ -1,0 +1,183 @@
+"""Which changed lines hold an edit's words.
+
+Only words count, in pairs of neighbours, so quotes, escapes, a template's blanks and strings that
+go on over several lines do not matter, and no language needs a parser.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+from promptreview.client.sources.changed_lines import ChangedLines
+from promptreview.client.sources.ranking import is_aside
+from promptreview.reporting.sources import Line, Question, Source
+
+# One word, or two or three in a row.
+Phrase = tuple[str, ...]
+
+# Chinese and Japanese have no spaces, so there each character is a word.
+_NO_SPACES = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_NO_SPACES}]|[^\W{_NO_SPACES}]+(?:[.-][^\W{_NO_SPACES}]+)*")
+# An escape, or the letters before a string's quote.
+_CODE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|(?<![\w'])[fFrRbu]{1,2}(?=[\"'])")
+# The share of an edit's pairs that a file must hold to explain it, and that leaves us unsure.
+_ENOUGH = 0.5
+_SOME = 0.2
+# So many pairs of one line, if they are most of it, are a template with long blanks.
+_PAIRS_OF_A_TEMPLATE = 3
+_FEW_WORDS = 3
+_MOST_FILES = 3
+
+
+class _Change(NamedTuple):
+    """The phrases that one text has more often than the other."""
+
+    lost: set[Phrase]
+    gained: set[Phrase]
+
+
+class _Side:
+    """The removed lines, or the added ones."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[Phrase] = Counter()
+        # Where each phrase went or came, with the number of its hunk.
+        self.places: dict[Phrase, list[tuple[Line, int]]] = defaultdict(list)
+        self.pairs_in: Counter[Line] = Counter()
+
+    def add(self, hunk: int, own: list[tuple[Phrase, Line]], other: Counter[Phrase]) -> None:
+        counts = Counter(phrase for phrase, _ in own)
+        self.counts.update(counts)
+        for phrase, line in own:
+            if counts[phrase] > other[phrase]:
+                self.places[phrase].append((line, hunk))
+                self.pairs_in[line] += len(phrase) == 2
+
+
+class ChangedWords:
+    def __init__(self, hunks: Iterable[ChangedLines]) -> None:
+        self._removed, self._added = _Side(), _Side()
+        # Every pair in the added lines, changed or not.
+        self._around: dict[Phrase, list[Line]] = defaultdict(list)
+        for number, hunk in enumerate(hunks):
+            old, new = _phrases_in_code(hunk.removed), _phrases_in_code(hunk.added)
+            self._removed.add(number, old, Counter(phrase for phrase, _ in new))
+            self._added.add(number, new, Counter(phrase for phrase, _ in old))
+            for phrase, line in new:
+                if len(phrase) == 2:
+                    self._around[phrase].append(line)
+
+    def source_of(self, edit: Question) -> Source | None:
+        old, new = (_words(edit.before + text + edit.after) for text in (edit.removed, edit.added))
+        old_phrases, new_phrases = Counter(_phrases(old)), Counter(_phrases(new))
+        change = _Change(set(old_phrases - new_phrases), set(new_phrases - old_phrases))
+        if old == new:
+            # Spaces or signs alone. Code that joins texts changes those with no word in its line.
+            return _best(self._holding_sentence(set(pairwise(new))))
+        lines = (
+            self._holding(change.gained, self._added, self._removed)
+            or self._swapping(change)
+            or self._holding(change.lost, self._removed, self._added)
+        )
+        if lines:
+            return _best(lines)
+        sides = ((change.lost, self._removed), (change.gained, self._added))
+        return None if any(_has_trace(*each) for each in sides) else Source()
+
+    def _holding(self, phrases: set[Phrase], side: _Side, other: _Side) -> list[Line]:
+        """Words that only moved to another place in the code explain nothing."""
+        pairs = _of_length(2, phrases)
+        held: dict[Line, set[Phrase]] = defaultdict(set)
+        for pair in pairs:
+            if side.counts[pair] > other.counts[pair]:
+                for line, _ in side.places.get(pair, ()):
+                    held[line].add(pair)
+        templates = [
+            line
+            for line, own in held.items()
+            if len(own) >= max(_PAIRS_OF_A_TEMPLATE, _ENOUGH * side.pairs_in[line])
+        ]
+        # An edit of a word or two must be there with its neighbours on both sides.
+        needed = max(len(pairs) * _ENOUGH, min(len(pairs), 2))
+        return _best_of_each_file(held, needed) or sorted(templates)[:1]
+
+    def _swapping(self, change: _Change) -> list[Line]:
+        """A constant that was 30 and is 90."""
+        lost, gained = (_of_length(1, each) for each in change)
+        if not lost or not gained or max(len(lost), len(gained)) > _FEW_WORDS:
+            return []
+        wanted = [(word, self._removed) for word in lost] + [(word, self._added) for word in gained]
+        hunks = set.intersection(
+            *({hunk for _, hunk in side.places.get(word, ())} for word, side in wanted)
+        )
+        places = self._added.places.get(min(gained), ())
+        lines = list(dict.fromkeys(line for line, hunk in places if hunk in hunks))
+        return lines if len(lines) <= _MOST_FILES else []
+
+    def _holding_sentence(self, pairs: set[tuple[str, str]]) -> list[Line]:
+        held: dict[Line, set[Phrase]] = defaultdict(set)
+        for pair in pairs:
+            for line in self._around.get(pair, ()):
+                held[line].add(pair)
+        return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2))
+
+
+def _has_trace(phrases: set[Phrase], side: _Side) -> bool:
+    """Might a changed line have to do with it after all?"""
+    words, pairs, triples = (_of_length(length, phrases) for length in (1, 2, 3))
+    if len(words) <= _FEW_WORDS and any(word in side.places for word in words):
+        return True
+    found = sum(pair in side.places for pair in pairs)
+    return found > len(pairs) * _SOME or any(triple in side.places for triple in triples)
+
+
+def _best_of_each_file(held: dict[Line, set[Phrase]], needed: float) -> list[Line]:
+    """The files that hold enough, the fullest first."""
+    by_file: dict[str, list[Line]] = defaultdict(list)
+    for line in sorted(held):
+        by_file[line.path].append(line)
+    shares = {
+        max(lines, key=lambda line: len(held[line])): len(
+            {pair for line in lines for pair in held[line]}
+        )
+        for lines in by_file.values()
+    }
+    return sorted((line for line in shares if shares[line] >= needed), key=lambda x: -shares[x])
+
+
+def _best(lines: list[Line]) -> Source | None:
+    """A test or a changelog that repeats the words is named only if nothing else holds them."""
+    lines = [line for line in lines if not is_aside(line.path)] or lines
+    return Source(lines[:_MOST_FILES], max(len(lines) - _MOST_FILES, 0)) if lines else None
+
+
+def _of_length(length: int, phrases: set[Phrase]) -> set[Phrase]:
+    return {phrase for phrase in phrases if len(phrase) == length}
+
+
+def _words(text: str) -> list[str]:
+    """A fixture may hold escapes too, so both sides are read alike."""
+    plain = _CODE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
+    return _WORD.findall(plain.casefold())
+
+
+def _phrases(words: list[str]) -> list[Phrase]:
+    return [phrase for phrase, _ in _phrases_at(words)]
+
+
+def _phrases_at(words: list[str]) -> list[tuple[Phrase, int]]:
+    """Each with the position of its last word."""
+    return [
+        (phrase, end)
+        for length in (1, 2, 3)
+        for end, phrase in enumerate(
+            zip(*(words[skip:] for skip in range(length)), strict=False), length - 1
+        )
+    ]
+
+
+def _phrases_in_code(lines: list[tuple[Line, str]]) -> list[tuple[Phrase, Line]]:
+    found = [(word, line) for line, text in lines for word in _words(text)]
+    return [(phrase, found[end][1]) for phrase, end in _phrases_at([word for word, _ in found])]

@@ -1,0 +1,30 @@
+"""A commit that is read as data, such as a fork's. Its own settings are never used."""
+
+from promptreview import limits
+from promptreview.client.ancestry import ancestors, merge_base
+from promptreview.client.ci import Context
+from promptreview.client.git import Git
+from promptreview.config import SETTINGS_FILES, Settings, settings_from
+from promptreview.errors import PromptReviewError
+
+SETTINGS_NOT_USED = "the commit changes promptreview's settings, which were not used or reviewed"
+
+
+def changes_settings(git: Git, context: Context, trusted: Settings) -> bool:
+    """A branch that is merely older than the trusted settings does not."""
+    try:
+        proposed = _settings_at(git)
+        if proposed == trusted:
+            return False
+        ancestors(git, context)  # A shallow clone has no merge base before this.
+        return proposed != _settings_at(git.at(merge_base(git, context)))
+    except (PromptReviewError, RecursionError):
+        return True
+
+
+def _settings_at(git: Git) -> Settings:
+    files = git.committed(SETTINGS_FILES.__contains__)
+    if any(entry.size > limits.MEGABYTE for entry in files.values()):
+        raise PromptReviewError("the settings are too long to read")
+    found = settings_from(lambda name: git.contents([files[name]])[0] if name in files else None)
+    return found or Settings()
