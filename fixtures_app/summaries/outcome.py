@@ -40,7 +40,7 @@ def summary(run: Run) -> str:
     if tally.no_replay:
         pieces.append(tally.no_replay if run.as_data else f"not replayed: {tally.no_replay}")
     if exits := tally.exits:
-        pieces.append(f"{exits[0]} of {count(exits[1], 'exit')} recorded")
+        pieces.append(f"{exits[0]} of {count(exits[1], 'exit')} recorded (branches not measured)")
     return "; ".join(pieces)
 
 

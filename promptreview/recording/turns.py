@@ -142,6 +142,7 @@ class Turn:
         self._secrets: tuple[str, ...] = ()
         self.givens = GivenLog(self._scrubber)
         self._items: list[Json] | None = [] if is_generator(builder) else None
+        self._at_default = _passed_at_default(builder, args, kwargs)
         # Encoded now, before the builder can change any of it.
         self._entry = self._at_entry(args, kwargs)
         if secrets := tuple(secret.value for secret in credentials.in_value("", self._entry)):
@@ -169,7 +170,7 @@ class Turn:
             known = next(
                 (each.name for each in existing if each.name.endswith(f"{name}.json")), None
             )
-            if not known and _update_twin(existing, data):
+            if not known and _update_twin(existing, data, self._at_default):
                 return
             if not known and len(existing) >= settings.max_recordings:
                 raise PromptReviewError(
@@ -214,16 +215,32 @@ class Turn:
         }
 
 
+def _passed_at_default(builder: Builder, args: tuple[Any, ...], kwargs: dict[str, Any]) -> set[str]:
+    """The arguments that the caller could have left out."""
+
+    def is_default(value: object, default: object) -> bool:
+        if type(value) is type(default) and isinstance(default, str | int | float):
+            return value == default
+        return value is default and not isinstance(default, dict | list | set)
+
+    signature = inspect.signature(builder.function)
+    return {
+        name
+        for name, value in signature.bind(*args, **kwargs).arguments.items()
+        if is_default(value, signature.parameters[name].default)
+    }
+
+
 def _slug(text: str) -> str:
     return re.sub(r"[^\w.]+", "-", text).strip("-.")
 
 
-def _update_twin(files: list[os.DirEntry[str]], data: bytes) -> bool:
+def _update_twin(files: list[os.DirEntry[str]], data: bytes, at_default: set[str]) -> bool:
     """Whether one of the files is this turn but for chance. An outdated one is rewritten."""
     document = formats.read(data)
     if not isinstance(document, Prompt):
         return False
-    twins = Twins(document, files)
+    twins = Twins(document, files, at_default)
     if (twin := twins.repeated()) is None:
         # One that this process has seen is as the code writes it now, so it took another branch.
         twin = next((file for file in twins.replaceable() if file not in _seen), None)

@@ -1,4 +1,5 @@
 """Recordings of one turn that differ only by chance: in random ids, or by the clock.
+An argument that only spells out its default makes no new turn either.
 
 A file is named by all of its input, so its twins have other names, and are found by reading.
 """
@@ -7,7 +8,7 @@ import calendar
 import json
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -44,21 +45,32 @@ class _Turn(NamedTuple):
     """What a builder was handed and which way it took, without what differs by chance."""
 
     entry: str
+    arguments: dict[str, str]
     # By name, and by the number of the call.
     givens: dict[tuple[str, int], _Given]
 
     @classmethod
     def of(cls, prompt: Prompt) -> "_Turn":
         state, givens = split_given(prompt.state)
-        entry = _steady([prompt.input, state or None])
+        handed = _steady(prompt.input)
+        arguments = handed if isinstance(handed, dict) else {"": handed}
         return cls(
-            _hash([prompt.builder, prompt.shape, prompt.label, entry]),
+            _hash([prompt.builder, prompt.shape, prompt.label, _steady(state or None)]),
+            {name: _hash(value) for name, value in arguments.items()},
             {
                 (name, index): _Given(_hash(_steady(result, loosely=True)), _is_time(result))
                 for name, results in givens.items()
                 for index, result in enumerate(results)
             },
         )
+
+    def passes_the_same(self, other: "_Turn", at_default: Collection[str]) -> bool:
+        """Not the other way round: only a turn that leaves an argument out pins its default."""
+        return other.arguments == {
+            name: value
+            for name, value in self.arguments.items()
+            if name in other.arguments or name not in at_default
+        }
 
     def is_like(self, other: "_Turn", *, at_any_time: bool = False) -> bool:
         """A given that only one of them has was added to the code, or taken out."""
@@ -73,7 +85,9 @@ class _Turn(NamedTuple):
 class Twins:
     """The files among `files` that hold the same turn as `prompt`."""
 
-    def __init__(self, prompt: Prompt, files: Iterable[os.DirEntry[str]]) -> None:
+    def __init__(
+        self, prompt: Prompt, files: Iterable[os.DirEntry[str]], at_default: Collection[str] = ()
+    ) -> None:
         self._prompt, self._turn = prompt, _Turn.of(prompt)
         turns = {
             file.path: _turn_in(file.path, file.stat().st_mtime_ns, file.inode()) for file in files
@@ -81,7 +95,9 @@ class Twins:
         self._twins = {
             Path(path): turn
             for path, turn in sorted(turns.items())
-            if turn and self._turn.is_like(turn, at_any_time=True)
+            if turn
+            and self._turn.passes_the_same(turn, at_default)
+            and self._turn.is_like(turn, at_any_time=True)
         }
 
     def repeated(self) -> Path | None:

@@ -47,6 +47,8 @@ def heading(edits: Sequence[SharedEdit]) -> str:
 def overview(edits: Iterable[SharedEdit]) -> list[Line]:
     """Urgent things first, and then what happens most often."""
     topics = _by_topic(edits)
+    if len(apart := [part for topic in topics for part in _apart(topic)]) <= _MOST_LINES:
+        topics = apart
     shown = topics if len(topics) <= _MOST_LINES else topics[: _MOST_LINES - 1]
     lines = [
         Line(topic[0].severity, _tell(topic, _ROOM_FOR_NAMES, counted=True)) for topic in shown
@@ -54,6 +56,12 @@ def overview(edits: Iterable[SharedEdit]) -> list[Line]:
     if rest := topics[len(shown) :]:
         lines.append(Line(rest[0][0].severity, f"and {count(sum(map(len, rest)), 'more edit')}"))
     return lines
+
+
+def _apart(topic: list[SharedEdit]) -> list[list[SharedEdit]]:
+    """Two text edits say more in their own words than as a count."""
+    is_pair = len(topic) == 2 and topic[0].usual.kind == Kind.TEXT_CHANGED
+    return [[edit] for edit in topic] if is_pair else [topic]
 
 
 def _by_topic(edits: Iterable[SharedEdit]) -> list[list[SharedEdit]]:

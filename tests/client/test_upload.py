@@ -207,7 +207,7 @@ def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connec
     repository.promptreview("replay", next(repository.root.glob("fixtures/*/skill*")))
     repository.commit()
     first = repository.promptreview("upload")
-    assert "5 of 5 matched; 3 of 3 exits recorded" in first.stdout
+    assert "5 of 5 matched; 3 of 3 exits recorded (branches not measured)" in first.stdout
     session.accept_baseline(review_link(first))
     repository.edit("shopbot/skills/descale.md", "three", "four")
     repository.commit()

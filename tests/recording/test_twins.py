@@ -105,3 +105,25 @@ def test_among_arguments_only_the_ids_of_a_run_are_chance(product, key, turns):
     for _ in range(3):
         module.build({key: uuid.uuid4().hex})
     assert product.verdicts() == ["matched"] * turns
+
+
+CHANNEL = """
+@record
+def build(question, channel="web"):
+    return question
+"""
+
+
+@pytest.mark.parametrize(("channel", "files"), [("web", 1), ("mail", 2)])
+def test_passing_a_parameter_is_a_new_turn_unless_it_is_the_default(product, channel, files):
+    module = product.load(CHANNEL)
+    module.build("Hello")
+    module.build("Hello", channel)
+    assert len(product.files) == files
+
+
+def test_leaving_a_parameter_out_is_recorded_because_it_pins_the_default(product):
+    module = product.load(CHANNEL)
+    module.build("Hello", "web")
+    module.build("Hello")
+    assert len(product.files) == 2

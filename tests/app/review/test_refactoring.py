@@ -41,6 +41,16 @@ def test_a_real_edit_in_a_refactoring_has_the_first_card_to_itself(ci, browsing,
     assert ci.gate(run) == "pending"
 
 
+def test_the_overview_quotes_both_of_two_text_edits(repository):
+    old = "Be polite.\nGreet first.\nQuote euros.\nNever promise.\n"
+    new = old.replace("polite", "warm").replace("Never", "Always")
+    repository.write({"old.txt": old, "new.txt": new})
+    found = json.loads(repository.promptreview("diff", "--json", "old.txt", "new.txt").stdout)
+    overview = " ".join(text for _, text in found["overview"])
+    assert '"polite" → "warm"' in overview
+    assert '"Never" → "Always"' in overview
+
+
 def test_diff_gives_the_same_two_cards(repository, tmp_path):
     shop = Shop(repository)
     (shop.root / "fixtures").rename(tmp_path / "old")
