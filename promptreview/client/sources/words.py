@@ -25,6 +25,8 @@ _CODE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|(?<![\w'])[fFrRbu]{1,2}(?=[\"']
 # The share of an edit's pairs that a file must hold to explain it, and that leaves us unsure.
 _ENOUGH = 0.5
 _SOME = 0.2
+# The share of a long text's triples that other prose has too.
+_BY_CHANCE = 0.03
 # So many pairs of one line, if they are most of it, are a template with long blanks.
 _PAIRS_OF_A_TEMPLATE = 3
 _FEW_WORDS = 3
@@ -75,7 +77,7 @@ class ChangedWords:
         change = _Change(set(old_phrases - new_phrases), set(new_phrases - old_phrases))
         if old == new:
             # Spaces or signs alone. Code that joins texts changes those with no word in its line.
-            return _best(self._holding_sentence(set(pairwise(new))))
+            return _best(self._holding_sentence(_telling(set(pairwise(new)))))
         lines = (
             self._holding(change.gained, self._added, self._removed)
             or self._swapping(change)
@@ -88,7 +90,7 @@ class ChangedWords:
 
     def _holding(self, phrases: set[Phrase], side: _Side, other: _Side) -> list[Line]:
         """Words that only moved to another place in the code explain nothing."""
-        pairs = _of_length(2, phrases)
+        pairs = _telling(_of_length(2, phrases))
         held: dict[Line, set[Phrase]] = defaultdict(set)
         for pair in pairs:
             if side.counts[pair] > other.counts[pair]:
@@ -99,9 +101,10 @@ class ChangedWords:
             for line, own in held.items()
             if len(own) >= max(_PAIRS_OF_A_TEMPLATE, _ENOUGH * side.pairs_in[line])
         ]
-        # An edit of a word or two must be there with its neighbours on both sides.
-        needed = max(len(pairs) * _ENOUGH, min(len(pairs), 2))
-        return _best_of_each_file(held, needed) or sorted(templates)[:1]
+        if len(pairs) == 1:
+            # One pair can turn up anywhere, so it must be about all that its line changed.
+            return [line for line in held if side.pairs_in[line] <= 2]
+        return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2)) or sorted(templates)[:1]
 
     def _swapping(self, change: _Change) -> list[Line]:
         """A constant that was 30 and is 90."""
@@ -116,7 +119,7 @@ class ChangedWords:
         lines = list(dict.fromkeys(line for line, hunk in places if hunk in hunks))
         return lines if len(lines) <= _MOST_FILES else []
 
-    def _holding_sentence(self, pairs: set[tuple[str, str]]) -> list[Line]:
+    def _holding_sentence(self, pairs: set[Phrase]) -> list[Line]:
         held: dict[Line, set[Phrase]] = defaultdict(set)
         for pair in pairs:
             for line in self._around.get(pair, ()):
@@ -129,8 +132,15 @@ def _has_trace(phrases: set[Phrase], side: _Side) -> bool:
     words, pairs, triples = (_of_length(length, phrases) for length in (1, 2, 3))
     if len(words) <= _FEW_WORDS and any(word in side.places for word in words):
         return True
-    found = sum(pair in side.places for pair in pairs)
-    return found > len(pairs) * _SOME or any(triple in side.places for triple in triples)
+    return any(
+        sum(phrase in side.places for phrase in some) > len(some) * share
+        for some, share in ((pairs, _SOME), (triples, _BY_CHANCE))
+    )
+
+
+def _telling(pairs: set[Phrase]) -> set[Phrase]:
+    """Without those such as `a 2`, which any code has."""
+    return {pair for pair in pairs if len("".join(pair).encode()) > 3}
 
 
 def _best_of_each_file(held: dict[Line, set[Phrase]], needed: float) -> list[Line]:
