@@ -1,6 +1,6 @@
 """Prints each figure beside its baseline from the same run.
 
-python -m benchmarks [--only diff,replay,upload,pages] [--scales 1,10]
+python -m benchmarks [--only diff,replay,upload,pages,load] [--scales 1,10]
 """
 
 import argparse
@@ -9,13 +9,13 @@ import platform
 import tempfile
 from pathlib import Path
 
-from benchmarks import diffs, pages, replay, uploads
+from benchmarks import diffs, load, pages, replay, uploads
 from benchmarks.measuring import Row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="diff,replay,upload,pages")
+    parser.add_argument("--only", default="diff,replay,upload,pages,load")
     parser.add_argument("--scales", default="1,10", help="sizes of the corpus, times 1,406 files")
     options = parser.parse_args()
     scales = [int(scale) for scale in options.scales.split(",")]
@@ -24,6 +24,7 @@ def main() -> None:
         "replay": replay.run,
         "upload": lambda folder: uploads.run(folder, scales),
         "pages": pages.run,
+        "load": load.run,
     }
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
     print(Row.HEADER)

@@ -1,7 +1,7 @@
 """Seeded cassettes in the shape of the largest real suite found, pydantic-ai's.
 
-1,406 files and 157 MB: median 6 KB, 99th percentile 2.3 MB, largest 4.2 MB. As there, small
-files are chat turns, middling ones are streams, and large ones carry images or embeddings.
+1,406 files and 157 MB: median 6 KB, 99th percentile 2.3 MB, largest 4.2 MB. As there, 88% of the
+bytes are long base64 strings, and the rest is 900,000 short lines: headers, tools and embeddings.
 """
 
 import base64
@@ -21,10 +21,14 @@ _QUANTILES = (
     (0.5, 6e3),
     (0.8, 2.4e4),
     (0.92, 1.4e5),
-    (0.97, 1.33e6),
+    (0.97, 1.45e6),
     (0.99, 2.3e6),
     (1, 4.2e6),
 )
+_WITH_AN_IMAGE = 140_000
+_PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+_SENT_HEADERS = ["accept", "accept-encoding", "connection", "content-length", "host"]
+_ANSWERED_HEADERS = ["alt-svc", "connection", "content-length", "date", "vary", "x-request-id"]
 _letters = random.Random(0)
 WORDS = [
     "".join(_letters.choices("etaoinshrdlucmfwyp", k=_letters.randint(2, 9))) for _ in range(4000)
@@ -49,64 +53,61 @@ def sizes() -> Iterator[int]:
         yield int(small * (large / small) ** ((share - low) / (high - low)))
 
 
+def _tool(chance: random.Random) -> dict[str, Any]:
+    properties = {word: {"type": "string"} for word in chance.choices(WORDS, k=4)}
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    function = {
+        "name": "_".join(properties),
+        "description": prose(chance, 30),
+        "parameters": schema,
+    }
+    return {"type": "function", "function": function}
+
+
+def _headers(chance: random.Random, names: list[str]) -> dict[str, list[str]]:
+    return {name: [f"{chance.getrandbits(40):x}"] for name in names}
+
+
 def _interaction(chance: random.Random, size: int, index: int) -> dict[str, Any]:
     messages: list[Any] = [
-        {"role": "system", "content": f"RULE-0 {prose(chance, min(size // 6, 2000))}"},
+        {"role": "system", "content": f"RULE-0 {prose(chance, min(size // 12, 2000))}"},
         {"role": "user", "content": prose(chance, 100)},
     ]
+    tools = [_tool(chance) for _ in range(min(size // 1000, 15))]
+    request = {"model": "m", "messages": messages, "tools": tools}
     head = {
         "id": f"chatcmpl-{chance.getrandbits(96):x}",
         "created": 1_750_000_000 + index,
         "model": "m",
     }
     usage = {"prompt_tokens": 10, "completion_tokens": 20, "total_tokens": 30}
-    message = {
-        "role": "assistant",
-        "content": prose(chance, min(max(size * 3 // 4 - 1100, 50), 12_000)),
-    }
-    response: dict[str, Any] = {
-        "parsed_body": head
-        | {"choices": [{"index": 0, "finish_reason": "stop", "message": message}], "usage": usage}
-    }
-    if size > 300_000 and index % 3:
-        image = base64.b64encode(chance.randbytes((size - 15_000) * 3 // 4)).decode()
-        messages.append(
-            {
-                "role": "user",
-                "content": [
-                    {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{image}"}}
-                ],
-            }
-        )
-    elif size > 300_000:
-        response = {
-            "parsed_body": {
-                "data": [{"embedding": [chance.uniform(-1, 1) for _ in range(size // 29)]}],
-                "usage": usage,
-            }
-        }
-    elif size > 16_000:
+    message = {"role": "assistant", "content": prose(chance, min(size // 12, 4000))}
+    choice = {"index": 0, "finish_reason": "stop", "message": message}
+    response: dict[str, Any] = {"parsed_body": head | {"choices": [choice], "usage": usage}}
+    rest = size - 15_000
+    if size > _WITH_AN_IMAGE:
+        image = base64.b64encode(_PNG + chance.randbytes(rest * 3 // 4)).decode()
+        part = {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{image}"}}
+        messages.append({"role": "user", "content": [part]})
+    elif rest > 1000 and index % 3:
+        vector = [round(chance.uniform(-1, 1), 5) for _ in range(rest // 12)]
+        response = {"parsed_body": {"data": [{"embedding": vector}], "usage": usage}}
+    elif rest > 1000:
         chunks = (
             head | {"choices": [{"index": 0, "delta": {"content": word}, "finish_reason": None}]}
-            for word in chance.choices(WORDS, k=size // 215)
+            for word in chance.choices(WORDS, k=rest // 215)
         )
-        response = {
-            "body": {"string": "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks)}
-        }
-    headers = {
-        name: [f"{chance.getrandbits(40):x}"]
-        for name in ("connection", "content-length", "host", "vary", "x-request-id")
-    }
+        response = {"body": {"string": "".join(f"data: {json.dumps(c)}\n\n" for c in chunks)}}
     return {
         "request": {
             "method": "POST",
             "uri": "https://api.test/v1/chat/completions",
-            "headers": headers,
-            "parsed_body": {"model": "m", "messages": messages},
+            "headers": _headers(chance, _SENT_HEADERS),
+            "parsed_body": request,
         },
         "response": {
             "status": {"code": 200, "message": "OK"},
-            "headers": json.loads(json.dumps(headers)),
+            "headers": _headers(chance, _ANSWERED_HEADERS),
             **response,
         },
     }

@@ -1,8 +1,10 @@
 """A real `promptreview serve` with one project and a signed-in admin."""
 
+import os
 import re
 import sqlite3
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,6 +12,9 @@ from pathlib import Path
 import requests
 
 from benchmarks.measuring import COMMAND, process
+
+# Hundredths of a second that a server uses while nothing happens.
+_IDLE_TICKS = 20
 
 
 class Site:
@@ -33,10 +38,23 @@ class Site:
             [*COMMAND, "manage", *arguments], self.data, {"PROMPTREVIEW_DATA": str(self.data)}
         ).output
 
-    def submit(self, url: str, **fields: str) -> None:
-        self.browser.post(
-            url, fields | {"csrfmiddlewaretoken": self.browser.cookies["csrftoken"]}
-        ).raise_for_status()
+    @property
+    def database(self) -> str:
+        return "PostgreSQL" if os.environ.get("DATABASE_URL") else "SQLite"
+
+    def submit(self, url: str, *, follow: bool = True, **fields: str) -> None:
+        token = {"csrfmiddlewaretoken": self.browser.cookies["csrftoken"]}
+        self.browser.post(url, fields | token, allow_redirects=follow).raise_for_status()
+
+    def wait_until_idle(self) -> None:
+        """After a first upload, the server reads the new files in the background."""
+        used = -_IDLE_TICKS
+        while (now := self._ticks()) - used >= _IDLE_TICKS:
+            used = now
+            time.sleep(3)
+
+    def _ticks(self) -> int:
+        return sum(map(int, Path(f"/proc/{self._pid}/stat").read_text().split()[13:15]))
 
     def accept_baseline(self, run_url: str) -> None:
         self.submit(

@@ -72,6 +72,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     size = f"{len(files):,} files, {sum(file.stat().st_size for file in files) / 1e6:,.0f} MB"
     first = repository.push()
     site.accept_baseline(_link(first))
+    site.wait_until_idle()
     unchanged, changed, hashing, rows = [], [], [], 0
     for repeat in range(_REPEATS):
         before = site.rows()
@@ -93,7 +94,11 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     if scale == 1:
         yield Row("unchanged upload: bytes sent", sent / 1000, "the limit", 200, unit="KB")
         yield Row(
-            "unchanged upload", times["unchanged upload"], "`sha256sum`", statistics.median(hashing)
+            "unchanged upload",
+            times["unchanged upload"],
+            "`sha256sum`",
+            statistics.median(hashing),
+            0.4,
         )
         yield Row(
             "upload of 20 changes",

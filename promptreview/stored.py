@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
@@ -12,10 +13,16 @@ T = TypeVar("T", bound="DataclassInstance")
 
 def from_stored(cls: type[T], data: Mapping[str, Any]) -> T:
     """A key that `cls` lacks is dropped, and a field that `data` lacks gets its default."""
-    return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
+    known = _defaults(cls)
+    return cls(**{name: value for name, value in data.items() if name in known})
 
 
 def to_stored(value: "DataclassInstance") -> dict[str, Any]:
     """Without the defaults, so that adding a field changes nothing that is stored."""
-    values = ((field, getattr(value, field.name)) for field in fields(value))
-    return {field.name: item for field, item in values if item != field.default}
+    defaults = _defaults(type(value)).items()
+    return {name: item for name, default in defaults if (item := getattr(value, name)) != default}
+
+
+@cache
+def _defaults(cls: type) -> dict[str, object]:
+    return {field.name: field.default for field in fields(cls)}

@@ -1,5 +1,8 @@
 """Small helpers for messages."""
 
+# Stands on the side of an edit that lacks the key.
+NO_VALUE = "(absent)"
+
 
 def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

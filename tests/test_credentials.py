@@ -1,5 +1,7 @@
+import base64
 import gzip
 import json
+import random
 
 import pytest
 import yaml
@@ -7,6 +9,7 @@ import yaml
 from promptreview import credentials, formats
 from promptreview.compare.fixtures import compare_raw
 from promptreview.config import Settings
+from promptreview.credentials.media import without_media
 from tests.support import recordings
 from tests.support.builders import (
     SECRET,
@@ -221,3 +224,26 @@ def test_a_bodys_second_copy_in_base64_is_starred_out_too():
 )
 def test_what_only_looks_like_a_secret_raises_no_alarm(place, harmless):
     assert secrets_in(place(harmless)) == []
+
+
+IMAGE = base64.b64encode(b"\x89PNG\r\n\x1a\n\0" + random.Random(1).randbytes(90_000)).decode()
+
+
+@pytest.mark.parametrize("after", ["", " ", "="])
+def test_a_key_right_after_an_image_is_found_as_without_the_shortcut(after):
+    data = answering({"image": f"{IMAGE}{after}={SECRET}"}).encode()
+    found = credentials.find_in_bytes("c.yaml", data, Settings())
+    assert len(without_media(data)) < len(data) / 5
+    assert [each.value for each in found] == [SECRET]
+
+
+def test_long_base64_that_is_no_image_is_read_whole():
+    padding = random.Random(1).randbytes(40_000).hex()
+    packed = gzip.compress(json.dumps({"a": padding, "b": SECRET, "c": padding[::-1]}).encode())
+    response = {
+        "status": {"code": 200},
+        "body": {"base64_string": base64.b64encode(packed).decode()},
+    }
+    request = {"method": "POST", "uri": "https://api.test/", "body": json.dumps({"image": IMAGE})}
+    data = json.dumps({"http_interactions": [{"request": request, "response": response}]}).encode()
+    assert [each.value for each in credentials.find_in_bytes("c", data, Settings())] == [SECRET]

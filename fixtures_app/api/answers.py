@@ -11,6 +11,7 @@ class Problem(BaseModel):
 
 class Missing(Problem):
     missing: list[str] = Field(description="Each under the name that the upload gave it.")
+    takes_frames: bool = Field(description="The server has the route `frames`.")
 
 
 class ChangeOut(BaseModel):

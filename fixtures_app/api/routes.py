@@ -6,6 +6,7 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from ninja import NinjaAPI, Path
+from ninja.errors import HttpError
 
 from fixtures_app.api import answers
 from fixtures_app.api.auth import TokenAuth
@@ -20,6 +21,7 @@ from fixtures_app.models import Event, Project, Run
 from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.summaries import candidates, outcome
 from fixtures_app.summaries.drift import CurrentDrift
+from promptreview.errors import FormatError
 
 api = NinjaAPI(
     title="promptreview",
@@ -104,6 +106,20 @@ def upload_blobs(request: HttpRequest, batch: Blobs) -> dict[str, int]:
     """Send content that an upload was told is missing."""
     store.put(_project(request), (blob.data() or b"" for blob in batch.blobs))
     return {"stored": len(batch.blobs)}
+
+
+@api.post(
+    "frames",
+    auth=uploader,
+    response={200: answers.Stored, **PROBLEMS},
+    openapi_extra={"requestBody": {"content": {"application/zstd": {}}}},
+)
+def upload_frames(request: HttpRequest) -> dict[str, int]:
+    """The same as `blobs`, and faster: the body is one zstd frame for each content."""
+    try:
+        return {"stored": store.put_frames(_project(request), request.body)}
+    except FormatError as error:
+        raise HttpError(400, str(error)) from error
 
 
 _BYTES = {

@@ -101,6 +101,5 @@ def add_error_handlers(api: NinjaAPI) -> None:
 
 
 def _missing(_: HttpRequest, error: Any) -> HttpResponse:
-    return _answer(
-        409, "send these contents to /api/v1/blobs, then post again", missing=error.names
-    )
+    detail = "send these contents to /api/v1/blobs, then post again"
+    return _answer(409, detail, missing=error.names, takes_frames=True)

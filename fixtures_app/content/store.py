@@ -6,8 +6,10 @@ from typing import Any
 
 from fixtures_app.models import Blob, Project
 from fixtures_app.models.fields import batches
+from promptreview import limits
 from promptreview.config import Settings
-from promptreview.formats.compression import zstd
+from promptreview.errors import LimitError
+from promptreview.formats.compression import unpack, zstd, zstd_frames
 from promptreview.hashing import git_oid, sha256
 
 # About as small as zlib's default makes it, in a fraction of the time.
@@ -16,18 +18,32 @@ _LEVEL = 3
 
 def put(project: Project, contents: Iterable[bytes]) -> None:
     by_hash = {sha256(data): data for data in contents}
-    new = sorted(by_hash.keys() - present(project, by_hash))
-    blobs = [
-        Blob(
-            project=project,
-            sha256=name,
-            git_oid=git_oid(data),
-            size=len(data),
-            packed=zstd.compress(data, _LEVEL),
-        )
-        for name in new
-        for data in [by_hash[name]]
-    ]
+    new = (by_hash[name] for name in by_hash.keys() - present(project, by_hash))
+    _save([_blob(project, data, zstd.compress(data, _LEVEL)) for data in new])
+
+
+def put_frames(project: Project, frames: bytes) -> int:
+    """Each zstd frame is one content, and is stored as it came. Returns how many there were."""
+    blobs: list[Blob] = []
+    unpacked = 0
+    for frame in zstd_frames(frames):
+        blobs.append(_blob(project, unpack(frame, limits.FILE_BYTES), frame))
+        unpacked += blobs[-1].size
+        if unpacked > limits.REQUEST_BYTES or len(blobs) > limits.CONTENTS_IN_REQUEST:
+            megabytes = limits.REQUEST_BYTES // limits.MEGABYTE
+            raise LimitError(f"more than {limits.CONTENTS_IN_REQUEST:,} frames or {megabytes} MB")
+    _save(blobs)
+    return len(blobs)
+
+
+def _blob(project: Project, data: bytes, packed: bytes) -> Blob:
+    names = {"sha256": sha256(data), "git_oid": git_oid(data)}
+    return Blob(project=project, size=len(data), packed=packed, **names)
+
+
+def _save(blobs: list[Blob]) -> None:
+    # In one order, so that two uploads of the same contents cannot deadlock.
+    blobs.sort(key=lambda blob: blob.sha256)
     Blob.objects.bulk_create(blobs, ignore_conflicts=True, batch_size=200)
 
 

@@ -213,7 +213,7 @@ class Upload(Strict):
 
 
 class Blobs(Strict):
-    blobs: list[Inline] = Field(max_length=10_000)
+    blobs: list[Inline] = Field(max_length=limits.CONTENTS_IN_REQUEST)
 
 
 class SourceLine(Strict):

@@ -11,15 +11,18 @@ from fixtures_app.ingest.schema import Content, Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.review import bases, drift
-from fixtures_app.review.evaluation import evaluate, evaluate_with_dependents
+from fixtures_app.review.evaluation import evaluate, evaluate_with_dependents, prepare
 from fixtures_app.review.planning import Planner
 from fixtures_app.review.reports import SUITE, Report
+from fixtures_app.review.turns import PrunedError
 from fixtures_app.rule import keys
 from promptreview.hashing import sha256
 from promptreview.paths import SETTINGS_PATH
 from promptreview.wording import shorten
 
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
+# To plan a large upload without the lock, if people keep deciding on its files meanwhile.
+_TRIES = 3
 
 
 class MissingContentError(Exception):
@@ -40,8 +43,13 @@ def receive(project: Project, upload: Upload) -> Run:
     planner = Planner(project)
     # Comparing is the slow part, so it happens while other uploads and decisions go on.
     # Pruning or erasing may remove what this reads; the plan that counts is made under the lock.
-    with suppress(Run.DoesNotExist):
-        planner.plan(_run_for(project, upload, manifest, report), manifest, report)
+    with suppress(Run.DoesNotExist, PrunedError):
+        for _ in range(_TRIES):
+            prepare(project, _run_for(project, upload, manifest, report), planner, manifest, report)
+            if not planner.has_large_plan:
+                break
+            if planner.is_current(_run_for(project, upload, manifest, report), report):
+                break
     with project.locked():
         if project.pruned_at != pruned_at:
             store.put(project, inline)

@@ -54,6 +54,7 @@ class Project(models.Model):
     pruned_at = models.DateTimeField(null=True, blank=True)
 
     objects = ProjectQuerySet.as_manager()
+    is_locked = False
 
     def __str__(self) -> str:
         return self.name
@@ -68,7 +69,14 @@ class Project(models.Model):
     @contextmanager
     def locked(self) -> Iterator[None]:
         """One transaction at a time. Every write to a project's review state takes this."""
+        if self.is_locked:
+            yield
+            return
         with transaction.atomic():
             # Without the key, so that storing a blob, which only refers to this row, need not wait.
             self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
-            yield
+            self.is_locked = True
+            try:
+                yield
+            finally:
+                self.is_locked = False

@@ -61,6 +61,8 @@ class Change(models.Model):
     edits = JsonTextField(default=list)
     tokens = JsonTextField(default=dict)
     has_answers = models.BooleanField(default=False)
+    # A new file of a large upload, which the worker has yet to read.
+    unread = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_change")]
@@ -122,11 +124,16 @@ class ChangeSet(models.Model):
     comparison_version = hash_field(blank=True)
     # What its changes do, as a few lines, each with a severity.
     overview = JsonTextField(default=list)
+    # Its cards were made before all of its new files were read.
+    has_unread = models.BooleanField(default=False)
     # Goes up with every decision, so that an open page knows when to refresh.
     revision = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_change_set")]
+        indexes = [
+            models.Index(fields=["id"], name="unread_sets", condition=models.Q(has_unread=True))
+        ]
 
     def __str__(self) -> str:
         return f"{self.size} changes"

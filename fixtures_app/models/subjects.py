@@ -23,16 +23,19 @@ class SubjectRow(models.Model):
 
     @classmethod
     def about(cls, subject: Subject, **fields: Any) -> Self:
-        return cls(
-            subject=subject.key,
-            path=subject.path,
-            path_hash=keys.path(subject.path),
-            content=subject.content,
-            deleted=subject.deleted,
-            times_replaced=subject.times_replaced,
-            renamed_to=subject.renamed_to,
-            **fields,
-        )
+        return cls(**cls.columns(subject), **fields)
+
+    @staticmethod
+    def columns(subject: Subject) -> dict[str, Any]:
+        return {
+            "subject": subject.key,
+            "path": subject.path,
+            "path_hash": keys.path(subject.path),
+            "content": subject.content,
+            "deleted": subject.deleted,
+            "times_replaced": subject.times_replaced,
+            "renamed_to": subject.renamed_to,
+        }
 
     def as_subject(self) -> Subject:
         return Subject(self.path, self.content, self.deleted, self.times_replaced, self.renamed_to)

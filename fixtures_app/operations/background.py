@@ -9,6 +9,7 @@ from django.db import close_old_connections
 
 from fixtures_app.integrations.dispatch import Dispatcher
 from fixtures_app.models import Project
+from fixtures_app.review import unread
 from fixtures_app.review.upgrading import refresh_project
 from fixtures_app.summaries import overview
 from promptreview.compare.version import COMPARISON_VERSION
@@ -20,6 +21,7 @@ def start() -> None:
     indexed: set[tuple[int, int | None, int | None]] = set()
     _repeat("upgrade", _refresh_projects, idle_seconds=2)
     _repeat("outbox", Dispatcher().start_senders, idle_seconds=0.5)
+    _repeat("new files", unread.read_some, idle_seconds=2)
     _repeat("readings", lambda: _read_ahead(indexed), idle_seconds=60)
 
 

@@ -12,6 +12,7 @@ from fixtures_app.operations.secret_search import Places, Secret, find
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.decisions import RefusedError
+from fixtures_app.review.turns import Turns
 from promptreview.wording import count
 
 
@@ -68,7 +69,9 @@ def _derive_again(project: Project, changes: set[Change]) -> None:
         for change_set in ChangeSet.objects.filter(changes__in=batch).distinct()
     }
     for change_set in change_sets:
-        make_cards(change_set, list(change_set.changes.order_by("entries__position")))
+        make_cards(
+            Turns(project), change_set, list(change_set.changes.order_by("entries__position"))
+        )
 
 
 def _log_entry(places: Places, reason: str) -> str:

@@ -1,6 +1,6 @@
 """Comparing the two sides of a change, and storing on it what lists and cards need."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -26,19 +26,20 @@ from promptreview.wording import shorten
 
 DERIVED_FIELDS = (
     *("comparison_version", "known_values", "kind", "severity", "needs_note", "headline"),
-    *("asked", "lanes", "findings", "edits", "tokens", "has_answers"),
+    *("asked", "lanes", "findings", "edits", "tokens", "has_answers", "unread"),
 )
 _MOST_FINDINGS = 200
 _LONGEST_EDIT = 200_000
-# A first upload adds everything. Beyond this much, new files are read when someone opens them.
-_ADDITIONS_TO_READ = 2 * limits.MEGABYTE
+# A first upload adds everything. Past these, new files are left to `review/unread.py`.
+_NEW_BYTES_AT_ONCE = 2 * limits.MEGABYTE
+_NEW_FILES_AT_ONCE = 500
 
 
 class Analyser:
     """For the changes of one run, whose other cassettes say which enum values are known."""
 
     def __init__(
-        self, project: Project, manifest: Mapping[str, str], changes: Iterable[Change]
+        self, project: Project, manifest: Mapping[str, str], changes: Sequence[Change]
     ) -> None:
         self._project = project
         # The files as they were, or a new value would count as known because this run has it.
@@ -49,10 +50,12 @@ class Analyser:
         }
         self._settings = cache(partial(store.get_settings, project))
         self._values_in_tree = cache(self._read_tree)
-        self._allowance = _ADDITIONS_TO_READ
+        is_many = sum(not each.old_content for each in changes) > _NEW_FILES_AT_ONCE
+        self._allowance = 0 if is_many else _NEW_BYTES_AT_ONCE
 
     def analyse(self, change: Change, withheld: Sequence[str] = ()) -> None:
         """Sets the `DERIVED_FIELDS`, and saves nothing."""
+        change.unread = not change.old_content and not withheld and self._allowance <= 0
         comparison = self._compare(change, withheld)
         findings = comparison.findings
         change.comparison_version = COMPARISON_VERSION
@@ -70,7 +73,7 @@ class Analyser:
 
     def _compare(self, change: Change, withheld: Sequence[str]) -> Comparison:
         result = Comparison(Rules())
-        if not change.old_content and not withheld and self._allowance <= 0:
+        if change.unread:
             report_added(result, change.path, change.new_content)
             return result
         change.known_values = []

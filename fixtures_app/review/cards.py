@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from django.db.models import Exists, OuterRef
 
 from fixtures_app.models import Card, Change, ChangeSet
-from fixtures_app.models.fields import batches
+from fixtures_app.models.fields import batches, insert
 from fixtures_app.review import states
+from fixtures_app.review.turns import ROWS_IN_A_TURN, Turns
 from fixtures_app.rule.acceptance import State
 from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit
@@ -25,11 +26,11 @@ _LONGEST_CARD = 2_000_000
 CardMember = Card.changes.through
 
 
-def make_cards(change_set: ChangeSet, changes: list[Change]) -> None:
+def make_cards(turns: Turns, change_set: ChangeSet, changes: list[Change]) -> None:
     """Replaces the set's cards. An approved card's approval stays with the edits that it showed."""
     groups = sorted(_groups(change_set, changes), key=lambda each: urgent_first(each[0]))
     memberships = Counter(change.pk for group, _ in groups for change in group.members)
-    cards = [
+    cards = (
         Card(
             change_set=change_set,
             position=position,
@@ -49,20 +50,26 @@ def make_cards(change_set: ChangeSet, changes: list[Change]) -> None:
             note=approved.note if approved else "",
         )
         for position, (group, approved) in enumerate(groups)
-    ]
-    change_set.cards.all().delete()
-    Card.objects.bulk_create(cards, batch_size=_BATCH)
-    members = (
-        CardMember(card_id=card.pk, change_id=change.pk)
-        for card, (group, _) in zip(cards, groups, strict=True)
-        for change in group.members
     )
-    CardMember.objects.bulk_create(members, batch_size=_BATCH)
+    with turns.next():
+        change_set.cards.all().delete()
+    members = []
+    for batch in batches(cards, ROWS_IN_A_TURN):
+        with turns.next():
+            Card.objects.bulk_create(batch, batch_size=_BATCH)
+        members += [
+            (card.pk, each.pk) for card in batch for each in groups[card.position][0].members
+        ]
+    for links in batches(members, 10 * ROWS_IN_A_TURN):
+        with turns.next():
+            insert(CardMember, ("card_id", "change_id"), links)
     change_set.comparison_version = COMPARISON_VERSION
+    change_set.has_unread = any(change.unread for change in changes)
     edits = (edit for group, _ in groups for edit in group.edits)
     change_set.overview = overview(edits) + token_lines(_tokens(changes))
-    change_set.save(update_fields=["comparison_version", "overview"])
-    states.recount(change_set)
+    with turns.next():
+        change_set.save(update_fields=["comparison_version", "has_unread", "overview"])
+        states.recount(change_set)
 
 
 def _tokens(changes: list[Change]) -> list[Tokens]:

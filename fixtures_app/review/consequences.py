@@ -3,7 +3,7 @@
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from fixtures_app.integrations import outbox
-from fixtures_app.models import Change, Decision, Event, Landing, Project, Run
+from fixtures_app.models import Change, Decision, Entry, Event, Landing, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.review import bases, states
 from fixtures_app.review.evaluation import evaluate_with_dependents
@@ -13,7 +13,7 @@ from fixtures_app.rule.acceptance import State
 def apply_decisions(project: Project, decisions: list[Decision], *, baseline_changed: bool) -> None:
     subjects = {decision.subject for decision in decisions}
     baseline = {each.subject for each in decisions if each.via == Decision.Via.BASELINE}
-    on_head = subjects & _open_on_head(project)
+    on_head = subjects & _open_on_head(project, subjects)
     final = _make_final(project, on_head | baseline)
     runs = {
         run.pk: run
@@ -49,11 +49,18 @@ def _branches_in_use(project: Project) -> QuerySet[Run]:
     return branches.only("project", "base")
 
 
-def _open_on_head(project: Project) -> set[str]:
-    changes = Change.objects.filter(
-        sets__in=project.head.set_ids if project.head else [], candidate=False, final=False
-    )
-    return {key for pair in changes.values_list("subject", "old_subject") for key in pair}
+def _open_on_head(project: Project, subjects: set[str]) -> set[str]:
+    head = project.head.set_ids if project.head else []
+    on_head = Exists(Entry.objects.filter(change=OuterRef("pk"), change_set__in=head))
+    changes = Change.objects.filter(on_head, candidate=False, final=False)
+    return {
+        key
+        for batch in batches(subjects, 450)
+        for pair in changes.filter(Q(subject__in=batch) | Q(old_subject__in=batch)).values_list(
+            "subject", "old_subject"
+        )
+        for key in pair
+    }
 
 
 def _make_final(project: Project, subjects: set[str]) -> set[str]:

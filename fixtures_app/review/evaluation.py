@@ -1,4 +1,4 @@
-"""Bringing a stored run's changes, landings and tally up to date. The project must be locked."""
+"""Bringing a stored run's changes, landings and tally up to date, with the project locked."""
 
 from collections import deque
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Landing, Project, Run
+from fixtures_app.models.fields import insert
 from fixtures_app.review import bases, nights, reports, states
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
@@ -13,6 +14,7 @@ from fixtures_app.review.planning import Plan, Planner
 from fixtures_app.review.refreshing import refresh_changes
 from fixtures_app.review.reports import Report
 from fixtures_app.rule.acceptance import State
+from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.stored import from_stored
 
 
@@ -36,7 +38,7 @@ def evaluate(
     base_report = load_report(project, base.report) if base else Report()
     plan = planner.plan(run, manifest, report)
     analyser = Analyser(project, manifest, plan.committed)
-    refresh_changes(project, [*plan.committed, *plan.inherited, *plan.candidates], analyser)
+    refresh_changes(project, plan.changes, analyser)
     renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
     reports.note_missing(report, base_report, manifest, renamed, as_data=run.as_data)
     required = store.get_settings(project, run.settings).require_exit_coverage
@@ -57,6 +59,17 @@ def evaluate(
     run.save()
     if run.landed and (own_changed or new_history):
         _record_landings(project, run, plan.committed)
+
+
+def prepare(
+    project: Project, run: Run, planner: Planner, manifest: dict[str, str], report: Report
+) -> None:
+    """Without the lock: does the slow part of `evaluate`. No run shows what this stores."""
+    plan = planner.plan(run, manifest, report)
+    is_fresh = all(change.comparison_version == COMPARISON_VERSION for change in plan.changes)
+    if planner.has_large_plan and is_fresh:
+        candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
+        save_set(project, plan.committed + candidates)
 
 
 def evaluate_with_dependents(project: Project, runs: Iterable[Run]) -> list[Run]:
@@ -81,12 +94,14 @@ def _worth_reviewing(change: Change, report: Report) -> bool:
 
 
 def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
-    subjects = [item.subject for change in changes for item in change.to_approve]
-    known = states.of_subjects(project, [subject.key for subject in subjects])
-    landings = [
-        Landing.about(subject, run=run, approved=known[subject.key] == State.APPROVED)
-        for subject in subjects
+    subjects = {item.subject.key: item.subject for each in changes for item in each.to_approve}
+    known = states.of_subjects(project, subjects)
+    approved = {key for key in subjects if known[key] == State.APPROVED}
+    rows = [
+        Landing.columns(subject) | {"run_id": run.pk, "approved": key in approved}
+        for key, subject in subjects.items()
     ]
     run.landings.all().delete()
-    Landing.objects.bulk_create(landings, batch_size=500)
-    states.refresh(project, [landing.subject for landing in landings if landing.approved])
+    if rows:
+        insert(Landing, list(rows[0]), (list(row.values()) for row in rows))
+    states.refresh(project, approved)

@@ -1,19 +1,25 @@
 """Working out a run's changes. Nothing here writes a change, so it may run without the lock."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from django.db.models import Max
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Decision, Event, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.review import bases, states
 from fixtures_app.review.analysis import Analyser
-from fixtures_app.review.history import history
+from fixtures_app.review.history import base_chain, history
 from fixtures_app.review.renames import RenameFinder
 from fixtures_app.review.reports import Report
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
 from promptreview.paths import SETTINGS_PATH
+
+# Planning and storing more changes than this would keep reviewers waiting for the lock.
+LARGE_PLAN = 500
 
 
 @dataclass
@@ -21,6 +27,19 @@ class Plan:
     committed: list[Change] = field(default_factory=list)
     inherited: list[Change] = field(default_factory=list)
     candidates: list[Change] = field(default_factory=list)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [*self.committed, *self.inherited, *self.candidates]
+
+
+class _Kept(NamedTuple):
+    """A plan, and all that it was made from."""
+
+    plan: Plan
+    inputs: tuple[object, ...]
+    paths: set[str]
+    last_decision: int
 
 
 class Planner:
@@ -30,9 +49,49 @@ class Planner:
         self._project = project
         self._analysed: dict[str, Change] = {}
         self._renames = RenameFinder(project)
+        self._kept: _Kept | None = None
 
     def plan(self, run: Run, manifest: Mapping[str, str], report: Report) -> Plan:
+        """A large plan is used again for as long as nothing that it rests on has changed."""
+        if self._kept and self.is_current(run, report):
+            return replace(self._kept.plan)
         touched = self._differing_paths(run, manifest)
+        if len(touched) + len(report.candidates) <= LARGE_PLAN or run.event == Event.SCHEDULE:
+            return self._plan(run, manifest, report, touched)
+        # Read first, so that whatever happens while it is made counts against it.
+        inputs = self._inputs(run, report)
+        last_decision = self._project.decisions.aggregate(last=Max("pk", default=0))["last"]
+        plan = self._plan(run, manifest, report, touched)
+        paths = {path for each in plan.changes for path in (each.path, each.old_path)}
+        paths |= {*touched, *report.candidates, SETTINGS_PATH}
+        self._kept = _Kept(plan, inputs, paths, last_decision)
+        return replace(plan)
+
+    @property
+    def has_large_plan(self) -> bool:
+        return self._kept is not None
+
+    def is_current(self, run: Run, report: Report) -> bool:
+        """Would `plan` give the plan that it has kept?"""
+        if self._kept is None or self._kept.inputs != self._inputs(run, report):
+            return False
+        decided = self._project.decisions.filter(pk__gt=self._kept.last_decision)
+        return self._kept.paths.isdisjoint(decided.values_list("path", flat=True))
+
+    def _inputs(self, run: Run, report: Report) -> tuple[object, ...]:
+        chain = base_chain(self._project, run.base) if run.base else []
+        sets = {
+            row
+            for batch in batches(chain)
+            for row in Run.objects.filter(pk__in=batch).values_list("pk", "own", "inherited")
+        }
+        base_sets = run.base and run.base.set_ids
+        own = (run.key, report.candidates, report.withheld)
+        return *own, chain, sets, base_sets, self._project.baseline_id
+
+    def _plan(
+        self, run: Run, manifest: Mapping[str, str], report: Report, touched: set[str]
+    ) -> Plan:
         inherited = []
         for change in self._still_open(run.base):
             paths = {change.path, change.old_path} - {""}

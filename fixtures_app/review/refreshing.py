@@ -10,6 +10,7 @@ from fixtures_app.integrations import outbox
 from fixtures_app.models import Change, ChangeSet, Project
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
+from fixtures_app.review.turns import Turns
 from promptreview.compare.findings import Edit
 from promptreview.compare.version import COMPARISON_VERSION
 
@@ -29,7 +30,7 @@ def _refresh_set(project: Project, change_set: ChangeSet) -> None:
     run = change_set.runs.last() or change_set.inheriting_runs.last()
     manifest = store.get_json(project, run.manifest) if run else {}
     refresh_changes(project, changes, Analyser(project, manifest, changes))
-    make_cards(change_set, changes)
+    make_cards(Turns(project), change_set, changes)
 
 
 def refresh_changes(project: Project, changes: Iterable[Change], analyser: Analyser) -> None:

@@ -59,15 +59,17 @@ def refresh(project: Project, subjects: Iterable[str]) -> list[ChangeSet]:
     for change in changes:
         by_outcome[change.state, change.final].append(change.pk)
     set_ids: set[int] = set()
+    card_ids: set[int] = set()
     for (state, final), ids in by_outcome.items():
         for batch in batches(ids):
             Change.objects.filter(pk__in=batch).update(state=state, final=final)
             set_ids |= set(
                 Entry.objects.filter(change__in=batch).values_list("change_set", flat=True)
             )
-            _recount_cards(
-                Q(pk__in=Card.changes.through.objects.filter(change__in=batch).values("card"))
-            )
+            members = Card.changes.through.objects.filter(change__in=batch)
+            card_ids |= set(members.values_list("card", flat=True))
+    for batch in batches(card_ids):
+        _recount_cards(Q(pk__in=batch))
     sets = [each for batch in batches(set_ids) for each in ChangeSet.objects.filter(pk__in=batch)]
     for change_set in sets:
         _recount_set(change_set)

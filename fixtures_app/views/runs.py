@@ -20,6 +20,7 @@ from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.card_answers import answers_context
 from fixtures_app.views.cards import shown_cards
 from fixtures_app.views.paging import nothing_new, page_of
+from promptreview.hashing import fingerprint
 from promptreview.wording import signed
 
 _MOST_LANE_COLUMNS = 24
@@ -70,7 +71,9 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
 
 
 def _set_id(change_set: ChangeSet | None) -> str:
-    return f"{change_set.pk}.{change_set.comparison_version[:8]}" if change_set else "none"
+    if change_set is None:
+        return "none"
+    return f"{change_set.pk}.{fingerprint(change_set.comparison_version, change_set.overview)[:8]}"
 
 
 def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:

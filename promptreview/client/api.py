@@ -29,9 +29,9 @@ class InvalidFieldsError(ServerError):
 
 
 class ContentMissingError(PromptReviewError):
-    def __init__(self, names: list[str]) -> None:
+    def __init__(self, names: list[str], *, takes_frames: bool) -> None:
         super().__init__(f"the server still lacks {len(names)} contents")
-        self.names = set(names)
+        self.names, self.takes_frames = set(names), takes_frames
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -66,15 +66,17 @@ class Server:
 
     def post(self, route: str, payload: object) -> Any:
         body = gzip.compress(json.dumps(payload, separators=(",", ":")).encode(), compresslevel=1)
-        return self._json(self.request(route, body))
+        kind = {"Content-Type": "application/json", "Content-Encoding": "gzip"}
+        return self._json(self.request(route, body, kind))
 
-    def request(self, route: str, body: bytes | None = None, packing: str = "gzip") -> bytes:
+    def request(
+        self, route: str, body: bytes | None = None, kind: Mapping[str, str] | None = None
+    ) -> bytes:
         headers = {
             "Authorization": f"Bearer {self.token}",
             "User-Agent": f"promptreview/{__version__}",
+            **(kind or {}),
         }
-        if body is not None:
-            headers |= {"Content-Type": "application/json", "Content-Encoding": packing}
         request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, headers)
         opener = urllib.request.build_opener(_NoRedirects)
         for pause in (*_PAUSES, None):
@@ -119,7 +121,9 @@ def _explain(error: urllib.error.HTTPError, answer: dict[str, Any] | None) -> st
     if error.code == 401:
         return f"{answer.get('detail')}. Check PROMPTREVIEW_TOKEN (401)"
     if "missing" in answer:
-        raise ContentMissingError(answer["missing"]) from None
+        raise ContentMissingError(
+            answer["missing"], takes_frames="takes_frames" in answer
+        ) from None
     problem = f"{answer.get('detail', error.reason)} ({error.code})"
     if error.code == 422 and "server_version" not in answer:
         problem += f". The server is older than this client, {__version__}; upgrade the server"

@@ -6,6 +6,7 @@ import subprocess
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +19,12 @@ _LFS_POINTER = re.compile(
 )
 _LFS_POINTER_SIZES = range(120, 140)
 _VARIABLES = {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1"}
+# So that a partial clone fails, and does not fetch what it lacks.
+_OFFLINE = ("-c", "protocol.allow=never")
+_FETCH_OBJECTS = (
+    *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "origin", "--no-tags", "--stdin"),
+    *("--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"),
+)
 _REGULAR_FILE = (b"100644", b"100755")
 
 
@@ -73,7 +80,7 @@ class Git:
     def read_within(self, size: int, seconds: float, *arguments: str) -> str | None:
         """What git prints, or None if that is longer than `size`, takes longer, or git fails."""
         with subprocess.Popen(
-            ["git", *arguments],
+            ["git", *_OFFLINE, *arguments],
             cwd=self.root,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -107,18 +114,20 @@ class Git:
 
     def committed(self, wanted: Callable[[str], bool]) -> dict[str, Entry]:
         """The commit's regular files. Links and submodules are no fixtures."""
-        entries = {}
         try:
-            listing = self.run("ls-tree", "-r", "-l", "-z", self.revision)
+            # Not with -l: for the sizes, a partial clone would fetch every file.
+            listing = self.run("ls-tree", "-r", "-z", self.revision)
         except GitError:
             self.head()  # Says in plain words that there is no commit, if that is the cause.
             raise
+        oids = {}
         for line in listing.split(b"\0")[:-1]:
             facts, _, name = line.partition(b"\t")
             path = name.decode("utf-8", "surrogateescape")
             if facts.startswith(_REGULAR_FILE) and wanted(path):
-                _, _, oid, size = facts.split()
-                entries[path] = Entry(path, oid.decode(), int(size))
+                oids[path] = facts.split()[2].decode()
+        sizes = self._sizes(list(oids.values()))
+        entries = {path: Entry(path, oid, sizes[oid]) for path, oid in oids.items()}
         small = [entry for entry in entries.values() if entry.size in _LFS_POINTER_SIZES]
         for entry, data in zip(small, self._objects(small), strict=True):
             if pointer := _LFS_POINTER.fullmatch(data):
@@ -126,10 +135,20 @@ class Git:
         return entries
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
-        return [
-            self._lfs_content(entry, data) if entry.lfs else data
-            for entry, data in zip(entries, self._objects(entries), strict=True)
-        ]
+        """A file that is checked out is read from there, which is far quicker than unpacking it."""
+        found = {entry: self._checked_out(entry) for entry in entries}
+        rest = [entry for entry, data in found.items() if data is None]
+        for entry, data in zip(rest, self._objects(rest), strict=True):
+            found[entry] = self._lfs_content(entry, data) if entry.lfs else data
+        return [found[entry] or b"" for entry in entries]
+
+    def _checked_out(self, entry: Entry) -> bytes | None:
+        file = self.root / entry.path
+        if not file.is_file() or file.stat().st_size != entry.size:
+            return None
+        data = file.read_bytes()
+        is_same = sha256(data) == entry.lfs if entry.lfs else git_oid(data) == entry.oid
+        return data if is_same else None
 
     def changed(self, wanted: Callable[[str], bool]) -> list[str]:
         """Paths whose work-tree or staged file differs from HEAD, new and deleted ones included."""
@@ -163,6 +182,24 @@ class Git:
         stored = self.run("hash-object", f"--path={path}", "--stdin", stdin=data).decode().strip()
         return converted if stored == git_oid(converted) else data
 
+    def _sizes(self, oids: list[str]) -> dict[str, int]:
+        if not oids:
+            return {}
+        asked = ("cat-file", "--batch-check=%(objectsize)", "--buffer")
+        names = "".join(f"{oid}\n" for oid in oids).encode()
+        try:
+            sizes = self.run(*_OFFLINE, *asked, stdin=names)
+        except GitError:
+            sizes = b"missing"
+        if b"missing" in sizes:
+            # A partial clone lacks some. By itself, git would fetch them one at a time.
+            with suppress(GitError):
+                self.run(*_FETCH_OBJECTS, stdin=names)
+            sizes = self.run(*asked, stdin=names)
+        if b"missing" in sizes:
+            raise GitError("this clone lacks the content of some fixtures, and cannot fetch it")
+        return dict(zip(oids, map(int, sizes.split()), strict=True))
+
     def _objects(self, entries: Sequence[Entry]) -> list[bytes]:
         if not entries:
             return []
@@ -178,9 +215,6 @@ class Git:
         return objects
 
     def _lfs_content(self, entry: Entry, pointer: bytes) -> bytes:
-        file = self.root / entry.path
-        if file.is_file() and sha256(data := file.read_bytes()) == entry.lfs:
-            return data
         try:
             data = self.run("lfs", "smudge", "--", entry.path, stdin=pointer)
         except GitError:

@@ -1,11 +1,10 @@
 """Sending the content that the server lacks. Each file is checked for secrets first."""
 
 import base64
-import json
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from promptreview import credentials, formats, limits
+from promptreview import credentials, limits
 from promptreview.client.api import Server
 from promptreview.client.git import Entry, Git
 from promptreview.client.manifest import Content
@@ -14,7 +13,7 @@ from promptreview.config import Workspace
 from promptreview.formats.compression import zstd
 from promptreview.hashing import sha256
 
-_BATCH_BYTES = 2 * limits.MEGABYTE
+_BATCH_BYTES = 4 * limits.MEGABYTE
 _BATCH_FILES = 500
 
 
@@ -26,14 +25,15 @@ def send_missing(
     workspace: Workspace,
     wanted: list[Content],
     progress: Callable[[int, int], None],
+    *,
+    frames: bool,
 ) -> None:
     """Content that holds a secret stays here, and its reference is changed to say so."""
     batches = list(_batches(list({content.name: content for content in wanted}.values())))
     total, done = sum(content.size for batch in batches for content in batch), 0
     withheld: Withheld = {}
-    for batch, kept in zip(
-        batches, parallel_map(partial(_send, server, workspace), batches, total), strict=True
-    ):
+    send = partial(_check_and_send, workspace, partial(_as_frames if frames else _as_json, server))
+    for batch, kept in zip(batches, parallel_map(send, batches, total), strict=True):
         withheld |= kept
         done += sum(content.size for content in batch)
         progress(done, total)
@@ -56,26 +56,30 @@ def _batches(contents: list[Content]) -> Iterator[list[Content]]:
         yield batch
 
 
-def _send(server: Server, workspace: Workspace, batch: list[Content]) -> Withheld:
+def _check_and_send(
+    workspace: Workspace, send: Callable[[list[bytes]], None], batch: list[Content]
+) -> Withheld:
     entries = [content.source for content in batch if isinstance(content.source, Entry)]
     committed = iter(Git(workspace.root).contents(entries))
     blobs, withheld = [], Withheld()
     for content in batch:
         data = content.source if isinstance(content.source, bytes) else next(committed)
-        document = formats.read(data, content.path)
-        if secrets := credentials.find(content.path, data, document, workspace.settings):
+        if secrets := credentials.find_in_bytes(content.path, data, workspace.settings):
             reasons = [f"{secret.where} {secret.remedy}"[:1000] for secret in secrets[:20]]
             withheld[content.name] = {"sha256": sha256(data), "withheld": reasons}
         else:
-            blobs.append(_inline(data))
+            blobs.append(data)
     if blobs:
-        # zstd packs eight times as fast as gzip, which matters on a first upload.
-        server.request("blobs", zstd.compress(json.dumps({"blobs": blobs}).encode(), 1), "zstd")
+        send(blobs)
     return withheld
 
 
-def _inline(data: bytes) -> dict[str, str]:
-    # JSON's escapes can make a text six times as long, so a large file goes as base64.
-    if data.isascii() and len(data) < 8 * limits.MEGABYTE:
-        return {"text": data.decode()}
-    return {"base64": base64.b64encode(data).decode()}
+def _as_frames(server: Server, blobs: list[bytes]) -> None:
+    server.request(
+        "frames", b"".join(map(zstd.compress, blobs)), {"Content-Type": "application/zstd"}
+    )
+
+
+def _as_json(server: Server, blobs: list[bytes]) -> None:
+    """For the first release's server."""
+    server.post("blobs", {"blobs": [{"base64": base64.b64encode(data).decode()} for data in blobs]})

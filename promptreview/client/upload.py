@@ -37,7 +37,7 @@ def post_run(
             from promptreview.client.transfer import send_missing
 
             wanted = [content for content in manifest.contents if content.name in missing.names]
-            send_missing(server, manifest.workspace, wanted, progress)
+            send_missing(server, manifest.workspace, wanted, progress, frames=missing.takes_frames)
         else:
             return _explained(server, manifest, context, run) if run.get("questions") else run
     raise ServerError("the server keeps asking for content that it was sent")

@@ -8,11 +8,11 @@ from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact
-from promptreview.wording import shorten
+from promptreview.wording import NO_VALUE, shorten
 
 _SHORTEST_VECTOR = 32
 _FEW_NUMBERS = 3
-ABSENT: Json = type("Absent", (), {"__repr__": lambda _: "(absent)"})()
+ABSENT: Json = type("Absent", (), {"__repr__": lambda _: NO_VALUE})()
 
 
 class ValuePair(NamedTuple):

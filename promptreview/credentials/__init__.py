@@ -9,6 +9,7 @@ from promptreview.config import Settings
 from promptreview.credentials import streamed, texts
 from promptreview.credentials.blanking import blank, blank_file
 from promptreview.credentials.looks import known_keys
+from promptreview.credentials.media import without_media
 from promptreview.credentials.places import in_address_and_headers, in_document, in_value
 from promptreview.credentials.secret import Secret
 from promptreview.errors import FormatError
@@ -21,6 +22,7 @@ __all__ = [
     "blank",
     "blank_file",
     "find",
+    "find_in_bytes",
     "in_address_and_headers",
     "in_value",
     "known_keys",
@@ -53,6 +55,17 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
         else each
         for each in found
     ]
+
+
+def find_in_bytes(path: str, data: bytes, settings: Settings) -> list[Secret]:
+    """As `find`, for a file that nobody needs parsed. Most have none, and that is quick to see."""
+    short = without_media(data)
+    if len(short) < len(data):
+        # A layout that counts its bytes no longer parses, and a finding may name the file's hash.
+        document = formats.read(short, path)
+        if _was_read_whole(document) and not find(path, short, document, settings):
+            return []
+    return find(path, data, formats.read(data, path), settings)
 
 
 def _text_of(data: bytes) -> str:

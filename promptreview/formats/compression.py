@@ -4,6 +4,7 @@ import gzip
 import io
 import sys
 import zlib
+from collections.abc import Iterator
 
 import brotli
 
@@ -15,7 +16,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["has_magic", "unpack", "zstd"]
+__all__ = ["has_magic", "unpack", "zstd", "zstd_frames"]
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -44,6 +45,19 @@ def unpack(data: bytes, limit: int = limits.UNPACKED_BYTES) -> bytes:
             raise LimitError(f"unpacks to more than {limit // limits.MEGABYTE} MB")
         return unpacked
     raise FormatError(f"broken compressed data: {problem}")
+
+
+def zstd_frames(data: bytes) -> Iterator[bytes]:
+    rest = memoryview(data)
+    while rest:
+        try:
+            size = zstd.get_frame_size(rest)
+        except zstd.ZstdError:
+            size = 0
+        if not size or rest[: len(_ZSTD)] != _ZSTD:
+            raise FormatError(f"no zstd frame at byte {len(data) - len(rest):,}")
+        yield bytes(rest[:size])
+        rest = rest[size:]
 
 
 def _gzip(data: bytes, most: int) -> bytes:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.text.invisible import printable
-from promptreview.compare.values import ABSENT
+from promptreview.wording import NO_VALUE
 
 MOST_QUESTIONS = 200
 MOST_LINES = 5
@@ -63,7 +63,7 @@ def question_about(edit: SharedEdit, name: str) -> Question | None:
     if not (before or usual.after or re.search(r"\s", usual.removed + usual.added)):
         # A value has no sentence, and in code it stands after its name: temperature=0.7.
         before = f"{re.split(r'[ .]', usual.title)[-1]} "
-    texts = ("" if text == repr(ABSENT) else text for text in (usual.removed, usual.added))
+    texts = ("" if text == NO_VALUE else text for text in (usual.removed, usual.added))
     removed, added = (text[:_LONGEST_TEXT] for text in texts)
     return Question(name, "", before, removed, added, usual.after)
 

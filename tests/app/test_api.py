@@ -7,6 +7,8 @@ from django.test import Client
 from django.utils import timezone
 
 from fixtures_app.models import Project, Run, Token
+from promptreview import limits
+from promptreview.formats.compression import zstd
 from promptreview.hashing import git_oid, sha256
 from tests.support.ci import CI
 
@@ -174,3 +176,30 @@ def test_a_newer_clients_field_is_refused_with_the_advice_to_upgrade_the_server(
 
 def test_a_plain_mistake_gets_no_advice_to_upgrade(ci):
     assert ci.post(upload() | {"part": "3/2"}).json()["detail"] == "part: there is no part 3 of 2"
+
+
+def post_frames(ci, body):
+    return ci.client.post("/api/v1/frames", body, content_type="application/zstd")
+
+
+def test_each_frame_is_stored_under_the_hash_of_what_it_unpacks_to(ci):
+    contents = [b"one", b"", bytes(range(256))]
+    assert post_frames(ci, b"".join(map(zstd.compress, contents))).json() == {"stored": 3}
+    for content in contents:
+        assert ci.client.get(f"/api/v1/blobs/{sha256(content)}").content == content
+
+
+@pytest.mark.parametrize(
+    ("make_rest", "status", "cause"),
+    [
+        (lambda: b"plain", 400, "no zstd frame at byte 12"),
+        (lambda: zstd.compress(b"two")[:-1], 400, "no zstd frame at byte 12"),
+        (lambda: zstd.compress(bytes(limits.FILE_BYTES + 1)), 413, "more than 32 MB"),
+        (lambda: zstd.compress(bytes(limits.FILE_BYTES)) * 2, 413, "or 64 MB"),
+    ],
+)
+def test_bad_frames_are_refused_whole(ci, make_rest, status, cause):
+    response = post_frames(ci, zstd.compress(b"one") + make_rest())
+    assert response.status_code == status
+    assert cause in response.json()["detail"]
+    assert not ci.project.blobs.exists()

@@ -41,6 +41,7 @@ API_ROUTES = {
     "find_runs",
     "get_run",
     "upload_blobs",
+    "upload_frames",
     "upload_sources",
     "get_blob",
     "approved_candidates",

@@ -6,6 +6,7 @@ import pytest
 
 from fixtures_app.models import SourceLines
 from fixtures_app.review.cards import make_cards
+from fixtures_app.review.turns import Turns
 from tests.support.builders import answer, answering
 
 BEFORE = {"a": "Be brief with people.", "b": "Be brief with people.", "c": "Offer a refund."}
@@ -62,7 +63,7 @@ def test_another_run_with_the_same_cards_has_its_own_sources(ci, run):
 
 def test_sources_go_with_cards_that_are_made_again(ci, run):
     tell(ci, run, kind=[LINE])
-    make_cards(ci.row(run).own, ci.changes(run))
+    make_cards(Turns(ci.project), ci.row(run).own, ci.changes(run))
     assert tell(ci, run, kind=[LINE]).status_code == 200
     assert not SourceLines.objects.exists()
 

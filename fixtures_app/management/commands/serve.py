@@ -11,11 +11,13 @@ from waitress.server import create_server
 from fixtures_app.models import User
 from fixtures_app.operations import background
 from fixtures_app.operations.migrating import migrate
+from fixtures_app.operations.pools import Pools
 from fixtures_app.people.invitations import invite
 from promptreview import limits
 from promptreview.site.environment import variable
 
-_THREADS = 8
+# Python lets a busy thread run for 5 ms at a time. A page gives way after each of its queries.
+_SWITCH_SECONDS = 0.0005
 
 
 class Command(BaseCommand):
@@ -33,6 +35,8 @@ class Command(BaseCommand):
             f"http://{'127.0.0.1' if host in ('0.0.0.0', '::') else host}:{server.effective_port}"
         )
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        server.task_dispatcher = Pools()
+        sys.setswitchinterval(_SWITCH_SECONDS)
         background.start()
         # In a thread, because the demo is loaded through this very server.
         threading.Thread(target=self._welcome, args=(address, demo), daemon=True).start()
@@ -44,7 +48,7 @@ class Command(BaseCommand):
                 get_wsgi_application(),
                 host="127.0.0.1" if host == "localhost" else host,
                 port=port,
-                threads=_THREADS,
+                threads=0,
                 channel_timeout=600,
                 connection_limit=500,
                 # Between the two limits Django answers, with a message that names the cause.

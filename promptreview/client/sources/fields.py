@@ -45,6 +45,8 @@ def lines_naming(
     with_parent = {
         line for line in lines if re.search(rf"\b{parent}\b", texts[line], re.IGNORECASE)
     }
+    if not lines and git.ask("config", "--bool", "core.sparseCheckout") == "true":
+        return None  # Most of the code was not searched.
     if len(lines) > _COMMON:
         lines = list(with_parent)
         if not 0 < len(lines) <= _COMMON:

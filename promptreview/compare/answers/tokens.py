@@ -1,8 +1,9 @@
 """Tokens before and after: as recorded, with their cost, or else estimated."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from operator import add
 from typing import NamedTuple
 
 from promptreview.compare.answers.reading import Usage
@@ -31,7 +32,7 @@ class Tokens:
     new_estimate: int = 0
 
     def __add__(self, other: "Tokens") -> "Tokens":
-        return Tokens(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Tokens(*map(add, vars(self).values(), vars(other).values()))
 
     @property
     def is_recorded(self) -> bool:

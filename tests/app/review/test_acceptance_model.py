@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
+import pytest
 from django.db import transaction
 from hypothesis import Phase, settings
 from hypothesis import strategies as st
@@ -19,7 +20,7 @@ from hypothesis.stateful import (
 from fixtures_app.models import Membership, Project, Role, Run, User
 from fixtures_app.operations.pruning import prune
 from fixtures_app.operations.verifying import faults_in
-from fixtures_app.review import decisions
+from fixtures_app.review import decisions, planning
 from fixtures_app.review.decisions import RefusedError
 from promptreview.hashing import sha256
 from tests.support.acceptance_model import PATHS, Click, Commit, Model, Version
@@ -213,7 +214,9 @@ class Histories(RuleBasedStateMachine):
                 assert run.gate == self.model.gate(commit), commit.name
 
 
-def test_random_histories(db, caplog):
+@pytest.mark.parametrize("large_plan", [planning.LARGE_PLAN, 0])
+def test_random_histories(db, caplog, monkeypatch, large_plan):
+    monkeypatch.setattr(planning, "LARGE_PLAN", large_plan)
     # Shrinking takes many minutes here, and thirty steps can be read as they are.
     chosen = settings(max_examples=20 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
     caplog.set_level("WARNING", "fixtures_app")

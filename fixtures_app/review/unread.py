@@ -1,0 +1,62 @@
+"""Reading the new files that a large upload left for later, so that a broken one is flagged."""
+
+import time
+
+from django.db.models import F
+
+from fixtures_app.integrations import outbox
+from fixtures_app.models import Change, ChangeSet
+from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
+from fixtures_app.review.cards import make_cards
+from fixtures_app.review.turns import Turns
+from promptreview.compare.version import COMPARISON_VERSION
+
+_FILES_IN_A_TURN = 100
+_SECONDS_IN_A_TURN = 1
+
+
+def read_some() -> bool:
+    """False if nothing is left to read."""
+    waiting = ChangeSet.objects.filter(has_unread=True, comparison_version=COMPARISON_VERSION)
+    change_set = waiting.select_related("project").order_by("pk").last()
+    if change_set is None:
+        return False
+    if changes := list(change_set.changes.filter(unread=True)[:_FILES_IN_A_TURN]):
+        _read(change_set, changes)
+    else:
+        _finish(change_set)
+    return True
+
+
+def _read(change_set: ChangeSet, changes: list[Change]) -> None:
+    project, read = change_set.project, []
+    pruned_at, deadline = project.pruned_at, time.monotonic() + _SECONDS_IN_A_TURN
+    for change in changes:
+        Analyser(project, {}, []).analyse(change)
+        read.append(change)
+        if time.monotonic() > deadline:
+            break
+    with project.locked():
+        # What was erased meanwhile must not come back in a finding.
+        for change in read if project.pruned_at == pruned_at else ():
+            change.save(update_fields=[*DERIVED_FIELDS, "unavailable"])
+
+
+def _finish(change_set: ChangeSet) -> None:
+    """Cards are made again only if they lack something, since open pages name them."""
+    shown = {
+        variant["key"]
+        for edits in change_set.cards.values_list("edits", flat=True).iterator()
+        for variants in edits
+        for variant in variants
+    }
+    found = change_set.changes.filter(old_content="").values_list("edits", flat=True)
+    is_complete = all(edit["key"] in shown for edits in found.iterator() for edit in edits)
+    project = change_set.project
+    with project.locked():
+        row = ChangeSet.objects.filter(pk=change_set.pk, has_unread=True)
+        if row.update(has_unread=False, revision=F("revision") + 1) and not is_complete:
+            make_cards(
+                Turns(project), change_set, list(change_set.changes.order_by("entries__position"))
+            )
+            outbox.enqueue(project, change_set.runs.all())

@@ -1,0 +1,34 @@
+"""Images, sound and video in base64. They are most of a cassette, and hold no credential."""
+
+import re
+import string
+
+# How each kind of file starts in base64. Other base64 may be a packed body, which must be read.
+_STARTS = (
+    b"iVBORw0KGgo",  # PNG
+    b"/9j/",  # JPEG
+    b"_9j_",
+    b"R0lGOD",  # GIF
+    b"UklGR",  # WebP, WAV
+    b"SUQz",  # MP3
+    b"AAAA[A-Za-z]{2}Z0eXB",  # MP4
+)
+_LONG_FILE = re.compile(rb"""[ ,"'](?:%s)[\w+/-]{4000}""" % b"|".join(_STARTS))
+_ALPHABET = f"{string.ascii_letters}{string.digits}+/_-".encode()
+_STEP = 4000
+_WORTH_A_SEARCH = 50_000
+
+
+def without_media(data: bytes) -> bytes:
+    """The same file with the middle of each such string left out."""
+    if len(data) < _WORTH_A_SEARCH:
+        return data
+    pieces, kept_from = [], 0
+    while found := _LONG_FILE.search(data, kept_from):
+        pieces.append(data[kept_from : found.end()])
+        end = found.end()
+        while len(step := data[end : end + _STEP]) == _STEP and not step.translate(None, _ALPHABET):
+            end += _STEP
+        # The last step stays, in case a credential follows with nothing between.
+        kept_from = max(end - _STEP, found.end())
+    return b"".join([*pieces, data[kept_from:]])
