@@ -26,6 +26,8 @@ USUAL_FOLDERS = (
     "**/.snapshots/**",
     "**/.agentprdiff/baselines/**",
 )
+# Among the globs of `fixtures`, this stands for the default.
+USUAL = "$usual"
 # A folder called "fixtures" often holds code as well. Explicit globs take whatever they match.
 _NOT_A_RECORDING = re.compile(r".*(\.pyc?|(^|/)\.(gitkeep|gitignore|gitattributes|DS_Store))")
 
@@ -78,15 +80,20 @@ class Settings:
         return to_stored(self)
 
     @cached_property
-    def _patterns(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        wanted = self.fixtures or (*USUAL_FOLDERS, self.record_to)
-        return glob_pattern(wanted), glob_pattern(self.exclude)
+    def _patterns(self) -> tuple[re.Pattern[str], ...]:
+        has_usual = not self.fixtures or USUAL in self.fixtures
+        usual = (*USUAL_FOLDERS, self.record_to) if has_usual else ()
+        return tuple(map(glob_pattern, (self.fixtures, usual, self.exclude)))
 
     def is_fixture(self, path: str) -> bool:
-        wanted, excluded = self._patterns
-        if not wanted.fullmatch(path) or excluded.fullmatch(path):
-            return False
-        return bool(self.fixtures) or not _NOT_A_RECORDING.fullmatch(path)
+        named, usual, _ = self._patterns
+        is_wanted = named.fullmatch(path) or (
+            usual.fullmatch(path) and not _NOT_A_RECORDING.fullmatch(path)
+        )
+        return bool(is_wanted) and not self.is_excluded(path)
+
+    def is_excluded(self, path: str) -> bool:
+        return bool(self._patterns[2].fullmatch(path))
 
 
 def _checked(name: str, value: object, default: object) -> Any:
@@ -114,7 +121,7 @@ class Workspace:
         """The nearest folder with settings, else the repository's root, else `start`."""
         start = (start or Path.cwd()).resolve()
         for folder in (start, *start.parents):
-            settings = _settings_in(folder)
+            settings = settings_in(folder)
             if settings is not None or (folder / ".git").exists():
                 return cls(folder, settings or Settings())
         return cls(start, Settings())
@@ -158,7 +165,7 @@ def settings_from(read: Callable[[str], bytes | None]) -> Settings | None:
     return None
 
 
-def _settings_in(folder: Path) -> Settings | None:
+def settings_in(folder: Path) -> Settings | None:
     def read(name: str) -> bytes | None:
         return (folder / name).read_bytes() if (folder / name).is_file() else None
 

@@ -3,7 +3,7 @@
 import json
 from importlib.metadata import PackageNotFoundError, distribution
 
-_EXAMPLE_URL = "git+https://git.example.com/you/promptreview.git@COMMIT"
+EXAMPLE_URL = "git+https://git.example.com/you/promptreview.git@COMMIT"
 
 
 def pip_command(extra: str = "") -> str:
@@ -16,7 +16,7 @@ def _git_url() -> str:
     try:
         origin = json.loads(distribution("promptreview").read_text("direct_url.json") or "{}")
     except PackageNotFoundError:
-        return _EXAMPLE_URL
+        return EXAMPLE_URL
     if "vcs_info" not in origin:
-        return _EXAMPLE_URL
+        return EXAMPLE_URL
     return f"git+{origin['url']}@{origin['vcs_info']['commit_id']}"

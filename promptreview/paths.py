@@ -12,6 +12,7 @@ _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 _GIT_FOLDER = re.compile(r"/(\.git|git~1)[. ]*[:/]", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"([A-Za-z]:)?[/\\]")
+_VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages|\.yarn)/")
 
 
 def path_problem(path: str) -> str | None:
@@ -29,6 +30,11 @@ def path_problem(path: str) -> str | None:
     if _GIT_FOLDER.search(slashed if path.isascii() else _IGNORED_BY_MACOS.sub("", slashed)):
         return "must not lead into .git"
     return None
+
+
+def is_vendored(path: str) -> bool:
+    """Is it part of someone else's package?"""
+    return bool(_VENDORED.search(path))
 
 
 def glob_pattern(globs: tuple[str, ...]) -> re.Pattern[str]:

@@ -45,10 +45,15 @@ def load(address: str) -> None:
     project.tokens.all().delete()
 
 
-def _play_history(repository: "_Repository", project: Project) -> None:
-    # The earlier approvals need an author. Nobody can sign in as this one.
+def join_as_author(project: Project) -> User:
+    """The earlier approvals need an author. Nobody can sign in as this one."""
     author, _ = User.objects.get_or_create(username=_AUTHOR, defaults={"password": "!"})
     Membership.objects.create(project=project, user=author, role=Role.REVIEWER)
+    return author
+
+
+def _play_history(repository: "_Repository", project: Project) -> None:
+    author = join_as_author(project)
     repository.run(sys.executable, "converse.py", str(_MORE_CUSTOMERS), PROMPTREVIEW_RECORD="1")
     repository.check_and_push("Record the assistant's prompts", "audit")
     first = _newest(project)

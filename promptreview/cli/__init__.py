@@ -10,7 +10,8 @@ from promptreview import __version__
 from promptreview.errors import PromptReviewError
 
 COMMANDS = {
-    "diff": "compare two files or two folders, with no server",
+    "init": "find this repository's recordings, write the settings, and print a CI workflow",
+    "diff": "compare the work tree with a commit, or two files or folders, with no server",
     "upload": "send this commit's fixtures and verdicts, and exit with the gate",
     "status": "say why this commit is red, and what to type next",
     "pull": "write approved candidates into the work tree",
@@ -19,7 +20,7 @@ COMMANDS = {
     "rerecord": "run a suite against the live API, and report how its cassettes drifted",
     "serve": "migrate the database and serve the dashboard",
     "worker": "send statuses and notices, beside a WSGI server other than `serve`",
-    "demo": "serve the dashboard with an example project",
+    "demo": "serve the dashboard with an example project, or with a repository's last commits",
     "manage": "run a Django management command",
 }
 

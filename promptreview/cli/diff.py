@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from promptreview.cli.terminal import say, say_all
-from promptreview.client.trees import FileReport, compare_paths
+from promptreview.cli.uncovered import warn_about_uncovered
+from promptreview.client.git import Git
+from promptreview.client.tree_files import commit_tree, work_tree
+from promptreview.client.trees import FileReport, compare_paths, compare_trees
 from promptreview.compare.groups import group_edits
 from promptreview.compare.rules import check_masks
 from promptreview.config import Workspace
+from promptreview.errors import PromptReviewError
 from promptreview.reporting.overview import overview
 from promptreview.reporting.runs import (
     Styled,
@@ -22,17 +26,20 @@ from promptreview.wording import count
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", type=Path, help="the recorded file or folder")
-    parser.add_argument("new", metavar="NEW", type=Path, help="the file or folder as it is now")
-    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
-    parser.add_argument("--all", action="store_true", help="list the findings of each fixture")
-    parser.add_argument("--hidden", action="store_true", help="list the hidden differences too")
+    add = parser.add_argument
+    add("old", metavar="OLD", nargs="?", type=Path, help="the recorded file or folder")
+    add("new", metavar="NEW", nargs="?", type=Path, help="the file or folder as it is now")
+    add("--base", metavar="REV", help="compare the work tree with its merge base with REV")
+    add("--json", action="store_true", help="print the findings as JSON")
+    add("--all", action="store_true", help="list the findings of each fixture")
+    add("--hidden", action="store_true", help="list the hidden differences too")
+    parser.epilog = "With no paths, the fixtures of the work tree are compared with HEAD."
 
 
 def run(options: argparse.Namespace) -> int:
-    settings = Workspace.find().settings
-    check_masks(settings)
-    reports = compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
+    workspace = Workspace.find()
+    check_masks(workspace.settings)
+    reports = _compare(workspace, options)
     found = group_edits({each.path: each.edits for each in reports if each.findings})
     groups = [
         group_as_json(group.edits, len(group.members), {})
@@ -55,6 +62,33 @@ def run(options: argparse.Namespace) -> int:
             say("--all lists the findings of each fixture.")
         _say_totals(reports, listed=options.hidden)
     return int(any(report.findings for report in reports))
+
+
+def _compare(workspace: Workspace, options: argparse.Namespace) -> list[FileReport]:
+    settings = workspace.settings
+    if options.old:
+        if not options.new or options.base is not None:
+            raise PromptReviewError(
+                "give OLD and NEW, or no path at all. To compare with a branch: diff --base REV"
+            )
+        return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
+    git = Git(workspace.root)
+    base = git if options.base is None else _merge_base(git, options.base)
+    old, new = commit_tree(base, settings.is_fixture), work_tree(git, settings.is_fixture)
+    warn_about_uncovered(workspace)
+    if not old and not new:
+        raise PromptReviewError(
+            f"no fixtures found in {workspace.root}. `promptreview init` looks for them"
+        )
+    return compare_trees(old, new, settings, keep_hidden=options.hidden)
+
+
+def _merge_base(git: Git, revision: str) -> Git:
+    if commit := git.ask("merge-base", "HEAD", git.at(revision).revision):
+        return git.at(commit)
+    raise PromptReviewError(
+        f"HEAD and {revision} share no commit here. In a shallow clone, run: git fetch --unshallow"
+    )
 
 
 def _report_lines(report: FileReport) -> Iterator[Styled]:

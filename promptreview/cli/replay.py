@@ -1,5 +1,9 @@
 import argparse
+import json
+import sys
 from collections import defaultdict
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -52,9 +56,23 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_assignment,
         help="with --carry-over: the value of a new parameter or field, as JSON or as text",
     )
+    parser.add_argument(
+        "--json", action="store_true", help="print the verdicts as JSON, and all else to stderr"
+    )
 
 
 def run(options: argparse.Namespace) -> int:
+    fixtures = []
+    # A builder may print too.
+    with redirect_stdout(sys.stderr if options.json else sys.stdout):
+        results = _replay(options, lambda outcome: fixtures.append(outcome.as_json()))
+        status = conclude(results)
+    if options.json:
+        print(json.dumps({"fixtures": fixtures, "coverage": results.coverage}))
+    return status
+
+
+def _replay(options: argparse.Namespace, note: Callable[[Outcome], None]) -> Results:
     workspace = Workspace.find()
     files = find_recordings(workspace, options.paths)
     if not files:
@@ -67,9 +85,9 @@ def run(options: argparse.Namespace) -> int:
     answers = Answers(dict(options.rename), {name: _value(text) for name, text in options.set})
     if options.carry_over:
         files = _carry_over(workspace, files, answers)
-    results = replay_all(workspace, files, update=options.update, answers=answers)
+    results = replay_all(workspace, files, update=options.update, answers=answers, note=note)
     ResultStore(workspace.root).save(results)
-    return conclude(results)
+    return results
 
 
 def _assignment(text: str) -> tuple[str, str]:
@@ -113,7 +131,12 @@ def _carry_over(workspace: Workspace, files: list[Path], answers: Answers) -> li
 
 
 def replay_all(
-    workspace: Workspace, files: list[Path], *, update: bool = False, answers: Answers | None = None
+    workspace: Workspace,
+    files: list[Path],
+    *,
+    update: bool = False,
+    answers: Answers | None = None,
+    note: Callable[[Outcome], None] = lambda _: None,
 ) -> Results:
     replayer, results = Replayer(workspace, update=update, answers=answers), Results()
     shown = updated = resolved = 0
@@ -121,6 +144,7 @@ def replay_all(
     by_cause: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for file in files:
         outcome = replayer.replay(file)
+        note(outcome)
         results.verdicts[outcome.path] = replayer.verdict(outcome)
         updated += outcome.updated
         resolved += outcome.resolved

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptreview.cli.terminal import progress, say, say_run
+from promptreview.cli.uncovered import warn_about_uncovered
 from promptreview.client import ci, untrusted
 from promptreview.client.api import Server, ServerError
 from promptreview.client.git import Git
@@ -65,6 +66,7 @@ def configure_reporting(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     read = _read_checkout if options.commit is None else _read_commit
     manifest, context, extras = read(Workspace.find(), options)
+    warn_about_uncovered(manifest.workspace)
     if not manifest.fixtures and not options.allow_empty:
         raise PromptReviewError(
             f"no fixtures found in {manifest.workspace.root}. Name them with `fixtures = [GLOB]` "

@@ -1,13 +1,12 @@
-"""Comparing two files or two folders on disk."""
+"""Comparing two files, or two trees of them."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from promptreview import formats
-from promptreview.client.workers import parallel_map
+from promptreview.client.tree_files import File, OnDisk, Tree, folder_tree, map_contents, read_all
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit, Finding, Hidden
@@ -17,9 +16,9 @@ from promptreview.compare.renames import pair_renames
 from promptreview.compare.rules import Rules
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
-from promptreview.files import read_fixture, walk
-from promptreview.hashing import sha256
 from promptreview.stored import to_stored
+
+_EnumValues = frozenset[tuple[str, str]]
 
 
 @dataclass
@@ -47,8 +46,8 @@ class FileReport:
 
 class _Job(NamedTuple):
     path: str
-    old: Path | None
-    new: Path | None
+    old: File | None
+    new: File | None
     old_path: str = ""
 
 
@@ -60,71 +59,69 @@ def compare_paths(
             raise PromptReviewError(f"{side} does not exist")
     if old.is_dir() != new.is_dir():
         raise PromptReviewError("give two files or two folders, not one of each")
-    jobs, unchanged = _plan(old, new) if old.is_dir() else ([_Job(new.as_posix(), old, new)], [])
-    return _compare_all(jobs, unchanged, settings, keep_hidden)
+    if old.is_dir():
+        return compare_trees(folder_tree(old), folder_tree(new), settings, keep_hidden=keep_hidden)
+    return _compare_all([_Job(new.as_posix(), OnDisk(old), OnDisk(new))], {}, settings, keep_hidden)
+
+
+def compare_trees(
+    old: Tree, new: Tree, settings: Settings, *, keep_hidden: bool
+) -> list[FileReport]:
+    return _compare_all(_plan(old, new), old, settings, keep_hidden)
 
 
 def compare_files(
     root: Path, fresh: dict[str, Path], tree: list[str], settings: Settings
 ) -> list[FileReport]:
     """Some files of a tree against their `fresh` versions, which lie elsewhere."""
-    jobs = [_Job(path, root / path, file) for path, file in fresh.items()]
-    others = [root / path for path in tree if path not in fresh and (root / path).is_file()]
-    return _compare_all(jobs, others, settings, keep_hidden=False)
+    jobs = [_Job(path, OnDisk(root / path), OnDisk(file)) for path, file in fresh.items()]
+    old: Tree = {path: OnDisk(root / path) for path in tree if (root / path).is_file()}
+    return _compare_all(jobs, old, settings, keep_hidden=False)
 
 
 def _compare_all(
-    jobs: list[_Job], unchanged: list[Path], settings: Settings, keep_hidden: bool
+    jobs: list[_Job], old: Tree, settings: Settings, keep_hidden: bool
 ) -> list[FileReport]:
-    work = partial(_compare, settings, keep_hidden)
-    reports = list(
-        parallel_map(work, jobs, _size(file for job in jobs for file in (job.old, job.new)))
-    )
-    if not any(report.new_enum_values for report in reports):
-        return reports
-    # Only now is it worth asking what the rest of the tree holds.
-    tree = [*unchanged, *(job.old for job in jobs if job.old)]
-    known = frozenset[tuple[str, str]]().union(
-        *parallel_map(partial(_enum_values, settings), tree, _size(tree))
-    )
-    return [
-        work(job, known) if report.new_enum_values & known else report
-        for job, report in zip(jobs, reports, strict=True)
-    ]
+    def reports_on(some: list[_Job], known: _EnumValues) -> dict[str, FileReport]:
+        work = partial(_compare, settings, known, keep_hidden)
+        reports = map_contents(work, [(job, (job.old, job.new)) for job in some])
+        return {report.path: report for report in reports}
+
+    reports = reports_on(jobs, frozenset())
+    if any(report.new_enum_values for report in reports.values()):
+        # Only now is it worth asking what the rest of the tree holds.
+        files = [(path, [file]) for path, file in old.items()]
+        known = _EnumValues().union(*map_contents(partial(_enum_values, settings), files))
+        again = [job for job in jobs if reports[job.path].new_enum_values & known]
+        reports |= reports_on(again, known)
+    return list(reports.values())
 
 
-def _plan(old: Path, new: Path) -> tuple[list[_Job], list[Path]]:
-    old_hashes, new_hashes = (
-        {name: sha256(read_fixture(root / name)) for name in walk(root) if (root / name).is_file()}
-        for root in (old, new)
-    )
-    deleted = {name: content for name, content in old_hashes.items() if name not in new_hashes}
-    added = {name: content for name, content in new_hashes.items() if name not in old_hashes}
-    files = {old_hashes[name]: old / name for name in deleted} | {
-        new_hashes[name]: new / name for name in added
-    }
-    renames = pair_renames(deleted, added, lambda content: files[content].read_bytes())
-    jobs = [_Job(name, old / name, None) for name in deleted.keys() - renames.values()]
-    for name, content in new_hashes.items():
+def _plan(old: Tree, new: Tree) -> list[_Job]:
+    old_ids, new_ids = ({name: each.content_id for name, each in t.items()} for t in (old, new))
+    deleted = {name: content for name, content in old_ids.items() if name not in new}
+    added = {name: content for name, content in new_ids.items() if name not in old}
+    files = {old_ids[name]: old[name] for name in deleted}
+    files |= {new_ids[name]: new[name] for name in added}
+    renames = pair_renames(deleted, added, lambda content: read_all([files[content]])[0] or b"")
+    jobs = [_Job(name, old[name], None) for name in deleted.keys() - renames.values()]
+    for name, content in new_ids.items():
         if name in renames:
-            jobs.append(_Job(name, old / renames[name], new / name, renames[name]))
-        elif content != old_hashes.get(name):
-            jobs.append(_Job(name, old / name if name in old_hashes else None, new / name))
-    unchanged = [
-        old / name for name, content in old_hashes.items() if new_hashes.get(name) == content
-    ]
-    return sorted(jobs, key=lambda job: job.path), unchanged
+            jobs.append(_Job(name, old[renames[name]], new[name], renames[name]))
+        elif content != old_ids.get(name):
+            jobs.append(_Job(name, old.get(name), new[name]))
+    return sorted(jobs, key=lambda job: job.path)
 
 
 def _compare(
     settings: Settings,
+    known: _EnumValues,
     keep_hidden: bool,
     job: _Job,
-    known: frozenset[tuple[str, str]] = frozenset(),
+    old: bytes | None,
+    new: bytes | None,
 ) -> FileReport:
-    rules = Rules(settings, known)
-    old, new = (read_fixture(file) if file else None for file in (job.old, job.new))
-    result = compare(job.path, old, new, rules, old_path=job.old_path)
+    result = compare(job.path, old, new, Rules(settings, known), old_path=job.old_path)
     return FileReport(
         job.path,
         job.old_path,
@@ -138,9 +135,5 @@ def _compare(
     )
 
 
-def _enum_values(settings: Settings, file: Path) -> set[tuple[str, str]]:
-    return enum_values_in(formats.read(read_fixture(file), file.name), settings)
-
-
-def _size(files: Iterable[Path | None]) -> int:
-    return sum(file.stat().st_size for file in files if file)
+def _enum_values(settings: Settings, path: str, data: bytes) -> set[tuple[str, str]]:
+    return enum_values_in(formats.read(data, path), settings)

@@ -24,6 +24,15 @@ class Outcome:
     # What to do, where that is not to update this one file.
     next_step: str = ""
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "path": self.path,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "updated": self.updated,
+            "findings": [finding.as_json() for finding in self.findings],
+        }
+
     def lines(self) -> list[str]:
         lines = [self.reason] if self.reason else []
         lines += [line for finding in self.findings for line in describe(finding)]

@@ -24,8 +24,9 @@ CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_card EXECUTE FUNCTION ful
 
 
 class Server:
-    def __init__(self, folder, command="serve", **variables):
+    def __init__(self, folder, command="serve", *flags, **variables):
         self.folder, self.command, self.port = folder, command, 0
+        self.flags = flags
         self.variables = {"PROMPTREVIEW_DATA": str(folder), **variables}
         self.database = None
         if (url := os.environ.get("DATABASE_URL")) and "DATABASE_URL" not in variables:
@@ -57,7 +58,7 @@ class Server:
         command = [sys.executable, "-m", "promptreview", self.command, "--port", str(self.port)]
         with (self.folder / "log").open("a") as log, (self.folder / "out").open("w") as out:
             self.process = subprocess.Popen(
-                command, env=os.environ | self.variables, stdout=out, stderr=log
+                [*command, *self.flags], env=os.environ | self.variables, stdout=out, stderr=log
             )
         said = wait_for(self._welcome, seconds=180)
         self.port = int(re.search(r"serving at http://127.0.0.1:(\d+)", said)[1])

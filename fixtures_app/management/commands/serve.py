@@ -1,6 +1,7 @@
 import signal
 import sys
 import threading
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -27,8 +28,11 @@ class Command(BaseCommand):
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--demo", action="store_true", help="load the example project")
+        parser.add_argument("--repo", type=Path, help="load this repository's last commits")
 
-    def handle(self, *_: Any, host: str, port: int, demo: bool, **__: Any) -> None:
+    def handle(
+        self, *_: Any, host: str, port: int, demo: bool, repo: Path | None, **__: Any
+    ) -> None:
         migrate()
         server = self._listen(host, port)
         address = (
@@ -37,6 +41,10 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.task_dispatcher = Pools()
         sys.setswitchinterval(_SWITCH_SECONDS)
+        if repo:
+            from fixtures_app.demo.commits import load_commits
+
+            load_commits(repo, self._say)
         background.start()
         # In a thread, because the demo is loaded through this very server.
         threading.Thread(target=self._welcome, args=(address, demo), daemon=True).start()

@@ -1,0 +1,91 @@
+"""Loads a repository's last commits that touched fixtures. It only reads, and only from git.
+
+Each commit gets a project of its own. To be shown beside its parent, it needs the parent's
+content approved, and in one project that would approve the commit before it.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from fixtures_app.content import store
+from fixtures_app.demo.loading import join_as_author
+from fixtures_app.ingest.schema import Upload
+from fixtures_app.ingest.uploads import receive
+from fixtures_app.models import Project, Run
+from fixtures_app.review import decisions
+from promptreview.client import ci
+from promptreview.client.git import Git
+from promptreview.client.manifest import Manifest
+from promptreview.client.starting.history import Commit, commits_touching
+from promptreview.client.starting.survey import survey
+from promptreview.client.tree_files import commit_tree
+from promptreview.compare.rules import check_masks
+from promptreview.compare.text.invisible import printable
+from promptreview.config import Settings, Workspace
+from promptreview.errors import PromptReviewError
+from promptreview.wording import count, shorten
+
+_COMMITS = 5
+_FILES_AT_ONCE = 50
+
+
+def load_commits(folder: Path, say: Callable[[str], None]) -> None:
+    workspace = Workspace.find(folder)
+    check_masks(workspace.settings)
+    git = Git(workspace.root).at("HEAD")
+    found = survey(commit_tree(git, lambda _: True), workspace.settings)
+    settings = found.added_to(workspace.settings)
+    commits = list(islice(commits_touching(git, settings.is_fixture), _COMMITS))
+    if not commits:
+        raise PromptReviewError(f"no commit in {workspace.root} has recordings or prompt snapshots")
+    say(f"Loading {count(len(commits), 'commit')} that touched fixtures, newest first…")
+    branch = ci.detect(git, {}).default_branch or "main"
+    for number, commit in enumerate(commits, 1):
+        commit_id, title = commit.git.head()
+        say(printable(f"  {commit_id[:8]} {title}"))
+        if Project.objects.filter(slug=commit_id[:12]).exists():
+            continue
+        name = shorten(f"{number}. {title}", 100)
+        project = Project.objects.create(name=name, slug=commit_id[:12], default_branch=branch)
+        _load(project, commit, settings)
+
+
+def _load(project: Project, commit: Commit, settings: Settings) -> None:
+    ancestors = []
+    if commit.parent:
+        # The commit may have moved recordings out of a folder that has since gone.
+        before = commit_tree(commit.parent, commit.paths.__contains__)
+        found = survey(before, settings)
+        moved = tuple(path for path in found.recordings if not settings.is_fixture(path))
+        settings = replace(found, fixtures=moved).added_to(settings)
+        base = _upload(project, commit.parent, settings, branch=project.default_branch)
+        if decisions.offers_baseline(project, base):
+            author = join_as_author(project)
+            decisions.accept_baseline(project, author, base.pk, base.manifest)
+            project.memberships.filter(user=author).delete()
+            project.refresh_from_db()
+        ancestors = [base.commit]
+    _upload(project, commit.git, settings, branch="review", ancestors=ancestors)
+
+
+def _upload(project: Project, git: Git, settings: Settings, **facts: Any) -> Run:
+    manifest = Manifest(Workspace(git.root, settings), git)
+    entries = list(manifest.committed.values())
+    stored = store.by_git_oid(project, {entry.oid for entry in entries})
+    entries = [entry for entry in entries if entry.oid not in stored]
+    for start in range(0, len(entries), _FILES_AT_ONCE):
+        store.put(project, git.contents(entries[start : start + _FILES_AT_ONCE]))
+    commit, title = git.head()
+    upload = Upload.model_validate(
+        facts
+        | {
+            "commit": commit,
+            "title": shorten(printable(title), 300),
+            "settings": settings.as_json(),
+            "fixtures": list(manifest.fixtures.values()),
+        }
+    )
+    return receive(project, upload)

@@ -1,0 +1,116 @@
+import argparse
+import json
+import posixpath
+from collections import Counter, defaultdict
+
+from promptreview.cli.terminal import say
+from promptreview.client import ci
+from promptreview.client.git import Git
+from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
+from promptreview.client.starting.runners import runner_of
+from promptreview.client.starting.survey import Survey, survey
+from promptreview.client.starting.workflow import forge_of, workflow
+from promptreview.client.tree_files import work_tree
+from promptreview.config import USUAL, Settings, Workspace, settings_in
+from promptreview.installing import EXAMPLE_URL
+from promptreview.wording import count
+
+_FILE = "promptreview.toml"
+_MOST_FOLDERS = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = f"It asks nothing, and writes only {_FILE}, if there are no settings yet."
+
+
+def run(options: argparse.Namespace) -> int:
+    workspace = Workspace.find()
+    git = Git(workspace.root)
+    found = survey(work_tree(git, lambda _: True), workspace.settings)
+    settings = found.added_to(workspace.settings)
+    if not any(map(settings.is_fixture, found.sorts)):
+        say(f"Found no recordings or prompt snapshots in {workspace.root}.", "pending")
+        say(f"With pytest, `capture = true` in {_FILE} pins the requests that your tests send.")
+        say("For files of another kind, name them there with `fixtures = [GLOB]`.")
+        return 1
+    _say_found(found, settings)
+    say()
+    _settle(workspace, found)
+    say()
+    forge, runner = forge_of(git), runner_of(workspace.root, found.sorts, found.recordings)
+    say(f"For {forge.name} with {runner.name}, put this in {forge.destination}:", "bold")
+    if folder := git.ask("rev-parse", "--show-prefix"):
+        say(f"Have its commands run in {folder}, where the settings are.")
+    text = workflow(forge, runner, ci.detect(git, {}).default_branch)
+    if EXAMPLE_URL in text:
+        say("In place of git.example.com and COMMIT, name your copy of promptreview.")
+    say()
+    for line in text.splitlines():
+        say(line)
+    say()
+    say("Pull requests from forks need one more step: see docs/ci.md in promptreview.")
+    say("Next: `promptreview demo --repo .` shows your last commits in a dashboard,", "bold")
+    say("and `promptreview diff` shows what you have changed since the last one.", "bold")
+    return 0
+
+
+def _say_found(found: Survey, settings: Settings) -> None:
+    by_sort: dict[Sort, list[str]] = defaultdict(list)
+    for path, sort in found.sorts.items():
+        if sort in RECORDINGS or settings.is_fixture(path):
+            by_sort[sort if sort in RECORDINGS else Sort.OTHER].append(path)
+        elif sort is Sort.UI or (sort is Sort.IMAGE and settings.is_excluded(path)):
+            by_sort[sort].append(path)
+    for sort in (*RECORDINGS, *UNRELATED):
+        if paths := by_sort[sort]:
+            verb = "Found" if sort in RECORDINGS else "Left out"
+            say(f"{verb} {count(len(paths), sort.value)} in {_places(paths)}")
+    if paths := by_sort[Sort.OTHER]:
+        say(
+            f"Also covered: {count(len(paths), 'other file')} in {_places(paths)}. "
+            "List under `exclude` what needs no review."
+        )
+
+
+def _places(paths: list[str]) -> str:
+    """The folders with the most files. Those of one test suite count as one."""
+    by_top: dict[str, list[str]] = defaultdict(list)
+    for path in paths:
+        by_top["/".join(path.split("/")[:-1][:2])].append(posixpath.dirname(path))
+    sizes = Counter({posixpath.commonpath(each) or ".": len(each) for each in by_top.values()})
+    named = ", ".join(f"{folder}/" for folder, _ in sizes.most_common(_MOST_FOLDERS))
+    more = len(sizes) - _MOST_FOLDERS
+    return named + (f" and {count(more, 'more folder')}" if more > 0 else "")
+
+
+def _settle(workspace: Workspace, found: Survey) -> None:
+    settings = found.added_to(workspace.settings)
+    if settings_in(workspace.root) is None:
+        text = f'# "{USUAL}" stands for fixtures/, cassettes/, __snapshots__/ and the like.\n'
+        text += _as_toml(fixtures=settings.fixtures or (USUAL,), exclude=settings.exclude)
+        with (workspace.root / _FILE).open("x", encoding="utf-8") as file:
+            file.write(text)
+        say(f"Wrote {workspace.root / _FILE}. Commit it:", "bold")
+    elif settings == workspace.settings:
+        say("Your settings cover all of that, and are left as they are.", "bold")
+        return
+    else:
+        say("Your settings are left as they are. To follow the above, set these in them:", "bold")
+        text = _as_toml(
+            fixtures=settings.fixtures if found.fixtures else (),
+            exclude=settings.exclude if found.exclude else (),
+        )
+    say()
+    for line in text.splitlines():
+        say(line)
+
+
+def _as_toml(**lists: tuple[str, ...]) -> str:
+    # Without the escapes for what is not ASCII, a JSON string is a TOML string.
+    return "".join(
+        f"{name} = [\n"
+        + "".join(f"    {json.dumps(glob, ensure_ascii=False)},\n" for glob in globs)
+        + "]\n"
+        for name, globs in lists.items()
+        if globs
+    )

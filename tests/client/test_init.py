@@ -1,0 +1,166 @@
+import json
+import tomllib
+
+import pytest
+import yaml
+
+from promptreview.client.starting import runners, workflow
+from promptreview.client.starting.recognising import Sort, sort_of
+from promptreview.config import Workspace
+from tests.support.builders import cassette, chat
+from tests.support.repository import ROOT
+
+
+def snapshot(*values, name="renders"):
+    entries = (f"exports[`{name} {n}`] = `\n{value}\n`;\n" for n, value in enumerate(values, 1))
+    return "// Jest Snapshot v1\n\n" + "\n".join(entries)
+
+
+PAGE = '<div\n  class="card"\n>\n  You are a member now\n</div>'
+PROMPT = '"You are a support agent.\nBe brief."'
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "sort"),
+    [
+        ("data/a.txt", cassette(), Sort.CASSETTE),
+        ("a.test.ts.snap", snapshot(PROMPT), Sort.PROMPT),
+        ("a.test.tsx.snap", snapshot(PAGE, PROMPT), Sort.PROMPT),
+        ("a.snap", snapshot('"<role>\nYou are a judge.\n</role>"'), Sort.PROMPT),
+        (
+            "a.snap",
+            snapshot('"Fasse das Ticket\nin zwei Sätzen zusammen."', name="prompt"),
+            Sort.PROMPT,
+        ),
+        ("testdata/request.golden", json.dumps(chat("Hi")), Sort.PROMPT),
+        ("run.json", '[{"name": "refund", "args": {"amount": 4}}]', Sort.CALLS),
+        ("a.test.js.snap", snapshot(PAGE), Sort.UI),
+        ("InputPrompt.test.tsx.snap", snapshot('"> Type your message\nor a path here"'), Sort.UI),
+        ("InputPrompt.snap.svg", '<svg width="9">type a message or a path</svg>', Sort.UI),
+        ("a.test.js.snap", snapshot('"╭─────╮\n│ Hi │"'), Sort.UI),
+        ("a.test.js.snap", snapshot(PAGE, '"Sum it up.\nBriefly."'), Sort.UNSURE),
+        ("columns.json", '[{"name": "id", "type": "int"}]', Sort.UNSURE),
+        ("prompts/system.md", "You are a support agent.", Sort.OTHER),
+        ("compose.yaml", "services: {}", Sort.OTHER),
+    ],
+    ids=lambda value: value.name if isinstance(value, Sort) else "",
+)
+def test_a_file_is_told_by_its_content(path, text, sort):
+    assert sort_of(path, text.encode()) is sort
+
+
+def covered(repository):
+    settings = Workspace.find(repository.root).settings
+    return set(filter(settings.is_fixture, repository.git("ls-files", "-z").split("\0")))
+
+
+def test_init_covers_recordings_and_the_usual_folders_and_nothing_unrelated(repository):
+    wanted = {
+        "tests/_vcr/test_chat/a.yaml": cassette(),
+        "tests/beside the code é.yaml": cassette(),
+        "tests/cassettes/test_chat.py/a.yaml": cassette(),
+        "tests/fixtures/unknown.txt": "Sum it up.",
+        "web/__snapshots__/prompt.test.tsx.snap": snapshot(PROMPT),
+    }
+    unrelated = {
+        "tests/test_chat.py": "",
+        "tests/settings.yaml": "debug: true",
+        "tests/fixtures/__init__.py": "",
+        "web/__snapshots__/Card.test.tsx.snap": snapshot(PAGE),
+        "web/__snapshots__/card.png": b"\x89PNG\r\n",
+        "vendor/sdk/testdata/a.yaml": cassette(),
+    }
+    repository.commit(wanted | unrelated)
+    done = repository.promptreview("init")
+    assert done.returncode == 0
+    assert "Found 3 cassettes" in done.stdout
+    assert "Left out 1 UI snapshot in web/__snapshots__/" in done.stdout
+    assert covered(repository) == wanted.keys()
+    assert repository.git("status", "--porcelain") == "?? promptreview.toml"
+    assert Workspace.find(repository.root).settings.is_fixture("tests/_vcr/test_later/b.yaml")
+    assert "Your settings cover all of that" in repository.promptreview("init").stdout
+
+
+def test_init_finds_recordings_that_are_not_committed_yet_unless_git_ignores_them(repository):
+    repository.commit({".gitignore": "scratch"})
+    repository.write({"tapes/a.yaml": cassette(), "scratch/a.yaml": cassette()})
+    repository.promptreview("init")
+    written = tomllib.loads(repository.read("promptreview.toml"))
+    assert written == {"fixtures": ["$usual", "tapes/**/*.yaml"]}
+
+
+@pytest.mark.parametrize("file", ["promptreview.toml", "pyproject.toml"])
+def test_init_leaves_settings_alone_and_says_what_they_lack(repository, file):
+    repository.commit({file: '[tool.promptreview]\nfixtures = ["a"]', "tapes/a.yaml": cassette()})
+    assert '"a",\n    "tapes/**/*.yaml",' in repository.promptreview("init").stdout
+    assert repository.git("status", "--porcelain") == ""
+
+
+def test_init_writes_nothing_if_it_finds_nothing(repository):
+    repository.commit({"README.md": "Hello"})
+    assert repository.promptreview("init").returncode == 1
+    assert repository.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
+    ("origin", "files", "expected"),
+    [
+        (
+            "git@github.com:a/gitlab.git",
+            {"requirements.txt": "pytest"},
+            "- run: pytest --junit-xml",
+        ),
+        ("https://gitlab.com/a/b", {"pyproject.toml": "# pytest-recording"}, "  - pytest --block"),
+        ("https://code.test/a/b", {".gitlab-ci.yml": "", "go.mod": ""}, "  - go test ./... ||"),
+        ("", {"package.json": '{"devDependencies": {"jest": "30"}}'}, f"- run: {runners.JEST}"),
+        ("", {"package.json": '{"jest": {}}', "api/setup.py": ""}, "- run: pytest"),
+    ],
+)
+def test_the_workflow_is_for_this_forge_and_runner(repository, origin, files, expected):
+    repository.commit(files | {"api/tapes/a.yaml": cassette()})
+    if origin:
+        repository.git("remote", "add", "origin", origin)
+    assert expected in repository.promptreview("init").stdout
+
+
+@pytest.mark.parametrize("forge", [workflow.GITHUB, workflow.GITLAB])
+def test_for_pytest_the_workflow_is_the_example(forge, tmp_path):
+    (tmp_path / "requirements.txt").write_text("pytest-recording")
+    runner = runners.runner_of(tmp_path, ["requirements.txt"], [])
+    example = (ROOT / "examples/ci" / forge.example).read_text()
+    assert yaml.safe_load(workflow.workflow(forge, runner, "main")) == yaml.safe_load(example)
+
+
+@pytest.mark.parametrize("forge", [workflow.GITHUB, workflow.GITLAB])
+@pytest.mark.parametrize("file", ["package.json", "go.mod", "Cargo.toml", ".rspec", "Makefile"])
+def test_another_runners_workflow_keeps_nothing_of_pytest(forge, file, tmp_path):
+    (tmp_path / file).write_text('{"devDependencies": {"vitest": "3"}}')
+    runner = runners.runner_of(tmp_path, [file], [])
+    text = json.dumps(yaml.safe_load(workflow.workflow(forge, runner, "trunk")))
+    assert runner.command in text
+    assert "pytest" not in text
+    assert "report.xml" not in text
+    assert '"main"' not in text
+
+
+@pytest.mark.parametrize("beside", [{}, {"cassettes/a.yaml": cassette()}])
+def test_upload_warns_about_recordings_that_no_glob_covers(connected, beside):
+    connected.commit(beside | {"tests/_vcr/a.yaml": cassette()})
+    assert "recordings such as tests/_vcr/a.yaml" in connected.promptreview("upload").stderr
+    connected.promptreview("init")
+    assert "warning" not in connected.promptreview("upload").stderr
+
+
+def test_upload_does_not_warn_about_what_is_excluded_or_unrelated(connected):
+    connected.commit(
+        {
+            "promptreview.toml": 'exclude = ["old"]',
+            "cassettes/a.yaml": cassette(),
+            "old/a.yaml": cassette(),
+            "web/Card.test.js.snap": snapshot(PAGE),
+            "limits.yaml": "requests:\n  cpu: 1",
+        }
+    )
+    done = connected.promptreview("upload")
+    assert "Review: " in done.stdout
+    assert "warning" not in done.stderr
