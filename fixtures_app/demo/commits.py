@@ -13,12 +13,14 @@ from typing import Any
 from fixtures_app.content import store
 from fixtures_app.demo.loading import join_as_author
 from fixtures_app.ingest.schema import Upload
+from fixtures_app.ingest.sources import questions_about, save_sources
 from fixtures_app.ingest.uploads import receive
 from fixtures_app.models import Project, Run
 from fixtures_app.review import decisions
 from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.manifest import Manifest
+from promptreview.client.sources import find_sources
 from promptreview.client.starting.history import Commit, commits_touching
 from promptreview.client.starting.survey import survey
 from promptreview.client.tree_files import commit_tree
@@ -68,7 +70,11 @@ def _load(project: Project, commit: Commit, settings: Settings) -> None:
             project.memberships.filter(user=author).delete()
             project.refresh_from_db()
         ancestors = [base.commit]
-    _upload(project, commit.git, settings, branch="review", ancestors=ancestors)
+    run = _upload(project, commit.git, settings, branch="review", ancestors=ancestors)
+    parent, questions = next(iter(ancestors), None), questions_about(run)
+    save_sources(
+        project, run.pk, find_sources(commit.git, settings, parent, questions, local=False)
+    )
 
 
 def _upload(project: Project, git: Git, settings: Settings, **facts: Any) -> Run:

@@ -6,9 +6,10 @@ from pathlib import Path
 from promptreview.cli.terminal import say, say_all
 from promptreview.cli.uncovered import warn_about_uncovered
 from promptreview.client.git import Git
+from promptreview.client.sources import find_sources
 from promptreview.client.tree_files import commit_tree, work_tree
 from promptreview.client.trees import FileReport, compare_paths, compare_trees
-from promptreview.compare.groups import group_edits
+from promptreview.compare.groups import Group, group_edits
 from promptreview.compare.rules import check_masks
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
@@ -18,9 +19,12 @@ from promptreview.reporting.runs import (
     finding_lines,
     group_as_json,
     group_lines,
+    has_unexplained,
     is_short,
     overview_lines,
+    source_lines,
 )
+from promptreview.reporting.sources import Source, question_about
 from promptreview.reporting.tokens import token_lines
 from promptreview.wording import count
 
@@ -39,13 +43,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
     check_masks(workspace.settings)
-    reports = _compare(workspace, options)
+    base = _base(workspace, options)
+    reports = _compare(workspace, base, options)
     found = group_edits({each.path: each.edits for each in reports if each.findings})
+    sources = _sources(workspace, base, found) if base else [{} for _ in found]
     groups = [
-        group_as_json(group.edits, len(group.members), {})
+        group_as_json(group.edits, len(group.members), own)
         | {"kinds": sorted({edit.usual.kind for edit in group.edits}), "paths": list(group.members)}
-        for group in found
+        for group, own in zip(found, sources, strict=True)
     ]
+    groups.sort(key=lambda group: not has_unexplained(group))
     in_short = overview(edit for group in found for edit in group.edits)
     if in_short:
         in_short += token_lines(each.tokens for each in reports)
@@ -56,7 +63,7 @@ def run(options: argparse.Namespace) -> int:
         by_fixture = [line for report in reports for line in _report_lines(report)]
         say_all(overview_lines(in_short))
         if options.all or options.hidden or is_short(groups, by_fixture):
-            say_all(by_fixture)
+            say_all([*by_fixture, *source_lines(groups)])
         else:
             say_all(group_lines(groups))
             say("--all lists the findings of each fixture.")
@@ -64,16 +71,24 @@ def run(options: argparse.Namespace) -> int:
     return int(any(report.findings for report in reports))
 
 
-def _compare(workspace: Workspace, options: argparse.Namespace) -> list[FileReport]:
-    settings = workspace.settings
+def _base(workspace: Workspace, options: argparse.Namespace) -> Git | None:
+    """The commit that the work tree is compared with. None if two paths are compared."""
+    if options.old and (not options.new or options.base is not None):
+        raise PromptReviewError(
+            "give OLD and NEW, or no path at all. To compare with a branch: diff --base REV"
+        )
     if options.old:
-        if not options.new or options.base is not None:
-            raise PromptReviewError(
-                "give OLD and NEW, or no path at all. To compare with a branch: diff --base REV"
-            )
-        return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
+        return None
     git = Git(workspace.root)
-    base = git if options.base is None else _merge_base(git, options.base)
+    return git if options.base is None else _merge_base(git, options.base)
+
+
+def _compare(
+    workspace: Workspace, base: Git | None, options: argparse.Namespace
+) -> list[FileReport]:
+    settings, git = workspace.settings, Git(workspace.root)
+    if base is None:
+        return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
     old, new = commit_tree(base, settings.is_fixture), work_tree(git, settings.is_fixture)
     warn_about_uncovered(workspace)
     if not old and not new:
@@ -89,6 +104,23 @@ def _merge_base(git: Git, revision: str) -> Git:
     raise PromptReviewError(
         f"HEAD and {revision} share no commit here. In a shallow clone, run: git fetch --unshallow"
     )
+
+
+def _sources(workspace: Workspace, base: Git, groups: list[Group[str]]) -> list[dict[int, Source]]:
+    """For each group, by the position of the edit."""
+    asked = {
+        (number, position): question
+        for number, group in enumerate(groups)
+        for position, edit in enumerate(group.edits)
+        if (question := question_about(edit, f"{number}.{position}"))
+    }
+    git, questions = Git(workspace.root), list(asked.values())
+    found = find_sources(git, workspace.settings, base.revision, questions, local=True)
+    sources: list[dict[int, Source]] = [{} for _ in groups]
+    for (number, position), question in asked.items():
+        if question.id in found:
+            sources[number][position] = found[question.id]
+    return sources
 
 
 def _report_lines(report: FileReport) -> Iterator[Styled]:

@@ -69,8 +69,8 @@ def run(options: argparse.Namespace) -> int:
     warn_about_uncovered(manifest.workspace)
     if not manifest.fixtures and not options.allow_empty:
         raise PromptReviewError(
-            f"no fixtures found in {manifest.workspace.root}. Name them with `fixtures = [GLOB]` "
-            "under [tool.promptreview], or pass --allow-empty if all were deleted on purpose"
+            f"no fixtures found in {manifest.workspace.root}. `promptreview init` looks for them; "
+            "pass --allow-empty if all were deleted on purpose"
         )
     wait = options.timeout if options.wait else 0
     extras["part"] = options.part

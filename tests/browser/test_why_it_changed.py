@@ -39,6 +39,9 @@ def test_the_side_effect_is_marked_and_comes_first(server, page, repository):
     done = repository.promptreview("upload")
 
     assert done.stdout.index("unexplained: no changed") < done.stdout.index("from shop.py:3")
+    repository.promptreview("replay", "--update")
+    said = repository.promptreview("diff", "--base", "main").stdout
+    assert said.index("unexplained: no changed") < said.index("from shop.py:3")
     page.goto(review_link(done))
     dropped, edited = page.locator("article.group").all()
     expect(dropped).to_contain_text("Refunds")
