@@ -28,8 +28,11 @@ def every_file(repository):
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
     shop = Repository(tmp_path_factory.mktemp("shop"))
-    shop.commit({"tests/test_refund.py": ""} | recorded("briefly"), "Record a refund")
-    shop.commit(recorded("kindly"), "Be <b>kind</b>")
+    shop.commit(
+        {"tests/test_refund.py": "", "shop.py": "MANNER = 'briefly'\n"} | recorded("briefly"),
+        "Record a refund",
+    )
+    shop.commit(recorded("kindly") | {"shop.py": "MANNER = 'kindly'\n"}, "Be <b>kind</b>")
     shop.commit({"README.md": "A shop."}, "Add a README")
     shop.git("switch", "--quiet", "--create", "topic")
     shop.commit(recorded("slowly"), "Try something")
@@ -76,6 +79,7 @@ def test_each_commit_that_touched_fixtures_stands_beside_its_parent(page, server
     expect(page.locator("main li a")).to_have_text(titles)
     open_commit(page, server, "Be <b>kind</b>")
     expect(page.locator("main del")).to_have_text("briefly")
+    expect(page.locator(".source")).to_have_text("From shop.py:1")
     expect(page.locator("main ins")).to_have_text("kindly")
 
 
