@@ -3,11 +3,12 @@
 import os
 import re
 import resource
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import requests
@@ -117,6 +118,19 @@ class Server:
             session.submit("/accounts/login/", login=name, password=PASSWORD)
             assert "sessionid" in session.cookies
         return self._sessions[name]
+
+    @contextmanager
+    def write_lock_held(self):
+        if self.database:
+            import psycopg
+
+            connection = psycopg.connect(self.variables["DATABASE_URL"])
+            statement = "SELECT 1 FROM fixtures_app_project FOR NO KEY UPDATE"
+        else:
+            connection, statement = sqlite3.connect(self.folder / "db.sqlite3"), "BEGIN IMMEDIATE"
+        with closing(connection):
+            connection.execute(statement)
+            yield
 
     @contextmanager
     def disk_full(self):

@@ -166,3 +166,15 @@ def test_a_full_disk_is_refused_clearly_and_a_retry_succeeds(tmp_path):
         assert len(team.stored()["gates"]) == len(answers) - 1
         assert team.upload(f"c{number}", padding=padding).ok
         assert len(team.stored()["gates"]) == len(answers)
+
+
+def test_pages_answer_while_many_uploads_wait_for_the_lock(server):
+    team = Team(server, "waiting")
+    with ThreadPoolExecutor(30) as uploaders:
+        with server.write_lock_held():
+            uploads = [uploaders.submit(team.upload, f"c{number}") for number in range(30)]
+            time.sleep(1)  # For them to arrive.
+            assert requests.get(f"{server.url}/healthz", timeout=60).ok
+            assert team.session.get(f"{server.url}/p/waiting/", timeout=60).ok
+            assert not any(upload.done() for upload in uploads)
+        assert all(upload.result().ok for upload in uploads)
