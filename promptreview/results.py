@@ -52,6 +52,8 @@ class Results:
     opened: dict[str, Opened] = field(default_factory=dict)
     # Some test that was selected did not get to run, and was not skipped either.
     cut_short: bool = False
+    # What `audit` found that the recorder cannot see. None if it did not look.
+    advice: list[dict[str, str]] | None = None
 
     def update(self, newer: "Results") -> None:
         self.verdicts |= newer.verdicts
@@ -59,6 +61,7 @@ class Results:
         self.opened |= newer.opened
         self.cut_short |= newer.cut_short
         self.coverage = newer.coverage or self.coverage
+        self.advice = self.advice if newer.advice is None else newer.advice
 
 
 class ResultStore:
@@ -86,7 +89,9 @@ class ResultStore:
 
     def save(self, results: Results) -> None:
         for file, earlier in self._saved():
-            if all(
+            # An audit's file stays until the next audit, so that its advice keeps its own date.
+            keeps_advice = bool(earlier.get("advice")) and results.advice is None
+            if not keeps_advice and all(
                 earlier.get(key, {}).keys() <= getattr(results, key).keys()
                 for key in ("verdicts", "played", "opened")
             ):
@@ -109,6 +114,8 @@ class ResultStore:
                 results.update(
                     from_stored(Results, saved | {"verdicts": verdicts, "opened": opened})
                 )
+        if results.coverage and results.advice is not None:
+            results.coverage["advice"] = results.advice
         # The last replay may have taken only some of the fixtures.
         taken = [
             each.exit for path, each in results.verdicts.items() if (self._root / path).exists()

@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> int:
         _say_exits(results.coverage)
         advice = list(_advice(workspace, results.coverage, documents))
         _say_blind_spots(advice, in_full=options.all)
-        results.coverage["advice"] = [
+        results.advice = [
             {"kind": each.kind, "where": each.where, "message": each.message}
             for each in advice[:1000]
         ]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from promptreview.results import ResultStore
 from tests.support.builders import cassette, chat, interaction
 
 OLD = {"Date": ["Mon, 01 Jan 2001 00:00:00 GMT"]}
@@ -87,3 +88,28 @@ def test_an_unplayed_request_is_not_reported_when_vcr_drops_it(repository):
     repository.commit({TAPE: TWO_TURNS, "tests/test_chat.py": test})
     assert repository.pytest("--block-network").returncode == 0
     assert "never_played" not in repository.promptreview("audit").stdout
+
+
+BUILDER = """
+import promptreview
+@promptreview.record
+def build(name):
+    return "Hello " + name
+def greet():
+    return [build("Ann"), {"role": "user", "content": "Be brief."}]
+"""
+
+
+@pytest.mark.parametrize("after", [("-m", "pytest"), ("-m", "promptreview", "replay")])
+def test_the_advice_outlasts_later_replays_until_the_next_audit(repository, after):
+    repository.commit({"promptreview.toml": 'builders = ["app"]', "app.py": BUILDER})
+    repository.python("-c", "import app; app.greet()", PROMPTREVIEW_RECORD="1")
+    repository.promptreview("audit")
+    store = ResultStore(repository.root)
+    advice = store.load().coverage["advice"]
+    assert advice
+    assert repository.python(*after).returncode == 0
+    assert store.load().coverage["advice"] == advice
+    repository.edit("app.py", '{"role": "user", "content": "Be brief."}', "")
+    repository.promptreview("audit")
+    assert store.load().coverage["advice"] == []
