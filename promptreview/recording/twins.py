@@ -18,6 +18,7 @@ from promptreview.compare.volatile import is_id
 from promptreview.formats.documents import Json, Prompt, Span, map_spans
 from promptreview.formats.prompt import split_given
 from promptreview.hashing import sha256
+from promptreview.recording.codec.defaults import without_defaults
 from promptreview.recording.codec.frameworks import ABOUT_A_RUN, RANDOM_UUID, is_of_a_framework
 
 _ID_OF_A_RUN = re.compile(
@@ -159,6 +160,9 @@ def _steady(value: Json, *, loosely: bool = False) -> Json:
                 if name not in ABOUT_A_RUN and not name.startswith("_")
             }
             return [value["$object"], _steady(fields, loosely=True)]
+        if isinstance(value.get("$object"), str) and isinstance(value.get("fields"), dict):
+            # A recording from before a field was added is replayed with the field's default.
+            value = value | {"fields": without_defaults(value["$object"], value["fields"])}
         return {
             key: _steady(item, loosely=loosely)
             for key, item in value.items()

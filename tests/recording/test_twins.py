@@ -127,3 +127,51 @@ def test_leaving_a_parameter_out_is_recorded_because_it_pins_the_default(product
     module.build("Hello", "web")
     module.build("Hello")
     assert len(product.files) == 2
+
+
+GROWING = """
+import dataclasses, typing, pydantic
+{}
+    name: str
+    {}
+@record
+def build(customers):
+    return "Hello " + customers[0].name + {}
+"""
+DATACLASS = "@dataclasses.dataclass\nclass Customer:"
+
+
+def record_customers(repository, kind, field="", tail="''", more=""):
+    source = "from promptreview import record" + GROWING.format(kind, field, tail)
+    repository.write({"promptreview.toml": 'builders = ["app"]', "app.py": source})
+    calls = f"import app\nfor name in 'abc': app.build([app.Customer(name=name{more})])"
+    done = repository.python("-c", calls, PROMPTREVIEW_RECORD="1")
+    assert done.returncode == 0, done.stderr
+    return {file.name: file.read_text() for file in repository.root.glob("fixtures/*/*.json")}
+
+
+@pytest.mark.parametrize(
+    ("kind", "field"),
+    [
+        (DATACLASS, "tier: str = 'free'"),
+        (DATACLASS, "tags: list = dataclasses.field(default_factory=list)"),
+        ("class Customer(typing.NamedTuple):", "tier: tuple = (1, 2)"),
+        ("class Customer(pydantic.BaseModel):", "tier: str | None = None"),
+    ],
+)
+def test_a_new_field_with_a_default_changes_no_recording(repository, kind, field):
+    before = record_customers(repository, kind)
+    assert len(before) == 3
+    assert record_customers(repository, kind, field) == before
+
+
+def test_a_new_field_that_the_prompt_shows_rewrites_the_recordings(repository):
+    record_customers(repository, DATACLASS)
+    after = record_customers(repository, DATACLASS, "tier: str = 'free'", "customers[0].tier")
+    assert len(after) == 3
+    assert "3 of 3 matched" in repository.promptreview("replay").stdout
+
+
+def test_a_new_field_with_another_value_than_its_default_is_another_turn(repository):
+    record_customers(repository, DATACLASS)
+    assert len(record_customers(repository, DATACLASS, "tier: int = 1", more=", tier=True")) == 6

@@ -1,0 +1,44 @@
+"""The fields of a recorded object that replay would fill in if they were missing."""
+
+import dataclasses
+import json
+from contextlib import suppress
+from typing import Any
+
+from promptreview.formats.documents import Json
+from promptreview.recording.codec.encoding import Encoder
+from promptreview.recording.codec.kinds import UnrecordableError, is_model, is_named_tuple
+from promptreview.recording.registry import find_loaded
+
+# Any other factory is the product's code, and recording must not make it run once more.
+_PURE_FACTORIES = (list, dict, set, frozenset, tuple, str, int, float, bool)
+
+
+def without_defaults(class_name: str, fields: dict[str, Json]) -> dict[str, Json]:
+    kind, kept = find_loaded(class_name), dict(fields)
+    for name, default in _defaults(kind).items() if isinstance(kind, type) else ():
+        with suppress(UnrecordableError):
+            # As text, since 1 == True.
+            if name in kept and json.dumps(kept[name]) == json.dumps(
+                Encoder(str).encode(default, name)
+            ):
+                del kept[name]
+    return kept
+
+
+def _defaults(kind: Any) -> dict[str, Any]:
+    if is_named_tuple(kind):
+        return dict(kind._field_defaults)
+    if is_model(kind):
+        declared = {
+            name: each for name, each in kind.model_fields.items() if not each.is_required()
+        }
+    elif dataclasses.is_dataclass(kind):
+        declared = {each.name: each for each in dataclasses.fields(kind)}
+    else:
+        return {name: item for base in kind.__mro__[::-1] for name, item in vars(base).items()}
+    # Where there is no default, a marker stands that cannot be encoded.
+    return {
+        name: each.default_factory() if each.default_factory in _PURE_FACTORIES else each.default
+        for name, each in declared.items()
+    }
