@@ -75,6 +75,11 @@ def run(options: argparse.Namespace) -> int:
 def _replay(options: argparse.Namespace, note: Callable[[Outcome], None]) -> Results:
     workspace = Workspace.find()
     files = find_recordings(workspace, options.paths)
+    if not files and workspace.settings.capture and not workspace.settings.builders:
+        raise PromptReviewError(
+            "this project has no builders to replay. Its tests check what `capture` pins: run "
+            "`pytest`, or `pytest --promptreview-update` to rewrite the fixtures"
+        )
     if not files:
         raise PromptReviewError(
             f"no recorded fixtures found in {workspace.root}. Decorate a builder with "

@@ -17,6 +17,7 @@ from promptreview.formats import (
     yamltext,
 )
 from promptreview.formats.compression import has_magic, unpack
+from promptreview.formats.conflicts import CONFLICTED, first_conflict
 from promptreview.formats.documents import Cassette, Document, Json, Prompt, Snapshot, Unreadable
 from promptreview.formats.unread import COMMENTS
 
@@ -37,6 +38,8 @@ def read(data: bytes, path: str = "") -> Document:
         text = _decoded(data)
         return _recognise(text, path.lower().removesuffix(".gz")) or as_text(text)
     except FormatError as error:
+        if b"\n>>>>>>>" in data and (line := first_conflict(data)):
+            return Unreadable(CONFLICTED, line)
         return Unreadable(error.cause, error.line)
 
 

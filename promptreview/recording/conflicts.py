@@ -7,28 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 
 from promptreview.errors import FormatError
+from promptreview.formats.conflicts import CONFLICTED
 from promptreview.formats.documents import Json
 from promptreview.recording.outcomes import Outcome
 from promptreview.recording.turns import load_fixture, with_checksum
 
 _UPDATE = "`promptreview replay --update`"
-# No line of a fixture starts like this. The markers are longer in a rename's conflict, and in an
-# earlier conflict that the diff3 styles show as the base.
-_CONFLICT = re.compile(rb"^<+(?: .*)?\r?\n", re.MULTILINE)
 _MARKER = re.compile(rb"(<+|\|+|=+|>+)(?: .*)?\r?\n?")
 _IN_PROMPT = b"<<<<<<< "
 _OUTPUTS = re.compile(rb'^  "outputs":', re.MULTILINE)
 _ENTRY = ("builder", "shape", "input", "state")
 
 
-def is_conflicted(data: bytes) -> bool:
-    return _CONFLICT.search(data) is not None
-
-
 def conflicted(outcome: Outcome) -> Outcome:
     return replace(
         outcome,
-        reason="conflicted: a merge or a rebase has left git's conflict markers in it",
+        reason=f"conflicted: {CONFLICTED}",
         next_step=f"resolve the conflicts in your code, then run {_UPDATE}.",
     )
 

@@ -19,6 +19,7 @@ from promptreview.config import Workspace
 from promptreview.errors import FormatError, PromptReviewError
 from promptreview.files import read_fixture, write_atomically
 from promptreview.formats import jsontext
+from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import Prompt, Unreadable, map_spans
 from promptreview.formats.prompt import split_texts
 from promptreview.hashing import sha256
@@ -109,7 +110,7 @@ class Replayer:
     def replay(self, file: Path) -> Outcome:
         data = read_fixture(file)
         outcome = self.check(file, data)
-        if conflicts.is_conflicted(data):
+        if first_conflict(data):
             outcome = conflicts.conflicted(outcome)
             if self._update:
                 outcome = conflicts.resolve(outcome, data, partial(self.check, file))

@@ -15,6 +15,7 @@ from promptreview.compare.rules import Rules
 from promptreview.config import Settings, Workspace
 from promptreview.errors import FormatError, PromptReviewError
 from promptreview.files import check_size, read_fixture, write_atomically
+from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import (
     Captured,
     Document,
@@ -65,9 +66,12 @@ class Checker:
         if self._update or (recorded is None and not is_ci()):
             return self._write(path, fresh)
         candidate = DELETION if fresh is None else self._store.save_candidate(fresh)
+        update = f"`pytest --promptreview-update {shlex.quote(rerun)}`"
         lines.append(
-            f"Next: if this is intended, run `pytest --promptreview-update {shlex.quote(rerun)}` "
-            "and commit. Or run `promptreview upload` to review it first."
+            f"Next: resolve the conflicts in your code, then run {update}."
+            if first_conflict(recorded or b"")
+            else f"Next: if this is intended, run {update} and commit. "
+            "Or run `promptreview upload` to review it first."
         )
         return Checked(path, Verdict("differed", tested, candidate=candidate), lines)
 

@@ -300,3 +300,29 @@ def test_a_scheduled_rerecord_checks_no_captured_fixture(having):
     project.commit()
     done = project.promptreview("rerecord", "--", sys.executable, "-m", "pytest", "-pno:django")
     assert "1 passed" in done.stdout
+
+
+def test_a_conflicted_fixture_is_named_as_such_and_an_update_resolves_it(having):
+    project = having()
+    project.commit()
+    for branch, word in (("one", "Seldom"), ("two", "Always")):
+        project.git("checkout", "--quiet", "-b", branch, "main")
+        project.edit("app.py", "Never", word)
+        project.pytest("--promptreview-update")
+        project.commit()
+    with pytest.raises(AssertionError):
+        project.git("merge", "one")
+    project.git("checkout", "--ours", "app.py")
+    said = project.pytest().stdout
+    assert "git's conflict markers" in said
+    assert "resolve the conflicts in your code, then run `pytest --promptreview-update" in said
+    assert "git's conflict markers" in project.promptreview("audit").stdout
+    assert project.pytest("--promptreview-update").returncode == 0
+    assert "<<<" not in project.read(FIXTURE)
+
+
+def test_replay_points_to_pytest_where_there_is_only_capture(having):
+    done = having().promptreview("replay")
+    assert done.returncode == 2
+    assert "run `pytest`" in done.stderr
+    assert "Decorate" not in done.stderr
