@@ -16,9 +16,13 @@ class Slice:
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any, Any] | Sequence[Any], size: int) -> Slice:
-    """Unlike Django's paginator it never counts, which is what costs on a long list."""
+    """A page past the end is the last one. Only then does it count, which costs on a long list."""
     page = number(request.GET, "page") or 1
     items = list(rows[(page - 1) * size : page * size + 1])
+    if not items and page > 1:
+        total = rows.count() if isinstance(rows, QuerySet) else len(rows)
+        page = max(total - 1, 0) // size + 1
+        items = list(rows[(page - 1) * size : page * size + 1])
     return Slice(items[:size], page - 1 or None, page + 1 if len(items) > size else None)
 
 
