@@ -107,6 +107,7 @@ def _fill(site: Site, fixtures: int, changes: int, *, more_runs: bool = False) -
         site.manage("shell", "--command", _COPY_RUNS)
     answer = post("large", "topic", changes)
     return {
+        "list of projects": f"{site.url}/",
         "queue page": f"{site.url}/p/benchmark/",
         "run page": answer["url"],
         "run page, by fixture": answer["url"] + "?tab=fixtures",

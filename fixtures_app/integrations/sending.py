@@ -154,7 +154,7 @@ class Sender:
             return
         waiting = run.own_waiting
         event = "review_needed" if waiting else "decided"
-        if not waiting and not (self._remote.get("asked") and run.set_ids):
+        if not (waiting or run.to_revert) and not (self._remote.get("asked") and run.set_ids):
             return
         answer = outcome.as_json(run, self._site)
         facts = {

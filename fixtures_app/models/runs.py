@@ -171,6 +171,10 @@ class Run(models.Model):
         return self.own.waiting if self.own else 0
 
     @property
+    def to_revert(self) -> int:
+        return self.counts.rejected if self.landed else 0
+
+    @property
     def version(self) -> str:
         revisions = "-".join(f"{each.pk}.{each.revision}" for each in self.sets)
         return f"{self.report[:8]}-{self.superseded:d}-{self.gate}-{self.base_id}-{revisions}"

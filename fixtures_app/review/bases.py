@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.review.history import base_chain
+from fixtures_app.summaries.landings import base_chain
 from promptreview import limits
 
 _BASE_FIELDS = ["base", "base_guessed", "lacks_base", "skipped_ancestors"]

@@ -3,23 +3,11 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Q
-
-from fixtures_app.models import Entry, Event, Landing, Project, Run
+from fixtures_app.models import Entry, Landing, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, ToApprove
-
-
-def base_chain(project: Project, run: Run) -> list[int]:
-    """The ids of a run and of all its bases, oldest first."""
-    can_be_base = Q(event=Event.PUSH) | Q(pk=project.baseline_id or 0)
-    bases = dict(project.runs.filter(can_be_base).values_list("pk", "base_id"))
-    chain, step = [run.pk], run.base_id
-    while step is not None:
-        chain.append(step)
-        step = bases[step] if step in bases else project.runs.get(pk=step).base_id
-    return chain[::-1]
+from fixtures_app.summaries.landings import base_chain
 
 
 def history(

@@ -7,11 +7,12 @@ from django.urls import reverse
 
 from fixtures_app.models import Card, Change, Decision, Entry, Event, Run
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.sources import has_unexplained_edit, sources_on
 from promptreview import limits
 from promptreview.reporting.nights import night_summary
 from promptreview.reporting.runs import group_as_json
-from promptreview.wording import count
+from promptreview.wording import count, shorten
 
 _MOST_CHANGES = 50
 _MOST_GROUPS = 50
@@ -74,21 +75,36 @@ def reasons(run: Run) -> Iterator[str]:
 
 
 def _review_reasons(run: Run) -> Iterator[str]:
-    own = run.own
-    if rejected := run.counts.rejected + (own.rejected_candidates if own else 0):
+    own, inherited, landed = run.own, run.inherited, Unapproved.of(run)
+    if rejected := run.counts.rejected + (own.rejected_candidates if own else 0) - landed.rejected:
         yield f"{count(rejected, 'change')} rejected: fix the cause and push again."
-    if own and own.undecided:
-        origin = "landed without approval" if run.landed and run.base_id else "to review"
-        yield f"{count(own.undecided, 'change')} {origin}."
-    if run.inherited and run.inherited.undecided:
-        origin = "landed without approval" if run.base and run.base.landed else "to review"
-        yield f"{count(run.inherited.undecided, 'earlier change')} {origin}."
+    yield from _landing_reasons(run, landed)
+    if own and (undecided := own.undecided - landed.undecided(inherited=False)):
+        yield f"{count(undecided, 'change')} to review."
+    if inherited and (undecided := inherited.undecided - landed.undecided(inherited=True)):
+        yield f"{count(undecided, 'earlier change')} to review."
     if own and own.undecided_candidates:
         yield f"{count(own.undecided_candidates, 'candidate')} to review."
     if own and (approved := own.candidates - own.undecided_candidates - own.rejected_candidates):
         yield f"{count(approved, 'candidate')} approved: run `promptreview pull` and commit."
     if erred := run.tally.error:
         yield f"{count(erred, 'replay')} ended in an error: run `promptreview replay` to see it."
+
+
+def _landing_reasons(run: Run, landed: Unapproved) -> Iterator[str]:
+    arrivals = landed.arrivals()
+    for each in arrivals:
+        title = f' "{shorten(each.run.title, 72)}"' if each.run.title else ""
+        files = ", ".join(map(str, each.changes)) + f" and {each.more:,} more" * bool(each.more)
+        where = f"in {each.run.head_commit[:8]}{title}: {files}."
+        if each.rejected:
+            remedy = "Revert it." if run.landed else f"Revert it on {each.run.branch}, then rebase."
+            yield f"{count(each.size, 'rejected change')} landed {where} {remedy}"
+        else:
+            what = count(each.size, "change" if each.run == run else "earlier change")
+            yield f"{what} landed without approval {where}"
+    if more := len(landed.landed) - sum(each.size for each in arrivals):
+        yield f"{count(more, 'more change')} landed without approval in other commits."
 
 
 def _night_reasons(run: Run) -> Iterator[str]:
@@ -152,15 +168,7 @@ def awaits_decision(run: Run) -> bool:
     return not rejected and bool(run.waiting or run.tally.parts_missing)
 
 
-def landed_without_approval(run: Run, entry: Entry) -> bool:
-    change, inherited = entry.change, entry.change_set_id == run.inherited_id
-    if change.state != State.UNDECIDED or change.candidate or change.unavailable or not run.base:
-        return False
-    return run.landed or (inherited and run.base.landed)
-
-
-def note_on(run: Run, entry: Entry, rejections: list[Decision]) -> str:
-    change = entry.change
+def note_on(run: Run, change: Change, landed: Unapproved, rejections: list[Decision]) -> str:
     if change.state == State.REJECTED:
         return "; ".join(f"rejected by {each.user}: {each.reason}" for each in rejections)
     if change.state == State.APPROVED:
@@ -168,7 +176,7 @@ def note_on(run: Run, entry: Entry, rejections: list[Decision]) -> str:
         return "approved: run `promptreview pull` and commit" if to_pull else "approved"
     if change.unavailable:
         return "withheld"
-    if landed_without_approval(run, entry):
+    if change.pk in landed.landed:
         return "landed without approval"
     what = "a revert, " if change.is_revert else "a candidate, " if change.candidate else ""
     return f"{what}to review"
@@ -176,7 +184,7 @@ def note_on(run: Run, entry: Entry, rejections: list[Decision]) -> str:
 
 def as_json(run: Run, site: str) -> dict[str, Any]:
     slug = run.project.slug
-    entries = _entries_to_list(run)
+    entries, landed = _entries_to_list(run), Unapproved.of(run)
     rejected = [
         key
         for each in entries
@@ -212,7 +220,8 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
             | {
                 "note": note_on(
                     run,
-                    entry,
+                    entry.change,
+                    landed,
                     [each for each in rejections if each.subject == entry.change.subject],
                 ),
                 "url": site + reverse("change", args=[slug, run.pk, entry.change_id]),

@@ -10,7 +10,7 @@ from fixtures_app.content import store
 from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Change, Comment, Decision, Entry, Run
 from fixtures_app.rule import keys
-from fixtures_app.summaries import outcome
+from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import preferences, render_diff
 from fixtures_app.views.paging import nothing_new
@@ -82,7 +82,7 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
         "run": run,
         "change": shown,
         "entry": entry,
-        "landed_without_approval": outcome.landed_without_approval(run, entry),
+        "brought_by": Unapproved.of(run).brought_by(shown),
         "inherited": entry.change_set_id == run.inherited_id,
         "version": version,
         **_newer_push(run, shown),

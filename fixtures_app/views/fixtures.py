@@ -1,21 +1,22 @@
 """The accepted fixtures, and each one's history."""
 
 from collections import Counter
-from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
 
 from fixtures_app.content.comparisons import Sides
-from fixtures_app.models import Decision, Reading
-from fixtures_app.rule import keys
+from fixtures_app.models import Landing, Project
+from fixtures_app.panes.chart import lane_chart
 from fixtures_app.summaries import overview
+from fixtures_app.summaries.renames import Renames
+from fixtures_app.summaries.versions import FixtureHistory, Version
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import render_diff
 from fixtures_app.views.paging import page_of
 
 _CHARTED_VERSIONS = 30
-_CHARTED_LANES = 12
+_DELETED_SHOWN = 20
 
 
 @member()
@@ -23,20 +24,23 @@ def browse(request: ProjectRequest) -> HttpResponse:
     files = overview.accepted(request.project)
     read = overview.readings_of(request.project, files)
     search, kind, lane = (request.GET.get(name, "").strip() for name in ("q", "kind", "lane"))
+    former, deleted = _former_paths(request.project, files, search) if search else ({}, [])
     rows = [
-        (path, read.get(content))
+        (path, read.get(content), former.get(path))
         for path, content in sorted(files.items())
-        if search.casefold() in path.casefold()
+        if search.casefold() in path.casefold() or path in former
     ]
     if kind or lane:
         rows = [
-            (path, each)
-            for path, each in rows
+            (path, each, was)
+            for path, each, was in rows
             if each and kind in ("", each.kind) and (not lane or lane in each.lanes)
         ]
     lanes = Counter(name for reading in read.values() for name in reading.lanes)
     context = {
         "page": page_of(request, rows, 100),
+        "deleted": deleted[:_DELETED_SHOWN],
+        "more_deleted": len(deleted[_DELETED_SHOWN:]),
         "total": len(files),
         "matching": len(rows),
         "unread": len(set(files.values()) - read.keys()),
@@ -46,33 +50,44 @@ def browse(request: ProjectRequest) -> HttpResponse:
     return render(request, "fixtures.html", context)
 
 
+def _former_paths(
+    project: Project, files: dict[str, str], search: str
+) -> tuple[dict[str, str], list[str]]:
+    """The fixtures that match only by an earlier path, with that path; and the deleted paths."""
+    renames, wanted = Renames.landed(project), search.casefold()
+    former = {
+        path: old
+        for path in files
+        if wanted not in path.casefold()
+        for old in reversed(renames.earlier_paths(path))
+        if wanted in old.casefold()
+    }
+    deletions = Landing.objects.filter(run__project=project, deleted=True, renamed_to="")
+    gone = set(deletions.values_list("path", flat=True)) - files.keys()
+    return former, sorted(
+        path
+        for path in gone
+        if any(wanted in each.casefold() for each in (path, *renames.earlier_paths(path)))
+    )
+
+
 @member()
 def fixture(request: ProjectRequest) -> HttpResponse:
     project, path = request.project, request.GET.get("path", "")
-    at_path = project.decisions.filter(path_hash=keys.path(path))
-    history = list(at_path.select_related("user", "withdrawal").order_by("-pk"))
-    content = overview.accepted(project).get(path, "")
-    if not history and not content:
+    history = FixtureHistory.of(project, path)
+    content, events = overview.accepted(project).get(path, ""), history.events
+    if not events and not content:
         raise Http404
-    approvals = [
-        each
-        for each in reversed(history)
-        if each.action == Decision.Action.APPROVE
-        and not each.deleted
-        and not hasattr(each, "withdrawal")
-    ]
-    versions = list(
-        {each.content: each for each in reversed(history) if not each.withdraws_id}.values()
-    )
-    charted = list({each.subject: each.content for each in approvals}.values())[-_CHARTED_VERSIONS:]
-    read = {
-        each: overview.readings_of(project, {path: each}, seconds=5)[each] for each in set(charted)
+    versions, charted = history.versions, history.steps[-_CHARTED_VERSIONS:]
+    lanes = {
+        each: overview.readings_of(project, {at: each}, seconds=5)[each].lanes
+        for each, at in {step.content: step.path for step in charted}.items()
     }
     old, new = (request.GET.get(name, "") for name in ("old", "new"))
     known = {
         content,
-        *(each.content for each in history),
-        *(each.compared_with for each in history),
+        *(each.content for each in (*history.decisions, *history.landings)),
+        *(each.compared_with for each in history.decisions),
     }
     if not {old, new} <= known | {""}:
         raise Http404
@@ -81,10 +96,12 @@ def fixture(request: ProjectRequest) -> HttpResponse:
     context = {
         "path": path,
         "content": content,
-        "history": history[:200],
-        "versions": versions[::-1],
+        "history": history,
+        "events": events[:200],
+        "versions": versions,
         "comparing": bool(old and new),
-        "chart": _chart([read[each] for each in charted]),
+        "chosen": (old, new) if old and new else _last_two(versions),
+        "chart": lane_chart([(each, lanes[each.content]) for each in charted]),
         "check": project.checks.filter(content=content).first(),
     }
     return render_diff(
@@ -92,19 +109,7 @@ def fixture(request: ProjectRequest) -> HttpResponse:
     )
 
 
-def _chart(versions: list[Reading]) -> list[dict[str, Any]]:
-    """One small line for each lane, from its smallest size to its largest."""
-    if len(versions) < 2:
-        return []
-    lines = []
-    for lane in list(dict.fromkeys(name for each in reversed(versions) for name in each.lanes))[
-        :_CHARTED_LANES
-    ]:
-        sizes = [each.lanes.get(lane, 0) for each in versions]
-        low, spread = min(sizes), max(sizes) - min(sizes)
-        heights = [(size - low) / spread if spread else 0.5 for size in sizes]
-        points = [
-            (4 + 112 * n / (len(sizes) - 1), 26 - 22 * each) for n, each in enumerate(heights)
-        ]
-        lines.append({"lane": lane, "sizes": sizes, "points": points})
-    return lines
+def _last_two(versions: list[Version]) -> list[str]:
+    """What the pickers start at, the older first: landed versions, as far as there are any."""
+    last = sorted(versions, key=lambda each: not each.is_main_line)[:2]
+    return [each.content for each in reversed(versions) if each in last]

@@ -6,11 +6,13 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Change, Entry, Event, Project, Run
+from fixtures_app.models import Change, Entry, Event, Project
 from fixtures_app.panes.options import parse_number
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome, overview
 from fixtures_app.summaries.drift import CurrentDrift
+from fixtures_app.summaries.landings import Unapproved
+from fixtures_app.summaries.queue import Item, queues
 from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import NewProjectForm
@@ -35,9 +37,7 @@ def projects(request: SignedInRequest) -> HttpResponse:
         .select_related("head__own", "head__inherited")
         .order_by("name")
     )
-    waiting: dict[int, int] = defaultdict(int)
-    for run in Run.objects.current().with_gate().filter(project__in=visible):
-        waiting[run.project_id] += bool(run.own_waiting)
+    waiting = queues(visible)
     rows = [(each, waiting[each.pk]) for each in visible]
     return render(request, "projects.html", {"projects": rows, "form": form})
 
@@ -45,31 +45,39 @@ def projects(request: SignedInRequest) -> HttpResponse:
 @member()
 def home(request: ProjectRequest) -> HttpResponse:
     project = request.project
-    current = list(project.runs.current().with_gate().order_by("-landed", "-updated_at"))
-    if not current and not project.runs.exists():
+    queue = queues([project])[project.pk]
+    if not queue.items and not project.runs.exists():
         return render(
             request, "empty_project.html", {"site": site_url(request), "pip_command": pip_command()}
         )
-    to_review = [run for run in current if run.own_waiting]
-    # A push and its pull request show the same changes; one of them is enough.
-    by_changes = {
-        run.own_id or run.inherited_id: run
-        for run in sorted(to_review, key=lambda run: (run.landed, bool(run.pull_request)))
-    }
-    queue = page_of(request, [run for run in to_review if run in by_changes.values()], 20)
-    previews = _previews([run.own_id or run.inherited_id for run in queue.items])
+    page = page_of(request, queue.open, 20)
+    previews = _previews([item.run.own_id or item.run.inherited_id for item in page.items])
+    settled = [
+        item.run for item in queue.items if not item.is_open and item.run.event != Event.SCHEDULE
+    ]
     context = {
-        "page": queue,
-        "queue": [(run, previews[run.own_id or run.inherited_id]) for run in queue.items],
-        "others": [
-            (run, outcome.summary(run))
-            for run in current
-            if run not in to_review and run.event != Event.SCHEDULE
-        ][:10],
+        "page": page,
+        "queue": queue,
+        "rows": [
+            _row(item, previews[item.run.own_id or item.run.inherited_id]) for item in page.items
+        ],
+        "others": [(run, outcome.summary(run)) for run in settled[:10]],
         "drift": CurrentDrift(project),
-        "head": next((run for run in current if run.landed), None),
+        "head": next((item.run for item in queue.items if item.run.landed), None),
     }
     return render(request, "home.html", context)
+
+
+def _row(item: Item, preview: list[Change]) -> dict[str, object]:
+    # What a branch only inherits stands under the default branch.
+    unapproved = Unapproved.of(item.run) if item.run.landed else Unapproved({})
+    arrivals = unapproved.arrivals()
+    return {
+        "item": item,
+        "arrivals": arrivals,
+        "unnamed": len(unapproved.landed) - sum(each.size for each in arrivals),
+        "changes": [change for change in preview if change.pk not in unapproved.landed],
+    }
 
 
 def _previews(set_ids: list[int]) -> dict[int, list[Change]]:

@@ -14,6 +14,7 @@ from fixtures_app.review.evaluation import load_report
 from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
+from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.search import search_changes
 from fixtures_app.summaries.sources import has_unexplained_edit
 from fixtures_app.views.access import ProjectRequest, member
@@ -54,6 +55,7 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
         "run": shown,
         "summary": outcome.summary(shown),
         "reasons": list(outcome.reasons(shown)),
+        "brought_by": dict.fromkeys(each.run for each in Unapproved.of(shown).arrivals()),
         "compared_with": outcome.compared_with(shown),
         "version": version,
         "failing_integrations": delivered.failing_integrations,

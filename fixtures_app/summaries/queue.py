@@ -1,0 +1,109 @@
+"""What needs a person. The list of projects and each project's home both count from here."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import OuterRef, Subquery
+
+from fixtures_app.models import Event, Project, Run
+from fixtures_app.models.runs import RunQuerySet
+
+
+@dataclass
+class Item:
+    """One piece of work: the run to open, and other runs of the same work."""
+
+    run: Run
+    also: list[Run] = field(default_factory=list)
+
+    @property
+    def is_open(self) -> bool:
+        return _is_open(self.run)
+
+    @property
+    def opens_inherited(self) -> bool:
+        """On the default branch, what needs a person may have come before the newest push."""
+        own = self.run.own
+        if own is None or not self.run.landed:
+            return False
+        return not (own.waiting if self.run.waiting else own.rejected)
+
+
+@dataclass
+class Queue:
+    # The default branch first, and then the newest.
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def open(self) -> list[Item]:
+        return [item for item in self.items if item.is_open]
+
+    @property
+    def to_review(self) -> int:
+        return sum(bool(item.run.own_waiting) for item in self.items)
+
+    @property
+    def to_revert(self) -> int:
+        return sum(item.run.to_revert for item in self.items)
+
+
+def queues(projects: Sequence[Project]) -> dict[int, Queue]:
+    current = Run.objects.current().filter(project__in=projects)
+    runs = list(current.with_gate().defer("skipped_ancestors"))
+    work = {run.pk: Item(run) for run in runs}
+    for push, request in _pushes_with_requests(current, runs):
+        if push in work:
+            work[request] = _joined([work[request], work.pop(push)])
+    # One decision settles all runs that show the same changes.
+    alike: dict[object, list[Item]] = defaultdict(list)
+    for item in work.values():
+        shown = item.run.own_id or item.run.inherited_id
+        alike[shown if item.is_open else item.run].append(item)
+    found: dict[int, Queue] = defaultdict(Queue)
+    items = map(_joined, alike.values())
+    for item in sorted(items, key=lambda each: (each.run.landed, each.run.updated_at))[::-1]:
+        found[item.run.project_id].items.append(item)
+    return found
+
+
+def _is_open(run: Run) -> bool:
+    return bool(run.own_waiting or run.to_revert)
+
+
+def _joined(items: list[Item]) -> Item:
+    runs = [run for item in items for run in (item.run, *item.also)]
+    # A pull request has the title that people know, unless its branch has moved on since.
+    commit = max(runs, key=lambda run: run.created_at).head_commit
+    first = max(
+        runs,
+        key=lambda run: (
+            _is_open(run),
+            run.landed,
+            run.head_commit == commit,
+            bool(run.pull_request),
+            run.updated_at,
+        ),
+    )
+    return Item(first, [run for run in runs if run != first])
+
+
+def _pushes_with_requests(current: RunQuerySet, runs: list[Run]) -> list[tuple[int, int]]:
+    """A fork's branch may have any name, so the two must also have been at one commit."""
+    pushes = Run.objects.filter(
+        project=OuterRef("project"),
+        head_commit=OuterRef("head_commit"),
+        branch=OuterRef("branch"),
+        event=Event.PUSH,
+        landed=False,
+    )
+    requests = Run.objects.filter(
+        series__in=current.filter(event=Event.PULL_REQUEST).values("series")
+    )
+    pairs = requests.values_list("project", "series", Subquery(pushes.values("series")[:1]))
+    newest = {(run.project_id, run.series): run.pk for run in runs}
+    return sorted(
+        (newest[project, push], newest[project, request])
+        for project, request, push in pairs.distinct()
+        if (project, push) in newest and (project, request) in newest
+    )

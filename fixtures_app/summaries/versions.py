@@ -1,0 +1,141 @@
+"""One fixture's history, under all of its paths: what was decided, and what landed."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from fixtures_app.models import Decision, Landing, Project
+from fixtures_app.rule import keys
+from fixtures_app.rule.acceptance import State, state_of
+from fixtures_app.summaries.landings import base_chain
+from fixtures_app.summaries.renames import Renames
+
+
+class Fate(StrEnum):
+    BASELINE = "first baseline"
+    LANDED = "landed"
+    LANDED_UNDECIDED = "landed without approval"
+    LANDED_REJECTED = "landed, but rejected"
+    APPROVED = "approved, not landed"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+
+
+_IF_LANDED = {
+    State.APPROVED: Fate.LANDED,
+    State.UNDECIDED: Fate.LANDED_UNDECIDED,
+    State.REJECTED: Fate.LANDED_REJECTED,
+}
+_IF_NOT_LANDED = {
+    State.APPROVED: Fate.APPROVED,
+    State.UNDECIDED: Fate.WITHDRAWN,
+    State.REJECTED: Fate.REJECTED,
+}
+
+
+class Version(NamedTuple):
+    path: str
+    content: str
+    time: datetime
+    fate: Fate
+
+    @property
+    def is_main_line(self) -> bool:
+        return self.fate not in _IF_NOT_LANDED.values()
+
+    @property
+    def is_rejected(self) -> bool:
+        return self.fate in (Fate.REJECTED, Fate.LANDED_REJECTED)
+
+
+@dataclass(frozen=True)
+class FixtureHistory:
+    earlier_paths: list[str]
+    next_path: str
+    # Both oldest first.
+    decisions: list[Decision]
+    landings: list[Landing]
+
+    @classmethod
+    def of(cls, project: Project, path: str) -> "FixtureHistory":
+        landed = Landing.objects.filter(run__project=project)
+        has_landed = landed.filter(path_hash=keys.path(path)).exists()
+        renames = Renames.landed(project) if has_landed else Renames.with_proposed(project, path)
+        left = renames.earlier_paths(path)
+        hashes = [keys.path(each) for each in (path, *left)]
+        landings = [
+            each
+            for each in landed.filter(path_hash__in=hashes).select_related("run")
+            if each.path == path or each.run.created_at <= left[each.path]
+        ]
+        # Uploads may arrive in any order, so ancestry decides.
+        chain = base_chain(project, project.head) if project.head and landings[1:] else []
+        order = {pk: position for position, pk in enumerate(chain)}
+        landings.sort(key=lambda each: (order.get(each.run_id, -1), each.run_id))
+        rows = project.decisions.filter(path_hash__in=hashes).select_related("user", "withdrawal")
+        decisions = list(rows.order_by("pk"))
+        # A decision may come long after the landing, and a withdrawal long after the decision.
+        subjects = {each.subject for each in landings} | {
+            each.subject
+            for each in decisions
+            if each.path == path or each.created_at <= left[each.path]
+        }
+        decisions = [each for each in decisions if each.subject in subjects]
+        return cls(list(left), renames.next_path(path), decisions, landings)
+
+    @cached_property
+    def steps(self) -> list[Version]:
+        """Oldest first. Content that landed twice is in it twice; a mere rename is not."""
+        standing: dict[str, list[str]] = defaultdict(list)
+        for each in self.decisions:
+            if not each.withdraws_id and not hasattr(each, "withdrawal"):
+                standing[each.subject].append(each.action)
+        steps: list[Version] = []
+        for landing in self.landings:
+            if not landing.deleted and not (steps and steps[-1].content == landing.content):
+                fate = _IF_LANDED[state_of(standing[landing.subject])]
+                steps.append(Version(landing.path, landing.content, landing.run.created_at, fate))
+        seen = {each.content for each in steps}
+        for each in self.decisions:
+            if each.deleted or each.content in seen:
+                continue
+            seen.add(each.content)
+            state = state_of(standing[each.subject])
+            is_baseline = each.via == Decision.Via.BASELINE and state == State.APPROVED
+            fate = Fate.BASELINE if is_baseline else _IF_NOT_LANDED[state]
+            later = (n for n, step in enumerate(steps) if step.time > each.created_at)
+            steps.insert(
+                next(later, len(steps)), Version(each.path, each.content, each.created_at, fate)
+            )
+        return steps
+
+    @property
+    def versions(self) -> list[Version]:
+        """Each content once, newest first."""
+        newest: dict[str, Version] = {}
+        for each in reversed(self.steps):
+            newest.setdefault(each.content, each)
+        return list(newest.values())
+
+    @property
+    def events(self) -> list[tuple[Decision | Landing, str]]:
+        """Newest first, each with the path that it renamed. A rename's two rows are one event."""
+        rows: list[Decision | Landing] = [*self.decisions, *self.landings]
+        arrived = {(_step_of(each), each.path) for each in rows if not each.deleted}
+        renamed = {(_step_of(each), each.renamed_to): each.path for each in rows if each.renamed_to}
+        return [
+            (each, renamed.get((_step_of(each), each.path), ""))
+            for each in sorted(rows, key=_time_of)[::-1]
+            if (_step_of(each), each.renamed_to) not in arrived
+        ]
+
+
+def _step_of(row: Decision | Landing) -> object:
+    return row.batch if isinstance(row, Decision) else row.run_id
+
+
+def _time_of(row: Decision | Landing) -> datetime:
+    return row.created_at if isinstance(row, Decision) else row.run.created_at
