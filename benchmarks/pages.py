@@ -19,8 +19,9 @@ from fixtures_app.models import Run
 run = Run.objects.latest("pk")
 values = {{field.attname: getattr(run, field.attname) for field in Run._meta.concrete_fields}}
 copies = (
-    dict(id=None, key=str(n), commit=f"c{{n}}", head_commit=f"c{{n}}")
-    | dict(branch=f"branch-{{n % 50}}", series=str(n % 50), landed=False, superseded=n >= 50)
+    dict(id=None, key=str(n), commit=f"c{{n}}")
+    | dict(branch=f"branch-{{n % 25}}", series=str(n % 50), landed=False, superseded=n >= 50)
+    | dict(event="pull_request" if n % 2 else "push", head_commit=f"c{{n % 25}}-{{n // 50}}")
     for n in range({_RUNS})
 )
 Run.objects.bulk_create((Run(**values | copy) for copy in copies), batch_size=500)

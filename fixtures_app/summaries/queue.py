@@ -4,10 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from django.db.models import OuterRef, Subquery
-
 from fixtures_app.models import Event, Project, Run
-from fixtures_app.models.runs import RunQuerySet
+from fixtures_app.models.fields import batches
 
 
 @dataclass
@@ -52,7 +50,7 @@ def queues(projects: Sequence[Project]) -> dict[int, Queue]:
     current = Run.objects.current().filter(project__in=projects)
     runs = list(current.with_gate().defer("skipped_ancestors"))
     work = {run.pk: Item(run) for run in runs}
-    for push, request in _pushes_with_requests(current, runs):
+    for push, request in _pushes_with_requests(runs):
         if push in work:
             work[request] = _joined([work[request], work.pop(push)])
     # One decision settles all runs that show the same changes.
@@ -88,22 +86,29 @@ def _joined(items: list[Item]) -> Item:
     return Item(first, [run for run in runs if run != first])
 
 
-def _pushes_with_requests(current: RunQuerySet, runs: list[Run]) -> list[tuple[int, int]]:
+def _pushes_with_requests(runs: list[Run]) -> list[tuple[int, int]]:
     """A fork's branch may have any name, so the two must also have been at one commit."""
-    pushes = Run.objects.filter(
-        project=OuterRef("project"),
-        head_commit=OuterRef("head_commit"),
-        branch=OuterRef("branch"),
-        event=Event.PUSH,
-        landed=False,
-    )
-    requests = Run.objects.filter(
-        series__in=current.filter(event=Event.PULL_REQUEST).values("series")
-    )
-    pairs = requests.values_list("project", "series", Subquery(pushes.values("series")[:1]))
-    newest = {(run.project_id, run.series): run.pk for run in runs}
-    return sorted(
-        (newest[project, push], newest[project, request])
-        for project, request, push in pairs.distinct()
-        if (project, push) in newest and (project, request) in newest
-    )
+    pushes = {
+        (run.project_id, run.branch): run
+        for run in runs
+        if run.event == Event.PUSH and not run.landed
+    }
+    pairs = [
+        (push, run)
+        for run in runs
+        if run.event == Event.PULL_REQUEST and (push := pushes.get((run.project_id, run.branch)))
+    ]
+    # Earlier commits are needed only while one of the two is behind, or for a fork.
+    apart = {
+        run.series for pair in pairs if pair[0].head_commit != pair[1].head_commit for run in pair
+    }
+    commits = {(run.project_id, run.series): {run.head_commit} for run in runs}
+    for batch in batches(apart):
+        earlier = Run.objects.filter(series__in=batch)
+        for project, series, commit in earlier.values_list("project", "series", "head_commit"):
+            commits.get((project, series), set()).add(commit)
+    return [
+        (push.pk, request.pk)
+        for push, request in pairs
+        if commits[push.project_id, push.series] & commits[push.project_id, request.series]
+    ]
