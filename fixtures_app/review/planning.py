@@ -11,11 +11,12 @@ from fixtures_app.models import Change, Decision, Event, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.review import bases, states
 from fixtures_app.review.analysis import Analyser
-from fixtures_app.review.history import base_chain, history
+from fixtures_app.review.history import history
 from fixtures_app.review.renames import RenameFinder
 from fixtures_app.review.reports import Report
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
+from fixtures_app.summaries.landings import base_chain
 from promptreview.paths import SETTINGS_PATH
 
 # Planning and storing more changes than this would keep reviewers waiting for the lock.
