@@ -9,7 +9,7 @@ import yaml
 from promptreview import credentials, formats
 from promptreview.compare.fixtures import compare_raw
 from promptreview.config import Settings
-from promptreview.credentials.media import without_media
+from promptreview.credentials.shortening import shortened
 from tests.support import recordings
 from tests.support.builders import (
     SECRET,
@@ -233,7 +233,7 @@ IMAGE = base64.b64encode(b"\x89PNG\r\n\x1a\n\0" + random.Random(1).randbytes(90_
 def test_a_key_right_after_an_image_is_found_as_without_the_shortcut(after):
     data = answering({"image": f"{IMAGE}{after}={SECRET}"}).encode()
     found = credentials.find_in_bytes("c.yaml", data, Settings())
-    assert len(without_media(data)) < len(data) / 5
+    assert len(shortened(data)) < len(data) / 5
     assert [each.value for each in found] == [SECRET]
 
 
@@ -246,4 +246,13 @@ def test_long_base64_that_is_no_image_is_read_whole():
     }
     request = {"method": "POST", "uri": "https://api.test/", "body": json.dumps({"image": IMAGE})}
     data = json.dumps({"http_interactions": [{"request": request, "response": response}]}).encode()
+    assert [each.value for each in credentials.find_in_bytes("c", data, Settings())] == [SECRET]
+
+
+def test_a_key_in_a_list_of_numbers_is_found():
+    vector = [0.125] * 2000
+    response = {"status": {"code": 200}, "parsed_body": {"data": [*vector, SECRET, *vector]}}
+    entry = {"request": {"method": "GET", "uri": "https://api.test/"}, "response": response}
+    data = yaml.dump({"interactions": [entry]}).encode()
+    assert len(shortened(data)) < 500
     assert [each.value for each in credentials.find_in_bytes("c", data, Settings())] == [SECRET]

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from django.db.models import Q
 
-from fixtures_app.models import Card, Decision, Run, User
+from fixtures_app.models import Card, Change, Decision, Run, User
 from fixtures_app.panes.edits import ShownEdit
 from fixtures_app.review.cards import CardMember
 from fixtures_app.rule import keys
@@ -142,7 +142,8 @@ def _add_rejections(run: Run, shown: dict[int, ShownCard]) -> None:
 
 def _add_comments(run: Run, shown: dict[int, ShownCard]) -> None:
     project = run.project
-    discussed = project.changes.filter(subject__in=project.comments.values("subject"))
+    # A subject names its path in any project. With the project, SQLite would take the wrong index.
+    discussed = Change.objects.filter(subject__in=project.comments.values("subject"))
     members = list(
         CardMember.objects.filter(card__in=shown, change__path__in=discussed.values("path"))
         .order_by("change__path")

@@ -9,9 +9,9 @@ from promptreview.config import Settings
 from promptreview.credentials import streamed, texts
 from promptreview.credentials.blanking import blank, blank_file
 from promptreview.credentials.looks import known_keys
-from promptreview.credentials.media import without_media
 from promptreview.credentials.places import in_address_and_headers, in_document, in_value
 from promptreview.credentials.secret import Secret
+from promptreview.credentials.shortening import shortened
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Cassette, Document
 from promptreview.hashing import sha256
@@ -59,7 +59,7 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
 
 def find_in_bytes(path: str, data: bytes, settings: Settings) -> list[Secret]:
     """As `find`, for a file that nobody needs parsed. Most have none, and that is quick to see."""
-    short = without_media(data)
+    short = shortened(data)
     if len(short) < len(data):
         # A layout that counts its bytes no longer parses, and a finding may name the file's hash.
         document = formats.read(short, path)

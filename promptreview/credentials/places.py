@@ -103,9 +103,7 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
             if type(item[0]) is str:
                 named.extend(_in_flat_list(item))
             for each in item:
-                # An embedding is thousands of numbers.
-                if type(each) is not float:
-                    walk(key, each)
+                walk(key, each)
 
     walk("", value)
     for name, text in named:

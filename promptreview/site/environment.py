@@ -61,6 +61,8 @@ def database(folder: Path) -> dict[str, Any]:
             # A cached statement keeps the blobs that were last bound to it.
             "cached_statements": 0,
             "init_command": (
+                # Blobs are written faster in large pages. It holds for a new database only.
+                "PRAGMA page_size=16384;"
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
                 "PRAGMA journal_size_limit=16777216"
             ),

@@ -1,4 +1,4 @@
-"""Images, sound and video in base64. They are most of a cassette, and hold no credential."""
+"""Leaving out images, sound and embeddings. They are most of a cassette, and hold no credential."""
 
 import re
 import string
@@ -16,13 +16,17 @@ _STARTS = (
 _LONG_FILE = re.compile(rb"""[ ,"'](?:%s)[\w+/-]{4000}""" % b"|".join(_STARTS))
 _ALPHABET = f"{string.ascii_letters}{string.digits}+/_-".encode()
 _STEP = 4000
-_WORTH_A_SEARCH = 50_000
+_WORTH_A_SEARCH = 15_000
+# A YAML list of numbers, of which the first stays.
+_VECTOR = re.compile(rb"(- -?\d\.\d[\de-]*+\r?\n)(?: *+- -?\d\.\d[\de-]*+\r?\n){50,}+")
 
 
-def without_media(data: bytes) -> bytes:
-    """The same file with the middle of each such string left out."""
-    if len(data) < _WORTH_A_SEARCH:
-        return data
+def shortened(data: bytes) -> bytes:
+    return data if len(data) < _WORTH_A_SEARCH else _VECTOR.sub(rb"\1", _without_media(data))
+
+
+def _without_media(data: bytes) -> bytes:
+    """The middle of each such string is left out."""
     pieces, kept_from = [], 0
     while found := _LONG_FILE.search(data, kept_from):
         pieces.append(data[kept_from : found.end()])
