@@ -46,6 +46,9 @@ def main() -> int:
         return 2
     extras, module = COMMANDS[sys.argv[1]]
     install(extras)
+    # As an install would. With PYTHONDONTWRITEBYTECODE, each command in a test compiles anew.
+    compileall = [str(PYTHON), "-m", "compileall", "-q", "promptreview", "fixtures_app"]
+    subprocess.run(compileall, cwd=ROOT, check=True)
     command = [str(PYTHON), "-m", *module, *sys.argv[2:]]
     os.chdir(ROOT)
     if os.name != "nt":

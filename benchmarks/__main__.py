@@ -4,6 +4,7 @@ python -m benchmarks [--only diff,replay,upload,pages,load] [--scales 1,10]
 """
 
 import argparse
+import compileall
 import os
 import platform
 import tempfile
@@ -26,6 +27,9 @@ def main() -> None:
         "pages": pages.run,
         "load": load.run,
     }
+    # An installed package is compiled, and a checkout may not be.
+    for package in ("promptreview", "fixtures_app"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
     print(Row.HEADER)
     for name in options.only.split(","):

@@ -4,7 +4,6 @@ import os
 import re
 import sqlite3
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -13,8 +12,14 @@ import requests
 
 from benchmarks.measuring import COMMAND, process
 
-# Hundredths of a second that a server uses while nothing happens.
-_IDLE_TICKS = 20
+_WAIT_UNTIL_READ = """
+import time
+from fixtures_app.models import ChangeSet, Project
+project = Project.objects.get(slug="benchmark")
+unread = ChangeSet.objects.filter(has_unread=True)
+while unread.exists() or project.readings.count() < project.baseline.fixture_count:
+    time.sleep(1)
+"""
 
 
 class Site:
@@ -46,15 +51,9 @@ class Site:
         token = {"csrfmiddlewaretoken": self.browser.cookies["csrftoken"]}
         self.browser.post(url, fields | token, allow_redirects=follow).raise_for_status()
 
-    def wait_until_idle(self) -> None:
-        """After a first upload, the server reads the new files in the background."""
-        used = -_IDLE_TICKS
-        while (now := self._ticks()) - used >= _IDLE_TICKS:
-            used = now
-            time.sleep(3)
-
-    def _ticks(self) -> int:
-        return sum(map(int, Path(f"/proc/{self._pid}/stat").read_text().split()[13:15]))
+    def wait_until_read(self) -> None:
+        """After a baseline, the server reads its files in the background."""
+        self.manage("shell", "--command", _WAIT_UNTIL_READ)
 
     def accept_baseline(self, run_url: str) -> None:
         self.submit(

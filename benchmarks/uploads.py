@@ -51,6 +51,9 @@ class _Repository:
         self.git("config", "core.compression", "1")
         self.git("config", "gc.auto", "0")
         time.sleep(1)  # Or git distrusts the times of the newest files, and hashes them every time.
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--message", "first")
+        self.git("repack", "-adq", "--window=0")  # As in a clone.
 
     def git(self, *arguments: str) -> None:
         process(["git", *arguments], self.root)
@@ -72,7 +75,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     size = f"{len(files):,} files, {sum(file.stat().st_size for file in files) / 1e6:,.0f} MB"
     first = repository.push()
     site.accept_baseline(_link(first))
-    site.wait_until_idle()
+    site.wait_until_read()
     unchanged, changed, hashing, rows = [], [], [], 0
     for repeat in range(_REPEATS):
         before = site.rows()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Mapping
 
 from fixtures_app.content import store
+from fixtures_app.content.giving_way import give_way
 from fixtures_app.models import Project, Reading
 from fixtures_app.models.fields import batches
 from promptreview import formats
@@ -45,6 +46,7 @@ def of(
 
 
 def _read(project: Project, version: str, path: str, content: str, settings: Settings) -> Reading:
+    give_way()
     reading = Reading(project=project, version=version, content=content, kind=_UNAVAILABLE)
     if (data := store.get(project, content)) is not None:
         document = formats.read(data, path)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.db import close_old_connections
 
+from fixtures_app.content.giving_way import watch_requests
 from fixtures_app.integrations.dispatch import Dispatcher
 from fixtures_app.models import Project
 from fixtures_app.review import unread
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 def start() -> None:
     indexed: set[tuple[int, int | None, int | None]] = set()
+    watch_requests()
     _repeat("upgrade", _refresh_projects, idle_seconds=2)
     _repeat("outbox", Dispatcher().start_senders, idle_seconds=0.5)
     _repeat("new files", unread.read_some, idle_seconds=2)

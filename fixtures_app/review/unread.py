@@ -4,6 +4,7 @@ import time
 
 from django.db.models import F
 
+from fixtures_app.content.giving_way import give_way
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Change, ChangeSet
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
@@ -32,6 +33,7 @@ def _read(change_set: ChangeSet, changes: list[Change]) -> None:
     project, read = change_set.project, []
     pruned_at, deadline = project.pruned_at, time.monotonic() + _SECONDS_IN_A_TURN
     for change in changes:
+        give_way()
         Analyser(project, {}, []).analyse(change)
         read.append(change)
         if time.monotonic() > deadline:
