@@ -134,6 +134,6 @@ def write(folder: Path, scale: int) -> list[Path]:
 def edit(file: Path, marker: str) -> bytes:
     data = file.read_bytes().replace(b"RULE-0", f"RULE-0 {marker}".encode(), 1)
     # Recorded again, so the responses differ too, in their ids and counts.
-    data = data.replace(b"1750", b"1751").replace(b"total_tokens: ", b"total_tokens: 1")
+    data = data.replace(b": 1750", b": 1751").replace(b"total_tokens: ", b"total_tokens: 1")
     file.write_bytes(data)
     return data

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 
+from promptreview.credentials.shortening import worth_reading
 from promptreview.providers import KNOWN
 from promptreview.providers.provider import KeyFormat
 
@@ -49,11 +51,11 @@ _WORDS_ONLY = re.compile(
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    for key, pattern in _KEY_PATTERNS.items():
+    for (first, end), (key, pattern) in product(worth_reading(text), _KEY_PATTERNS.items()):
         # Searching for one character, then for the prefix, is far faster than the pattern.
-        may_occur = key.prefix[-1] in text and key.prefix[0] in text
-        start = text.find(key.prefix) if may_occur else -1
-        for match in pattern.finditer(text, start) if start >= 0 else ():
+        may_occur = text.find(key.prefix[-1], first, end) >= 0
+        start = text.find(key.prefix, first, end) if may_occur else -1
+        for match in pattern.finditer(text, start, end) if start >= 0 else ():
             if key is _PRIVATE_KEY or not is_placeholder(match[0]):
                 yield key.description, match
 

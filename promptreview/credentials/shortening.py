@@ -2,6 +2,7 @@
 
 import re
 import string
+from collections.abc import Iterator
 
 # How each kind of file starts in base64. Other base64 may be a packed body, which must be read.
 _STARTS = (
@@ -13,7 +14,7 @@ _STARTS = (
     b"SUQz",  # MP3
     b"AAAA[A-Za-z]{2}Z0eXB",  # MP4
 )
-_LONG_FILE = re.compile(rb"""[ ,"'](?:%s)[\w+/-]{4000}""" % b"|".join(_STARTS))
+_LONG_FILE = re.compile(rb"""[\n ,"'](?:%s)[\w+/-]{4000}""" % b"|".join(_STARTS))
 _ALPHABET = f"{string.ascii_letters}{string.digits}+/_-".encode()
 _STEP = 4000
 _WORTH_A_SEARCH = 15_000
@@ -22,17 +23,26 @@ _VECTOR = re.compile(rb"(- -?\d\.\d[\de-]*+\r?\n)(?: *+- -?\d\.\d[\de-]*+\r?\n){
 
 
 def shortened(data: bytes) -> bytes:
-    return data if len(data) < _WORTH_A_SEARCH else _VECTOR.sub(rb"\1", _without_media(data))
+    if len(data) < _WORTH_A_SEARCH:
+        return data
+    return _VECTOR.sub(rb"\1", b"".join(data[start:end] for start, end in _outside_media(data)))
 
 
-def _without_media(data: bytes) -> bytes:
-    """The middle of each such string is left out."""
-    pieces, kept_from = [], 0
+def worth_reading(text: str) -> list[tuple[int, int]]:
+    """The start and end of each stretch that is not the middle of such a file."""
+    if len(text) < _WORTH_A_SEARCH:
+        return [(0, len(text))]
+    # One byte a character, so that offsets hold for the text too.
+    return list(_outside_media(text.encode("ascii", "replace")))
+
+
+def _outside_media(data: bytes) -> Iterator[tuple[int, int]]:
+    kept_from = 0
     while found := _LONG_FILE.search(data, kept_from):
-        pieces.append(data[kept_from : found.end()])
         end = found.end()
+        yield kept_from, end
         while len(step := data[end : end + _STEP]) == _STEP and not step.translate(None, _ALPHABET):
             end += _STEP
         # The last step stays, in case a credential follows with nothing between.
         kept_from = max(end - _STEP, found.end())
-    return b"".join([*pieces, data[kept_from:]])
+    yield kept_from, len(data)

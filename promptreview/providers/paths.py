@@ -15,7 +15,14 @@ def pick(value: Json, path: str) -> list[Json]:
     """Every value at the path, apart from null."""
     values = [value]
     for step in _steps(path):
-        values = [found for each in values for found in step(each) if found is not None]
+        if isinstance(step, str):
+            values = [
+                found
+                for each in values
+                if isinstance(each, dict) and (found := each.get(step)) is not None
+            ]
+        else:
+            values = [found for each in values for found in step(each) if found is not None]
         if not values:
             break
     return values
@@ -26,12 +33,9 @@ def pick_all(values: Iterable[Json], paths: Iterable[str]) -> list[Json]:
 
 
 @cache
-def _steps(path: str) -> list[_Step]:
-    return [_key(key) if key else _elements(inside) for inside, key in _STEP.findall(path)]
-
-
-def _key(key: str) -> _Step:
-    return lambda value: [value.get(key)] if isinstance(value, dict) else []
+def _steps(path: str) -> list[str | _Step]:
+    """A key stays a string, which is quicker to look up than through a function."""
+    return [key or _elements(inside) for inside, key in _STEP.findall(path)]
 
 
 def _elements(inside: str) -> _Step:
@@ -42,8 +46,11 @@ def _elements(inside: str) -> _Step:
     path, operator, pattern = condition[1], condition[2], re.compile(condition[3], re.DOTALL)
 
     def holds(value: Json) -> bool:
-        scalars = (each for each in pick(value, path) if not isinstance(each, dict | list))
-        texts = (str(each).lower() if isinstance(each, bool) else str(each) for each in scalars)
-        return any(map(pattern.fullmatch, texts)) == (operator == "=")
+        for each in pick(value, path):
+            if not isinstance(each, (dict, list)) and pattern.fullmatch(
+                str(each).lower() if isinstance(each, bool) else str(each)
+            ):
+                return operator == "="
+        return operator != "="
 
     return lambda value: list(filter(holds, value if isinstance(value, list) else [value]))

@@ -85,6 +85,8 @@ _SIGNS: tuple[Callable[[_Traits], Hashable], ...] = (
 
 def pair_interactions(old: Sequence[Interaction], new: Sequence[Interaction]) -> list[Pair]:
     """Where several have the same sign, the most alike are paired."""
+    if len(old) == len(new) == 1 and route(old[0].request) == route(new[0].request):
+        return in_reading_order({0: 0}, 1, 1)  # Most cassettes, and no need to read the bodies.
     old_left, new_left = (dict(enumerate(map(_Traits, side))) for side in (old, new))
     partners: dict[int, int] = {}
     for sign in _SIGNS:
