@@ -48,14 +48,16 @@ class Row:
         return f"{value * 1000:.1f} ms" if value < 1 else f"{value:.2f} s"
 
 
-def medians(*works: Callable[[], object], repeats: int) -> list[float]:
+def medians(
+    *works: Callable[[], object], repeats: int, clock: Callable[[], float] = time.perf_counter
+) -> list[float]:
     """The works take turns, so that a noisy moment hits all of them."""
     times: list[list[float]] = [[] for _ in works]
     for _ in range(repeats):
         for work, own in zip(works, times, strict=True):
-            started = time.perf_counter()
+            started = clock()
             work()
-            own.append(time.perf_counter() - started)
+            own.append(clock() - started)
     return [statistics.median(own) for own in times]
 
 

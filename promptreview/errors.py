@@ -16,3 +16,12 @@ class FormatError(PromptReviewError):
 
 class LimitError(FormatError):
     """Input is past one of the stated limits."""
+
+
+class CostlyPatternError(PromptReviewError):
+    """A mask pattern takes too much time or memory."""
+
+    # The default lets a worker process hand it over.
+    def __init__(self, message: str, pattern: str = "") -> None:
+        super().__init__(message)
+        self.pattern = pattern

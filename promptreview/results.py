@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +19,8 @@ FOLDER = ".promptreview"
 RERECORDING = "PROMPTREVIEW_RERECORDING"
 # In place of a candidate's name: the fixture should go.
 DELETION = "deletion"
+# A run saves its results when it ends, so until then nothing names its candidates.
+_LONGEST_RUN_SECONDS = 24 * 60 * 60
 
 
 def is_ci() -> bool:
@@ -98,6 +101,22 @@ class ResultStore:
                 file.unlink(missing_ok=True)
         record = asdict(results) | {"commit": self._head()}
         self._write(f"results/{time.time_ns()}-{os.getpid()}.json", json.dumps(record).encode())
+        self._remove_unnamed_candidates()
+
+    def _remove_unnamed_candidates(self) -> None:
+        verdicts = (each for _, saved in self._saved() for each in saved["verdicts"].values())
+        named = {each.get("candidate") for each in verdicts}
+        oldest = time.time() - _LONGEST_RUN_SECONDS
+        for file in self._folder.glob("candidates/*"):
+            # Another shard may be cleaning too.
+            with suppress(OSError):
+                if file.name not in named and file.stat().st_mtime < oldest:
+                    # Moved first, since a shard may write the same candidate at this moment.
+                    moved = file.replace(file.with_name(f".{os.urandom(8).hex()}.tmp"))
+                    if moved.stat().st_mtime < oldest:
+                        moved.unlink()
+                    else:
+                        moved.replace(file)
 
     def load(self, is_current: Callable[[str, int], bool] = lambda *_: True) -> Results:
         """`is_current` is asked about each save, with its commit and its time in nanoseconds."""

@@ -15,7 +15,7 @@ from fixtures_app.ingest.schema import UNKNOWN_SETTING
 from fixtures_app.ingest.uploads import MissingContentError
 from promptreview import __version__, limits
 from promptreview.charsets import to_text
-from promptreview.errors import FormatError, LimitError
+from promptreview.errors import CostlyPatternError, FormatError, LimitError
 from promptreview.formats import jsontext
 from promptreview.formats.compression import has_magic, unpack
 
@@ -97,6 +97,7 @@ def add_error_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(HttpError, _refused)
     api.add_exception_handler(ValidationError, _invalid)
     api.add_exception_handler(OperationalError, _unavailable)
+    api.add_exception_handler(CostlyPatternError, lambda _, error: _answer(422, str(error)))
     api.add_exception_handler(MissingContentError, _missing)
 
 

@@ -7,7 +7,10 @@ from typing import NamedTuple
 from fixtures_app.content import store
 from fixtures_app.models import Change, Project
 from promptreview import limits
+from promptreview.compare.findings import Finding
 from promptreview.compare.fixtures import compare, compare_raw
+from promptreview.compare.kinds import Kind
+from promptreview.compare.patterns import MaskBudget
 from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules
 from promptreview.config import Settings
@@ -46,11 +49,16 @@ class Sides(NamedTuple):
         )
         return old, new
 
-    def compare(self, old: bytes | None, new: bytes | None, settings: Settings) -> Comparison:
+    def compare(
+        self, old: bytes | None, new: bytes | None, settings: Settings, budget: MaskBudget
+    ) -> Comparison:
         if old is None and new is None:
             old = b""  # The deletion of content that is not on the server is still a deletion.
-        rules = Rules(settings, self.known_values)
-        return compare(self.path, old, new, rules, old_path=self.old_path)
+        rules, skipped = Rules(settings, self.known_values, budget), budget.searches_skipped
+        result = compare(self.path, old, new, rules, old_path=self.old_path)
+        if budget.searches_skipped > skipped:
+            result.report(Finding.of(Kind.MASKS_SKIPPED, "settings", budget.problem), None)
+        return result
 
 
 class Compared(NamedTuple):
@@ -72,7 +80,8 @@ def compared(project: Project, sides: Sides, *, raw: bool = False) -> Compared:
     if cached:
         comparison = cached[0]
     else:
-        comparison = sides.compare(old, new, store.get_settings(project, sides.settings))
+        settings = store.get_settings(project, sides.settings)
+        comparison = sides.compare(old, new, settings, MaskBudget(refuses=()))
         _remember(key, comparison, len(old or b"") + len(new or b""))
     shown = compare_raw(comparison, old, new) if raw else comparison
     return Compared(shown, old_unavailable, new_unavailable=False)

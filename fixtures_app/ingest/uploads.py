@@ -16,6 +16,7 @@ from fixtures_app.review.planning import Planner
 from fixtures_app.review.reports import SUITE, Report
 from fixtures_app.review.turns import PrunedError
 from fixtures_app.rule import keys
+from promptreview.compare.patterns import MaskBudget
 from promptreview.hashing import sha256
 from promptreview.paths import SETTINGS_PATH
 from promptreview.wording import shorten
@@ -40,7 +41,9 @@ def receive(project: Project, upload: Upload) -> Run:
     manifest, report = _resolve(project, upload)
     if settings:
         manifest[SETTINGS_PATH] = sha256(settings)
-    planner = Planner(project)
+    # The approved masks apply, but the commit that removes a slow one must get through.
+    budget = MaskBudget(refuses=upload.settings.get("mask_patterns", ()))
+    planner = Planner(project, budget)
     # Comparing is the slow part, so it happens while other uploads and decisions go on.
     # Pruning or erasing may remove what this reads; the plan that counts is made under the lock.
     with suppress(Run.DoesNotExist, PrunedError):
@@ -54,7 +57,7 @@ def receive(project: Project, upload: Upload) -> Run:
         if project.pruned_at != pruned_at:
             store.put(project, inline)
             _resolve(project, upload)
-            planner = Planner(project)
+            planner = Planner(project, budget)
         return _store(project, upload, manifest, report, planner)
 
 

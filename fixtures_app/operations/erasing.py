@@ -13,6 +13,7 @@ from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.review.turns import Turns
+from promptreview.compare.patterns import MaskBudget
 from promptreview.wording import count
 
 
@@ -60,8 +61,9 @@ def _erase_contents(project: Project, contents: dict[str, list[str]]) -> set[Cha
 
 
 def _derive_again(project: Project, changes: set[Change]) -> None:
+    budget = MaskBudget(refuses=())
     for change in changes:
-        Analyser(project, {}, []).analyse(change)
+        Analyser(project, {}, [], budget).analyse(change)
         change.save(update_fields=[*DERIVED_FIELDS, "unavailable"])
     change_sets = {
         change_set

@@ -14,6 +14,7 @@ from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.fixtures import report_added
 from promptreview.compare.groups import group_edits
 from promptreview.compare.kinds import Kind, Trait, has_trait
+from promptreview.compare.patterns import MaskBudget
 from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules
 from promptreview.compare.text.invisible import printable
@@ -39,9 +40,14 @@ class Analyser:
     """For the changes of one run, whose other cassettes say which enum values are known."""
 
     def __init__(
-        self, project: Project, manifest: Mapping[str, str], changes: Sequence[Change]
+        self,
+        project: Project,
+        manifest: Mapping[str, str],
+        changes: Sequence[Change],
+        budget: MaskBudget | None = None,
     ) -> None:
         self._project = project
+        self._budget = budget or MaskBudget(refuses=())
         # The files as they were, or a new value would count as known because this run has it.
         self._tree = dict(manifest) | {
             each.path: each.old_content
@@ -93,13 +99,13 @@ class Analyser:
         if not change.old_content:
             self._allowance -= len(new or b"")
         settings = self._settings(sides.settings)
-        result = sides.compare(old, new, settings)
+        result = sides.compare(old, new, settings, self._budget)
         # Reading the whole tree is slow, so it waits until a value looks new.
         if (new_values := result.new_enum_values) and (
             known := new_values & self._values_in_tree(sides.settings)
         ):
             change.known_values = sorted(known)
-            return Sides.of(change).compare(old, new, settings)
+            return Sides.of(change).compare(old, new, settings, self._budget)
         return result
 
     def _read_tree(self, settings: str) -> set[tuple[str, str]]:

@@ -37,7 +37,7 @@ def evaluate(
     base = None if scheduled else run.base or bases.baseline_from_branch(project, run)
     base_report = load_report(project, base.report) if base else Report()
     plan = planner.plan(run, manifest, report)
-    analyser = Analyser(project, manifest, plan.committed)
+    analyser = Analyser(project, manifest, plan.committed, planner.budget)
     refresh_changes(project, plan.changes, analyser)
     renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
     reports.note_missing(report, base_report, manifest, renamed, as_data=run.as_data)

@@ -17,6 +17,7 @@ from fixtures_app.review.reports import Report
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
 from fixtures_app.summaries.landings import base_chain
+from promptreview.compare.patterns import MaskBudget
 from promptreview.paths import SETTINGS_PATH
 
 # Planning and storing more changes than this would keep reviewers waiting for the lock.
@@ -46,8 +47,9 @@ class _Kept(NamedTuple):
 class Planner:
     """Plans may be made twice, before and under the lock. The comparisons are made once."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, budget: MaskBudget | None = None) -> None:
         self._project = project
+        self.budget = budget or MaskBudget(refuses=())
         self._analysed: dict[str, Change] = {}
         self._renames = RenameFinder(project)
         self._kept: _Kept | None = None
@@ -258,7 +260,7 @@ class Planner:
             for batch in batches(change.key for change in drafts)
             for change in self._project.changes.filter(key__in=batch)
         }
-        analyser = Analyser(self._project, manifest, drafts)
+        analyser = Analyser(self._project, manifest, drafts, self.budget)
         for change in drafts:
             if change.key not in stored and change.key not in self._analysed:
                 analyser.analyse(change, report.withheld.get(change.new_content, []))

@@ -12,24 +12,26 @@ from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.turns import Turns
 from promptreview.compare.findings import Edit
+from promptreview.compare.patterns import MaskBudget
 from promptreview.compare.version import COMPARISON_VERSION
 
 
 def refresh_sets(project: Project, change_sets: Iterable[ChangeSet]) -> None:
+    budget = MaskBudget(refuses=())
     for change_set in change_sets:
         if change_set.comparison_version != COMPARISON_VERSION:
             with project.locked():
-                _refresh_set(project, change_set)
+                _refresh_set(project, change_set, budget)
 
 
-def _refresh_set(project: Project, change_set: ChangeSet) -> None:
+def _refresh_set(project: Project, change_set: ChangeSet, budget: MaskBudget) -> None:
     change_set.refresh_from_db()
     if change_set.comparison_version == COMPARISON_VERSION:
         return  # Another process was first.
     changes = list(change_set.changes.order_by("entries__position"))
     run = change_set.runs.last() or change_set.inheriting_runs.last()
     manifest = store.get_json(project, run.manifest) if run else {}
-    refresh_changes(project, changes, Analyser(project, manifest, changes))
+    refresh_changes(project, changes, Analyser(project, manifest, changes, budget))
     make_cards(Turns(project), change_set, changes)
 
 

@@ -86,6 +86,7 @@ class Kind(StrEnum):
     SECRET = "secret", "urgent"
     UNREADABLE = "unreadable", "urgent"
     NOT_COMPARED = "not_compared", "review", Trait.WHOLE_FILE | Trait.MUST_BE_OPENED
+    MASKS_SKIPPED = "masks_skipped", "info"
     FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT
     NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY | Trait.NOT_SENT
 

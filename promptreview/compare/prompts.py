@@ -12,7 +12,7 @@ from promptreview.compare.text.comparing import (
     report_added,
     report_removed,
 )
-from promptreview.compare.text.lanes import block_of, lane_sizes, lane_text
+from promptreview.compare.text.lanes import block_of, lane_sizes, lane_texts
 from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
 from promptreview.formats.documents import Json, LanedText, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
@@ -138,12 +138,12 @@ def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> lis
         result.report(finding, (name,), name=name, removed=text)
         if blocks and blocks[0].derived:
             blocks = [block_of(None, text, None)]
-    for lane, size in lane_sizes(spans).items():
+    for lane, own in lane_texts(spans).items():
         where = f"{name}, lane {lane}"
         if added:
-            report_added(result, where, lane, size, (lane,), f"lane {lane}")
+            report_added(result, where, lane, len(own), (lane,), f"lane {lane}")
         else:
-            report_removed(result, where, lane, lane_text(spans, lane), (lane,), f"lane {lane}")
+            report_removed(result, where, lane, own, (lane,), f"lane {lane}")
     return blocks
 
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from promptreview.compare.patterns import PROCESS_BUDGET, MaskBudget, compile_all
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
 from promptreview.formats.documents import Json
 from promptreview.limits import NESTING
-
-_PATTERN_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -18,6 +17,7 @@ class Rules:
     settings: Settings = field(default_factory=Settings)
     # Enum paths and values that other committed cassettes hold, and that are therefore not new.
     known_values: frozenset[tuple[str, str]] = frozenset()
+    budget: MaskBudget = PROCESS_BUDGET
 
     def without_masked(self, value: Json) -> Json:
         """A copy that lacks whatever the JSONPath masks select."""
@@ -38,14 +38,7 @@ class Rules:
         return value
 
     def masked_spans(self, text: str) -> list[tuple[int, int]]:
-        try:
-            return [
-                match.span()
-                for pattern in self.settings.mask_patterns
-                for match in _pattern(pattern).finditer(text, timeout=_PATTERN_SECONDS)
-            ]
-        except TimeoutError:
-            return []  # A mask that cannot be applied hides nothing.
+        return self.budget.spans(self.settings.mask_patterns, text)
 
     def same_when_masked(self, old: Json, new: Json) -> bool:
         if not self.settings.mask_patterns or not isinstance(old, str) or not isinstance(new, str):
@@ -63,16 +56,12 @@ class Rules:
 def check_masks(settings: Settings) -> None:
     for path in settings.mask_paths:
         _query(path)
-    for pattern in settings.mask_patterns:
-        _pattern(pattern)
-
-
-# Both libraries are slow to import, and most projects have no masks.
+    compile_all(settings.mask_patterns)
 
 
 @lru_cache(maxsize=256)
 def _query(path: str) -> Any:
-    import jsonpath_rfc9535
+    import jsonpath_rfc9535  # It is slow to import, and most projects have no masks.
 
     environment = jsonpath_rfc9535.JSONPathEnvironment()
     environment.max_recursion_depth = 2 * NESTING
@@ -80,13 +69,3 @@ def _query(path: str) -> Any:
         return environment.compile(path)
     except jsonpath_rfc9535.JSONPathError as error:
         raise PromptReviewError(f"mask_paths: {path!r} is not a JSONPath: {error}") from None
-
-
-@lru_cache(maxsize=256)
-def _pattern(pattern: str) -> Any:
-    import regex
-
-    try:
-        return regex.compile(pattern)
-    except regex.error as error:
-        raise PromptReviewError(f"mask_patterns: {pattern!r} does not compile: {error}") from None

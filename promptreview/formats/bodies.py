@@ -5,6 +5,7 @@ from email import policy
 from email.message import Message
 from email.parser import BytesParser
 from email.utils import quote
+from functools import lru_cache
 from typing import cast
 from urllib.parse import parse_qsl
 
@@ -103,6 +104,7 @@ def _json(text: str, content_type: str) -> Body:
         return Body("stream", jsontext.loads_lines(text, error))
 
 
+@lru_cache(maxsize=64)
 def _charset(content_type: str) -> str:
     header = Message()
     header["content-type"] = content_type

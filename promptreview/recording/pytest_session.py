@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from promptreview.compare.patterns import PROCESS_BUDGET
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.recording.plays import PlayCounter, plays_of, settings_of
@@ -111,6 +112,8 @@ class Session:
         report = (yield).get_result()
         # A test that stopped early says nothing about which interactions are needed.
         self._failed |= not report.passed
+        if PROCESS_BUDGET.problem:
+            item.session.shouldstop = f"promptreview: {PROCESS_BUDGET.problem}"
         if report.when == "call" and isinstance(item, Replay) and item.result:
             vars(report)["promptreview_verdict"] = item.result
         if report.when == "teardown" and (cassettes := self._plays.take()):

@@ -16,7 +16,7 @@ from promptreview.compare.prompts import compare_prompts
 from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules, check_masks
 from promptreview.config import Workspace
-from promptreview.errors import FormatError, PromptReviewError
+from promptreview.errors import CostlyPatternError, FormatError, PromptReviewError
 from promptreview.files import read_fixture, write_atomically
 from promptreview.formats import jsontext
 from promptreview.formats.conflicts import first_conflict
@@ -160,6 +160,8 @@ class Replayer:
             outcome.reason = (
                 "hand_edited, and cannot be replayed here: " * recorded.hand_edited + str(missing)
             )
+        except CostlyPatternError:
+            raise
         except PromptReviewError as error:
             outcome.reason = str(error)
         except (Exception, SystemExit) as error:

@@ -12,6 +12,7 @@ from promptreview.config import Settings
 EFFORT = int(os.environ.get("TEST_EFFORT", "1"))
 # Put together here, so that no scanner takes this file for a leak.
 SECRET = "sk-" + "proj-" + "Zq8RbN4vLw2KpX7tYc9HdM3sJf6GaE1u"
+SLOW_PATTERN, SLOW_TEXT = r"(a|aa)+\d", "a" * 60 + " 1"
 
 
 def prompt(lanes, turn=1, separator="\n\n"):

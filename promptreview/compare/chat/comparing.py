@@ -30,8 +30,7 @@ from promptreview.compare.text.diff import Hunk
 from promptreview.compare.text.lanes import (
     block_of,
     block_of_lines,
-    lane_sizes,
-    lane_text,
+    lane_texts,
 )
 from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
 from promptreview.formats.documents import Json, spans_of
@@ -251,13 +250,13 @@ class ChatComparer:
         if blocks[0].derived and not added:
             # It is reported as a whole, so it is shown as a whole.
             blocks = [replace(block_of(part.name, part.text, None), part=part.name)]
-        declared = lane_sizes(spans)
-        for lane in declared:
+        declared = lane_texts(spans)
+        for lane, text in declared.items():
             where, name = f"{place}, lane {lane}", f"lane {lane}"
             if added:
-                report_added(self.result, where, lane, declared[lane], (lane,), name)
+                report_added(self.result, where, lane, len(text), (lane,), name)
             else:
-                report_removed(self.result, where, lane, lane_text(spans, lane), (lane,), name)
+                report_removed(self.result, where, lane, text, (lane,), name)
         details = "" if is_plain(part) else compact(readable(part.details))
         if added and part.attachment:
             # Its edit is of the kind that a card cannot show.

@@ -10,7 +10,7 @@ from promptreview.compare.result import Block, Comparison
 from promptreview.compare.text.diff import Hunk, common_prefix
 from promptreview.compare.text.edits import edit_of, join_rewrites, runs_of
 from promptreview.compare.text.invisible import name_invisible
-from promptreview.compare.text.lanes import blocks_of, lane_sizes, lane_text, one_sided
+from promptreview.compare.text.lanes import blocks_of, lane_sizes, lane_texts, one_sided
 from promptreview.compare.text.sections import section_blocks, sections_of_one_side
 from promptreview.formats.documents import Span, spans_of
 from promptreview.wording import count
@@ -203,18 +203,17 @@ def _report_lanes(
     )
     moved = {block.lane for block in blocks if block.moved}
     old_machine, new_machine = ({s.lane for s in side if s.machine} for side in (old, new))
+    old_texts, ahead = lane_texts(old), dict(zip(new_sizes, (None, *new_sizes), strict=False))
     for lane in old_sizes | new_sizes:
         place = f"{where}, lane {lane}"
         if lane not in new_sizes:
-            report_removed(result, place, lane, lane_text(old, lane), (lane,), f"lane {lane}")
+            report_removed(result, place, lane, old_texts[lane], (lane,), f"lane {lane}")
         elif lane not in old_sizes:
             report_added(result, place, lane, new_sizes[lane], (lane,), f"lane {lane}")
         elif lane in edited and old_sizes[lane] != new_sizes[lane]:
             report_resized(result, place, lane, old_sizes[lane], new_sizes[lane])
         if lane in moved:
-            order = list(new_sizes)
-            ahead = order[: order.index(lane)]
-            _report_moved(result, place, lane, f"lane {lane}", ahead[-1] if ahead else None)
+            _report_moved(result, place, lane, f"lane {lane}", ahead[lane])
         if (
             lane in old_sizes
             and lane in new_sizes

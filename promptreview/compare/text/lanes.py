@@ -1,6 +1,7 @@
 """One text against another, lane by lane, so that no edit strays into its neighbour."""
 
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
@@ -18,8 +19,12 @@ def lane_sizes(spans: Sequence[Span]) -> Counter[str]:
     return sizes
 
 
-def lane_text(spans: Sequence[Span], lane: str) -> str:
-    return "".join(span.text for span in spans if span.lane == lane)
+def lane_texts(spans: Sequence[Span]) -> dict[str, str]:
+    pieces: dict[str, list[str]] = defaultdict(list)
+    for span in spans:
+        if span.lane is not None:
+            pieces[span.lane].append(span.text)
+    return {lane: "".join(each) for lane, each in pieces.items()}
 
 
 def block_of(lane: str | None, old: str | None, new: str | None) -> Block:
@@ -149,14 +154,11 @@ def _between(
 
 
 def counterpart(position: int, hunks: list[Hunk]) -> int:
-    shift = 0
-    for hunk in hunks:
-        if position <= hunk.old_start:
-            break
-        if position < hunk.old_end:
-            return hunk.new_start
-        shift = hunk.new_end - hunk.old_end
-    return position + shift
+    before = bisect_left(hunks, position, key=lambda hunk: hunk.old_start)
+    if not before:
+        return position
+    hunk = hunks[before - 1]
+    return hunk.new_start if position < hunk.old_end else position + hunk.new_end - hunk.old_end
 
 
 def block_of_lines(lane: str | None, old: str, new: str) -> Block:

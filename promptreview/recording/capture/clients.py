@@ -122,5 +122,5 @@ def _with_json(sent: Sent) -> Sent | None:
     if isinstance(body, bytes | bytearray) and (
         body[:99].lstrip()[:1] == b"{" or has_magic(bytes(body[:99]))
     ):
-        return sent._replace(headers=dict(sent.headers), body=bytes(body))
+        return Sent(sent.method, sent.url, dict(sent.headers.items()), bytes(body))
     return None

@@ -1,0 +1,111 @@
+"""Whether ten times the work takes ten times as long."""
+
+import json
+import random
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import requests
+
+from benchmarks.corpus import prose
+from benchmarks.measuring import Row, medians
+from benchmarks.site import Site, serving
+from promptreview.compare.fixtures import compare
+from promptreview.hashing import sha256
+
+_MOST = 12
+
+
+def run(folder: Path) -> Iterator[Row]:
+    for name, size, work in (
+        ("added interactions in one cassette", 200, added_interactions),
+        ("renamed lanes in one prompt", 200, renamed_lanes),
+    ):
+        few, many = medians(work(size), work(10 * size), repeats=7, clock=time.process_time)
+        yield Row(f"{10 * size:,} {name}", many, f"{size:,}", few, _MOST)
+    few, many = (_uploaded_renames(folder / str(size), size) for size in (200, 2000))
+    yield Row("upload of 2,000 renames with edits", many, "200", few, _MOST)
+
+
+def added_interactions(size: int) -> Callable[[], object]:
+    chance = random.Random(1)
+    interactions = [_interaction(chance, number) for number in range(size + 5)]
+    old, new = (
+        json.dumps({"interactions": each, "version": 1}).encode()
+        for each in (interactions[:5], interactions)
+    )
+    return partial(compare, "cassette.json", old, new)
+
+
+def _interaction(chance: random.Random, number: int) -> dict[str, Any]:
+    question = {"model": "m", "messages": [{"role": "user", "content": prose(chance, 200)}]}
+    message = {"role": "assistant", "content": prose(chance, 200)}
+    answer = {"id": f"chatcmpl-{number}", "choices": [{"message": message}]}
+    return {
+        "request": {
+            "method": "POST",
+            "uri": "https://api.test/v1/chat/completions",
+            "body": json.dumps(question),
+        },
+        "response": {"status": {"code": 200}, "body": {"string": json.dumps(answer)}},
+    }
+
+
+def renamed_lanes(size: int) -> Callable[[], object]:
+    chance = random.Random(1)
+    texts = [prose(chance, 200) for _ in range(size)]
+    old, new = (
+        _prompt({f"{name} {n}": text for n, text in enumerate(texts)}).encode()
+        for name in ("rule", "policy")
+    )
+    return partial(compare, "prompt.json", old, new)
+
+
+def _prompt(lanes: dict[str, str]) -> str:
+    spans = [span for name, text in lanes.items() for span in ({"lane": name, "text": text}, "\n")]
+    return json.dumps({"promptreview": 1, "outputs": {"system": {"$text": spans}}})
+
+
+def renamed_files(size: int) -> list[dict[str, str]]:
+    """Before and after. Each file moves, and one of its sentences changes."""
+    chance = random.Random(1)
+    base = prose(chance, 1000)
+    texts = [prose(chance, 300) for _ in range(size)]
+    return [
+        {
+            f"{folder}/{sha256(f'{folder}{n}'.encode())[:12]}.txt": f"{base}\n{rule}\n{text}"
+            for n, text in enumerate(texts)
+        }
+        for folder, rule in (("old", "Be brief."), ("new", "Be thorough."))
+    ]
+
+
+def _uploaded_renames(data: Path, size: int) -> float:
+    old, new = renamed_files(size)
+    with serving(data) as site:
+        site.accept_baseline(_post(site, old, commit="a" * 40, branch="main")["url"])
+        site.wait_until_idle()
+        numbers = count(1)
+
+        def upload() -> None:
+            # Other bytes each time, since a change that the server knows is not compared again.
+            n = next(numbers)
+            files = {path: f"{text}\nVersion {n}." for path, text in new.items()}
+            _post(site, files, commit=f"{n:040}", branch=f"b{n}", ancestors=["a" * 40])
+
+        return medians(upload, repeats=3)[0]
+
+
+def _post(site: Site, files: dict[str, str], **facts: object) -> Any:
+    fixtures = [{"path": path, "committed": {"text": text}} for path, text in files.items()]
+    answer = requests.post(
+        f"{site.url}/api/v1/runs",
+        json={"fixtures": fixtures, **facts},
+        headers={"Authorization": f"Bearer {site.variables['PROMPTREVIEW_TOKEN']}"},
+    )
+    answer.raise_for_status()
+    return answer.json()
