@@ -71,16 +71,16 @@ def _prompt(lanes: dict[str, str]) -> str:
 
 
 def renamed_files(size: int) -> list[dict[str, str]]:
-    """Before and after. Each file moves, and one of its sentences changes."""
+    """Before and after. Each file moves, and has one edit that all share and one of its own."""
     chance = random.Random(1)
     base = prose(chance, 1000)
     texts = [prose(chance, 300) for _ in range(size)]
     return [
         {
-            f"{folder}/{sha256(f'{folder}{n}'.encode())[:12]}.txt": f"{base}\n{rule}\n{text}"
+            f"{folder}/{sha256(f'{folder}{n}'.encode())[:12]}.txt": f"{base}\n{rule.format(n)}\n{text}"
             for n, text in enumerate(texts)
         }
-        for folder, rule in (("old", "Be brief."), ("new", "Be thorough."))
+        for folder, rule in (("old", "Be brief.\nOffer it."), ("new", "Be kind.\nOffer plan{0}."))
     ]
 
 
@@ -100,7 +100,7 @@ def _uploaded_renames(data: Path, size: int) -> float:
         return medians(upload, repeats=3)[0]
 
 
-def _post(site: Site, files: dict[str, str], **facts: object) -> Any:
+def _post(site: Site, files: dict[str, str], **facts: Any) -> Any:
     fixtures = [{"path": path, "committed": {"text": text}} for path, text in files.items()]
     answer = requests.post(
         f"{site.url}/api/v1/runs",

@@ -2,13 +2,16 @@
 
 import os
 import sys
+import time
 import timeit
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import promptreview
 from benchmarks.measuring import COMMAND, Row, medians, process
 
+_CALLS = 20_000
 _BUILDER = """
 from promptreview import lane, record
 
@@ -51,11 +54,14 @@ def run(folder: Path) -> Iterator[Row]:
     def plain(number: int) -> int:
         return number
 
-    bare, recorded = (
-        min(timeit.repeat("call(1)", globals={"call": each}, number=200_000)) / 200_000
-        for each in (plain, promptreview.record(plain))
+    calls = (partial(plain, 1), partial(promptreview.record(plain), 1))
+    timers = map(timeit.Timer, (*calls, partial(os.environ.get, "UNSET")))
+    bare, recorded, lookup = (
+        seconds / _CALLS
+        for seconds in medians(
+            *(partial(each.timeit, _CALLS) for each in timers), repeats=41, clock=time.process_time
+        )
     )
-    lookup = min(timeit.repeat(lambda: os.environ.get("UNSET"), number=200_000)) / 200_000
     yield Row(
         "`@record` while it is off, added to a call", recorded - bare, "`os.environ.get`", lookup, 2
     )

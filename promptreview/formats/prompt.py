@@ -116,8 +116,8 @@ def join_texts(value: Json, unread: dict[str, Json]) -> Json:
 
 def _lane(piece: Json, unread: dict[str, Json]) -> Span:
     match piece:
-        case {"lane": str(name), "text": str() | list() as lines, **more} if name and all(
-            isinstance(line, str) for line in lines
+        case {"lane": str(name), "text": str() | list() as lines, **more} if name and (
+            isinstance(lines, str) or all(isinstance(line, str) for line in lines)
         ):
             machine = more.pop("machine") if isinstance(more.get("machine"), bool) else False
             if more:

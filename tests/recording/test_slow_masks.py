@@ -45,3 +45,13 @@ def test_pytest_stops_at_the_first_test_that_uses_up_the_budget(edited):
     assert done.returncode == 2
     assert NAMED in done.stdout
     assert "1 failed" in done.stdout
+
+
+def test_pytest_stops_under_xdist_too_when_a_prompt_is_asserted(slow):
+    test = f"import promptreview\ndef test_it(): promptreview.assert_prompt('{SLOW_TEXT} brief')"
+    slow.write({"test_it.py": test})
+    assert slow.pytest("test_it.py", "--promptreview-update").returncode == 0
+    slow.edit("test_it.py", "brief", "kind")
+    done = slow.pytest("test_it.py", "-n1")
+    assert done.returncode == 2
+    assert NAMED in done.stdout
