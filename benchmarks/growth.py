@@ -3,6 +3,7 @@
 import json
 import random
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
@@ -15,7 +16,7 @@ from benchmarks.corpus import prose
 from benchmarks.measuring import Row, medians
 from benchmarks.site import Site, serving
 from promptreview.compare.fixtures import compare
-from promptreview.hashing import sha256
+from promptreview.hashing import fingerprint
 
 _MOST = 12
 
@@ -25,9 +26,12 @@ def run(folder: Path) -> Iterator[Row]:
         ("added interactions in one cassette", 200, added_interactions),
         ("renamed lanes in one prompt", 200, renamed_lanes),
     ):
-        few, many = medians(work(size), work(10 * size), repeats=7, clock=time.process_time)
+        # timeit pauses the garbage collector, whose rare full runs cost what the whole heap does.
+        timed = (partial(timeit.timeit, work(each), number=1) for each in (size, 10 * size))
+        few, many = medians(*timed, repeats=9, clock=time.process_time)
         yield Row(f"{10 * size:,} {name}", many, f"{size:,}", few, _MOST)
-    few, many = (_uploaded_renames(folder / str(size), size) for size in (200, 2000))
+    with serving(folder / "few") as small, serving(folder / "many") as large:
+        few, many = medians(_renames(small, 200), _renames(large, 2000), repeats=5)
     yield Row("upload of 2,000 renames with edits", many, "200", few, _MOST)
 
 
@@ -77,31 +81,30 @@ def renamed_files(size: int) -> list[dict[str, str]]:
     texts = [prose(chance, 300) for _ in range(size)]
     return [
         {
-            f"{folder}/{sha256(f'{folder}{n}'.encode())[:12]}.txt": f"{base}\n{rule.format(n)}\n{text}"
+            f"{folder}/{fingerprint(folder, n)[:12]}.txt": f"{base}\n{rule.format(n)}\n{text}"
             for n, text in enumerate(texts)
         }
         for folder, rule in (("old", "Be brief.\nOffer it."), ("new", "Be kind.\nOffer plan{0}."))
     ]
 
 
-def _uploaded_renames(data: Path, size: int) -> float:
+def _renames(site: Site, size: int) -> Callable[[], object]:
     old, new = renamed_files(size)
-    with serving(data) as site:
-        site.accept_baseline(_post(site, old, commit="a" * 40, branch="main")["url"])
-        site.wait_until_idle()
-        numbers = count(1)
+    site.accept_baseline(_post(site, old, commit="a" * 40, branch="main")["url"])
+    site.wait_until_read()
+    numbers = count(1)
 
-        def upload() -> None:
-            # Other bytes each time, since a change that the server knows is not compared again.
-            n = next(numbers)
-            files = {path: f"{text}\nVersion {n}." for path, text in new.items()}
-            _post(site, files, commit=f"{n:040}", branch=f"b{n}", ancestors=["a" * 40])
+    def upload() -> None:
+        # Other bytes each time, since a change that the server knows is not compared again.
+        n = next(numbers)
+        files = {path: f"{text}\nVersion {n}." for path, text in new.items()}
+        _post(site, files, commit=f"{n:040}", branch=f"b{n}", ancestors=["a" * 40])
 
-        return medians(upload, repeats=3)[0]
+    return upload
 
 
 def _post(site: Site, files: dict[str, str], **facts: Any) -> Any:
-    fixtures = [{"path": path, "committed": {"text": text}} for path, text in files.items()]
+    fixtures: Any = [{"path": path, "committed": {"text": text}} for path, text in files.items()]
     answer = requests.post(
         f"{site.url}/api/v1/runs",
         json={"fixtures": fixtures, **facts},

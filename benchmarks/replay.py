@@ -54,8 +54,8 @@ def run(folder: Path) -> Iterator[Row]:
     def plain(number: int) -> int:
         return number
 
-    calls = (partial(plain, 1), partial(promptreview.record(plain), 1))
-    timers = map(timeit.Timer, (*calls, partial(os.environ.get, "UNSET")))
+    timers = [timeit.Timer(partial(each, 1)) for each in (plain, promptreview.record(plain))]
+    timers.append(timeit.Timer(partial(os.environ.get, "UNSET")))
     bare, recorded, lookup = (
         seconds / _CALLS
         for seconds in medians(
