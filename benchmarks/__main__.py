@@ -8,9 +8,10 @@ import compileall
 import os
 import platform
 import tempfile
+from importlib import import_module
 from pathlib import Path
 
-from benchmarks import capture, diffs, growth, load, pages, replay, uploads
+from benchmarks import diffs, growth, load, pages, replay, uploads
 from benchmarks.measuring import Row
 
 
@@ -24,7 +25,8 @@ def main() -> None:
         "diff": diffs.run,
         "growth": growth.run,
         "replay": replay.run,
-        "capture": capture.run,
+        # It alone needs the OpenAI SDK.
+        "capture": lambda folder: import_module("benchmarks.capture").run(folder),
         "upload": lambda folder: uploads.run(folder, scales),
         "pages": pages.run,
         "load": load.run,

@@ -25,6 +25,9 @@ _PRIVATE_KEY = KeyFormat(
     r"[A-Z ]{0,20}PRIVATE KEY-----[\w\s+/=\\]{60,}(?:-----END[A-Z ]+-----)?",
 )
 _KEY_PATTERNS = {key: _key_pattern(key) for key in (*KNOWN.key_formats, _PRIVATE_KEY)}
+_ANY_PREFIX = re.compile("|".join(re.escape(key.prefix) for key in _KEY_PATTERNS))
+# Up to this length, one search for all prefixes is quicker than one for each.
+_SHORT_TEXT = 1000
 _CREDENTIAL_NAME = re.compile(
     r"(?i)(proxy-)?authorization|(.*[-_])?(api[-_]?key|subscription-key|password"
     r"|(access|auth|refresh|id|session|security|private|api)[-_]?token"
@@ -51,6 +54,8 @@ _WORDS_ONLY = re.compile(
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    if len(text) < _SHORT_TEXT and not _ANY_PREFIX.search(text):
+        return
     for (first, end), (key, pattern) in product(worth_reading(text), _KEY_PATTERNS.items()):
         # Searching for one character, then for the prefix, is far faster than the pattern.
         may_occur = text.find(key.prefix[-1], first, end) >= 0

@@ -24,6 +24,8 @@ def entries_of(seen: Seen, scrubber: Scrubber) -> list[Json]:
     )
     lanes = [Span(*mark) for mark in marks]
     entries = [_entry(request, lanes, scrubber) for request in seen.requests]
+    if len(entries) == 1:
+        return entries
     distinct = {json.dumps(entry): entry for entry in entries}
     return [
         distinct[text] for text in sorted(distinct, key=lambda text: _order(distinct[text], text))
