@@ -1,6 +1,8 @@
 """Files of named snapshots, read entry by entry: syrupy, Jest, Vitest, insta and JSON objects."""
 
+import ast
 import re
+from contextlib import suppress
 
 from promptreview.formats.documents import Json, Prompt
 
@@ -18,6 +20,12 @@ _INSTA_HEADER = re.compile(
 _JEST_START = re.compile(r"// (Jest|Vitest|Bun) Snapshot v\d+.*\n")
 _JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
 _JEST_ENTRY = re.compile(rf"^exports\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL)
+_AMBER_LINE = re.compile(r"""(['"])(?:(?!\1)[^\\\n]|\\.)*+\1""")
+# How a value that is no string is printed on one line: 5, None, [], Map {}, Decimal('1'), /a+/.
+_NO_STRING = re.compile(
+    r"-?(\d\S*|Infinity|inf)|true|false|null|undefined|NaN|True|False|None|nan"
+    r"|(\w+ )?(\{\}|\[\])|\[[A-Z].*\]|[\w.]*(\(.*\)|<.*>)|/.*/[a-z]*|b'.*'"
+)
 
 
 def read(text: str) -> Prompt | None:
@@ -51,6 +59,9 @@ def _amber(name: str, body: str) -> tuple[str, str]:
     value = re.sub(r"(?m)^  ", "", body)
     if string := _AMBER_STRING.fullmatch(value):
         value = string[1]
+    elif _AMBER_LINE.fullmatch(value):
+        with suppress(ValueError, SyntaxError):
+            value = _unless_ambiguous(ast.literal_eval(value), quoted=value)
     return name, value
 
 
@@ -58,6 +69,11 @@ def _jest(name: str, body: str) -> tuple[str, str]:
     name, value = (re.sub(r"\\([`\\$])", r"\1", literal) for literal in (name, body))
     if value.startswith("\n") and value.endswith("\n"):
         value = value[1:-1]
-    if "\n" in value and value.startswith('"') and value.endswith('"'):
-        value = value[1:-1]
+    if len(value) > 1 and value[0] == value[-1] == '"':
+        value = _unless_ambiguous(value[1:-1], quoted=value)
     return name, value
+
+
+def _unless_ambiguous(text: str, *, quoted: str) -> str:
+    """Without its quotes, the string "5" could turn into the number 5 unseen."""
+    return quoted if _NO_STRING.fullmatch(text) else text

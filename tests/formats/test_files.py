@@ -111,6 +111,38 @@ def test_snapshot_files_are_read_entry_by_entry(template):
     assert (finding.where, finding.details["offset"]) == ("two", 20)
 
 
+JEST_LINE = "// Jest Snapshot v1, https://jestjs.io\n\nexports[`one`] = `{}`;\n"
+AMBER_LINE = "# serializer version: 1\n# name: one\n  {}\n# ---\n"
+
+
+@pytest.mark.parametrize(
+    ("template", "printed", "offset"),
+    [
+        (JEST_LINE, '"Be {}."', 3),
+        (JEST_LINE, '"Say "hi", {}."', 10),
+        (AMBER_LINE, "'Be {}.'", 3),
+        (AMBER_LINE, '"Don\'t be {}."', 9),
+        (AMBER_LINE, r"'Be\t{}.'", 3),
+    ],
+)
+def test_offsets_in_a_one_line_string_do_not_count_its_quotes(template, printed, offset):
+    old, new = (template.format(printed.format(word)) for word in ("brief", "kind"))
+    (finding,) = compared(old, new).findings
+    assert finding.details["offset"] == offset
+
+
+@pytest.mark.parametrize(
+    ("template", "value"),
+    [
+        *((JEST_LINE, each) for each in ("5", "null", "[]", "Map {}", "[Function]", "/a+/g")),
+        *((AMBER_LINE, each) for each in ("-1.5", "None", "Decimal('1')", "<Size.BIG: 1>")),
+    ],
+)
+def test_a_string_that_turns_into_the_value_that_it_spells_is_an_edit(template, value):
+    old, new = template.format(f'"{value}"'), template.format(value)
+    assert found(old, new) == [("text_changed", "one")]
+
+
 def test_text_between_snapshot_entries_does_not_go_unseen():
     assert found(JEST, JEST + "process.exit(0);\n") == [("text_changed", "text")]
 
