@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from promptreview.compare import volatile
 from promptreview.compare.align import Item, align
-from promptreview.compare.chat.parts import is_prose
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
@@ -101,9 +100,9 @@ def _compare_calls(result: Comparison, index: int, old: Call, new: Call) -> Bloc
 
 
 def _changed(result: Comparison, kind: Kind, where: str, pair: ValuePair, scope: str) -> None:
-    old, new = pair.old, pair.new
-    if isinstance(old, str) and isinstance(new, str) and (is_prose(old) or is_prose(new)):
-        blocks = compare_text(result, where, old, new, scope=f"{scope}, {pair.path}", kind=kind)
+    if pair.is_prose:
+        named = f"{scope}, {pair.path}"
+        blocks = compare_text(result, where, pair.old, pair.new, scope=named, kind=kind)
         result.sections.append(Section(where, blocks))
     else:
         result.report_value(kind, where, pair, scope)

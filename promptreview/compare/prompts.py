@@ -1,24 +1,22 @@
 """Two prompt fixtures or text files, output by output."""
 
-from promptreview.compare.chat.comparing import ChatComparer, blocks_alone
+from promptreview.compare.chat.comparing import compare_chats
 from promptreview.compare.chat.parts import is_chat
 from promptreview.compare.chat.structure import reordered_properties
+from promptreview.compare.chat.unpaired import blocks_alone, report_lanes_alone
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.refactoring import compare_inputs
 from promptreview.compare.result import Block, Comparison, Section
-from promptreview.compare.text.comparing import (
-    compare_text,
-    report_added,
-    report_removed,
-)
-from promptreview.compare.text.lanes import block_of, lane_sizes, lane_texts
+from promptreview.compare.text.comparing import compare_text
+from promptreview.compare.text.lanes import block_of, lane_sizes
 from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
 from promptreview.formats.documents import Json, LanedText, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
 from promptreview.formats.printed import read_value
 from promptreview.providers import KNOWN
 
+# The one scope of all snapshot entries, so that they can share an edit.
 _ENTRY = "text"
 
 
@@ -46,10 +44,7 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         result.hide("header", "the snapshot's header", old.header, new.header)
     if old.shape != new.shape:
         result.hide("shape", "the name of the kind of turn", old.shape, new.shape)
-    if (old.has_checksum, old.hand_edited) != (
-        new.has_checksum,
-        new.hand_edited,
-    ) and not new.hand_edited:
+    if not new.hand_edited and (old.hand_edited or old.has_checksum != new.has_checksum):
         result.hide("checksum", "added, dropped or corrected")
     old_outputs, new_outputs = named_outputs(old), named_outputs(new)
     if old_outputs.keys() != new_outputs.keys():
@@ -67,7 +62,7 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         sides = old_outputs.get(name, ABSENT), new_outputs.get(name, ABSENT)
         # A snapshot's entries are named after tests, and often hold the same sentences.
         is_entry = not new.builder and isinstance(sides[1], str) and sides[1].count(" ") > 1
-        blocks = compare_output(result, name, *sides, scope=_ENTRY if is_entry else name)
+        blocks = _compare_output(result, name, *sides, scope=_ENTRY if is_entry else name)
         result.sections.append(Section(name, blocks))
 
 
@@ -83,14 +78,14 @@ def masked(result: Comparison, where: str, old: Json, new: Json) -> tuple[Json, 
     return old_outputs, new_outputs
 
 
-def compare_output(result: Comparison, name: str, old: Json, new: Json, scope: str) -> list[Block]:
+def _compare_output(result: Comparison, name: str, old: Json, new: Json, scope: str) -> list[Block]:
     if old is ABSENT or new is ABSENT:
         return _unpaired(result, name, new if old is ABSENT else old, added=old is ABSENT)
     old, new = _as_requests(old, new)
     if isinstance(old, str) and isinstance(new, str):
         return compare_text(result, name, old, new, scope=scope, sections=True)
     if (_has_texts(old) or old == []) and (_has_texts(new) or new == []) and (old or new):
-        return ChatComparer(result, name, Kind.VALUE_CHANGED).compare(old, new)
+        return compare_chats(result, name, old, new, Kind.VALUE_CHANGED)
     if isinstance(old, str) != isinstance(new, str):
         result.report_value(Kind.VALUE_CHANGED, name, ValuePair(name, name, old, new))
     for pair in reordered_properties(old, new, key=name):
@@ -138,12 +133,7 @@ def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> lis
         result.report(finding, (name,), name=name, removed=text)
         if blocks and blocks[0].derived:
             blocks = [block_of(None, text, None)]
-    for lane, own in lane_texts(spans).items():
-        where = f"{name}, lane {lane}"
-        if added:
-            report_added(result, where, lane, len(own), (lane,), f"lane {lane}")
-        else:
-            report_removed(result, where, lane, own, (lane,), f"lane {lane}")
+    report_lanes_alone(result, name, spans, added=added)
     return blocks
 
 

@@ -8,7 +8,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from promptreview.compare.chat.parts import is_prose
 from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section
@@ -132,7 +131,7 @@ def _compare(
         place, reported = f"{where}, {pair.path}", len(result.findings)
         if is_note:
             result.hide_value(place, BOOKKEEPING, pair)
-        elif _are_prose(pair):
+        elif pair.is_prose:
             named = f"{scope}, {pair.path}"
             blocks += compare_text(result, place, pair.old, pair.new, scope=named)
         else:
@@ -145,11 +144,6 @@ def _compare(
 
 def _is_named(names: re.Pattern[str], key: str) -> bool:
     return names.fullmatch(re.sub(r"[ _-]", "", key.lower())) is not None
-
-
-def _are_prose(pair: ValuePair) -> bool:
-    are_texts = isinstance(pair.old, str) and isinstance(pair.new, str)
-    return are_texts and (is_prose(pair.old) or is_prose(pair.new))
 
 
 def _differences(

@@ -6,12 +6,13 @@ from typing import NamedTuple, Self
 
 from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
-from promptreview.formats.documents import Json
+from promptreview.formats.documents import Json, LanedText
 from promptreview.formats.jsontext import compact
 from promptreview.wording import NO_VALUE, shorten
 
 _SHORTEST_VECTOR = 32
 _FEW_NUMBERS = 3
+_LONGEST_PLAIN_VALUE = 80
 ABSENT: Json = type("Absent", (), {"__repr__": lambda _: NO_VALUE})()
 
 
@@ -25,6 +26,11 @@ class ValuePair(NamedTuple):
     def summary(self) -> str:
         old, new = show(self.old), show(self.new)
         return f"{old} → {new}" if old != new else f"changed: {old}"
+
+    @property
+    def is_prose(self) -> bool:
+        sides = self.old, self.new
+        return all(isinstance(each, str) for each in sides) and any(map(is_prose, sides))
 
     @property
     def texts(self) -> tuple[str, str]:
@@ -49,6 +55,11 @@ class TakenOut(str):
         mark = cls(f"({form})")
         mark.text = str(mark)
         return mark
+
+
+def is_prose(text: str) -> bool:
+    """Is it read as a text, with a diff, and not as one value?"""
+    return len(text) > _LONGEST_PLAIN_VALUE or "\n" in text or isinstance(text, LanedText)
 
 
 def as_text(value: Json) -> str:

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 from promptreview.compare.chat.attachments import Attachment, attachment_in
 from promptreview.compare.result import PARAMETERS
-from promptreview.compare.values import TakenOut, child_path
+from promptreview.compare.values import TakenOut, child_path, is_prose
 from promptreview.formats.documents import Json, LanedText, Span, spans_of
 from promptreview.formats.jsontext import compact, pretty, unfold
 from promptreview.providers import KNOWN
 
-_LONG = 80
+_LONG_MESSAGE = 200
 
 
 class Part(NamedTuple):
@@ -30,6 +30,17 @@ class Part(NamedTuple):
     # The keys that it is sent under, and the length of each block of its text.
     keys: str = ""
     blocks: tuple[int, ...] = ()
+
+    @property
+    def scope(self) -> str:
+        """What it is called in every fixture, whatever its position."""
+        return f"{self.family} message" if self.type == "message" else self.family
+
+    @property
+    def has_sections(self) -> bool:
+        """Whether its headings and tags make lanes."""
+        is_prompt = self.type in ("system", "field") or self.family in KNOWN.instruction_roles
+        return is_prompt or (self.type != "tool" and len(self.text) >= _LONG_MESSAGE)
 
 
 def is_chat(value: Json) -> bool:
@@ -243,10 +254,6 @@ def _fields(value: Json) -> list[Part]:
 
     rest = walk(value, "", "", "")
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
-
-
-def is_prose(text: str) -> bool:
-    return len(text) > _LONG or "\n" in text or isinstance(text, LanedText)
 
 
 def is_plain(part: Part) -> bool:

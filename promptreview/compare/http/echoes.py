@@ -12,6 +12,7 @@ from promptreview.formats.documents import Interaction, Json
 from promptreview.formats.jsontext import compact, strings, unfold
 from promptreview.providers import KNOWN
 
+ECHO = "repeats an earlier answer"
 # A shorter answer, such as "yes", turns up inside other text by chance.
 _SHORTEST_QUOTE = 12
 _MARK = re.compile(r"\x00[^\x00\x01]*\x01")
@@ -20,7 +21,7 @@ _THINKING_TAG = re.compile(r"</?think(ing)?>")
 
 
 @dataclass
-class Answers:
+class SaidSoFar:
     """What the provider has said so far in one recording, with marks of where it stood."""
 
     _marks: dict[str, str] = field(default_factory=dict)
@@ -39,17 +40,17 @@ class Answers:
 
     def mark_quotes(self, text: str) -> str:
         """`text` with each answer that it quotes replaced by a mark of where that came from."""
-        steps = self.texts
+        known = self.texts
         for whole in (text.strip(), compact(unfold(text))):
-            if whole in steps:
-                return steps[whole]
+            if whole in known:
+                return known[whole]
         quoted = [
-            answered for answered in steps if len(answered) >= _SHORTEST_QUOTE and answered in text
+            answered for answered in known if len(answered) >= _SHORTEST_QUOTE and answered in text
         ]
         for answered in sorted(quoted, key=lambda answered: (-len(answered), answered)):
-            text = text.replace(answered, steps[answered])
+            text = text.replace(answered, known[answered])
         lines = [line.strip() for line in _THINKING_TAG.sub("\n", text).split("\n")]
-        marks = "".join(steps.get(line, line) for line in lines)
+        marks = "".join(known.get(line, line) for line in lines)
         if _MARK.sub("", marks).strip():
             return text
         # Nothing but answers. Into how many blocks the model split them does not matter.
@@ -61,8 +62,8 @@ class Answers:
 
 @dataclass
 class Echoes:
-    old: Answers = field(default_factory=Answers)
-    new: Answers = field(default_factory=Answers)
+    old: SaidSoFar = field(default_factory=SaidSoFar)
+    new: SaidSoFar = field(default_factory=SaidSoFar)
 
     def explain(self, old: str, new: str) -> bool:
         if old.strip() == new.strip() or not self.old.texts:

@@ -3,9 +3,10 @@
 import re
 from urllib.parse import parse_qsl
 
-from promptreview.compare.chat.comparing import ECHO, ChatComparer, blocks_alone
+from promptreview.compare.chat.comparing import compare_chats
 from promptreview.compare.chat.parts import is_plain, parts_of
-from promptreview.compare.http.echoes import Echoes
+from promptreview.compare.chat.unpaired import blocks_alone
+from promptreview.compare.http.echoes import ECHO, Echoes
 from promptreview.compare.http.pairing import endpoint, split_url
 from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
@@ -92,7 +93,7 @@ def _compare_bodies(
         return compare_text(result, place, old.value, new.value, scope="request body", lane="body")
     if all(isinstance(body.value, dict | list) for body in (old, new)):
         old_body, new_body = masked(result, where, old.value, new.value)
-        return ChatComparer(result, where, Kind.REQUEST_CHANGED, echoes).compare(old_body, new_body)
+        return compare_chats(result, where, old_body, new_body, Kind.REQUEST_CHANGED, echoes)
     if old.value == new.value:
         return []
     result.report_value(Kind.REQUEST_CHANGED, place, ValuePair("body", "", old.value, new.value))

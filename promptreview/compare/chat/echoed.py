@@ -1,0 +1,65 @@
+"""Which parts of two chat requests differ only because the model answered differently before."""
+
+from typing import Literal, TypeAlias
+
+from promptreview.compare.chat.parts import Part, own_values
+from promptreview.compare.chat.structure import CallLinks
+from promptreview.compare.http.echoes import Echoes, SaidSoFar
+from promptreview.compare.values import ABSENT, ValuePair
+from promptreview.formats.documents import Json
+from promptreview.providers import KNOWN
+
+Side: TypeAlias = Literal["old", "new"]
+
+
+class EchoedParts:
+    """Without `echoes`, as in a prompt fixture, it explains nothing."""
+
+    def __init__(self, echoes: Echoes | None, links: CallLinks, *, is_other_api: bool) -> None:
+        self._echoes, self._links, self._is_other_api = echoes, links, is_other_api
+        self._said: dict[Side, SaidSoFar] = {
+            "old": echoes.old if echoes else SaidSoFar(),
+            "new": echoes.new if echoes else SaidSoFar(),
+        }
+
+    def is_only_echo(self, part: Part, side: Side) -> bool:
+        """Does it hold nothing but what the model said in that side's recording?"""
+        if not _may_echo(part) or part.family in ("user", "tool"):
+            return False
+        return self._said[side].is_only_quotes(part.text)
+
+    def own_values(self, part: Part, side: Side) -> list[Json]:
+        """Those of its values that came from no answer."""
+        said = self._said[side]
+        return [each for each in own_values(part.details) if str(each).strip() not in said.texts]
+
+    def explain_text(self, old: Part, new: Part) -> bool:
+        if self._is_other_api and self.is_only_echo(old, "old") and self.is_only_echo(new, "new"):
+            return True  # Each API splits an answer into messages in its own way.
+        return bool(self._echoes and _may_echo(new) and self._echoes.explain(old.text, new.text))
+
+    def explain_value(self, part: Part, pair: ValuePair) -> bool:
+        if self._echoes is None:
+            return False
+        on_both_sides = pair.old is not ABSENT and pair.new is not ABSENT
+        if part.type == "message" and on_both_sides and pair.key in KNOWN.call_id_keys:
+            return self._links.is_same_call(pair.old, pair.new)
+        # The model answered in other blocks this time, and the client sent them back.
+        if pair.path.endswith("]") and not on_both_sides and self.is_only_echo(part, "new"):
+            return True
+        return self._echoes.explain_value(pair)
+
+    def explain_unpaired(self, part: Part, others: list[Part], *, added: bool) -> bool:
+        """Is the part there only because the model said more or less? Dropped history is not."""
+        own: Side = "new" if added else "old"
+        other: Side = "old" if added else "new"
+        said_on_both_sides = bool(part.text) and self.is_only_echo(part, other)
+        return (
+            self.is_only_echo(part, own)
+            and (self._is_other_api or not said_on_both_sides)
+            and any(self.is_only_echo(each, other) for each in others)
+        )
+
+
+def _may_echo(part: Part) -> bool:
+    return part.type in ("message", "field") and part.family not in KNOWN.instruction_roles
