@@ -9,6 +9,16 @@ class Problem(BaseModel):
     detail: str
 
 
+class FieldError(BaseModel):
+    field: str = Field(description="Such as fixtures[3].path.")
+    message: str
+
+
+class Invalid(Problem):
+    errors: list[FieldError] = Field(description="The first 20.")
+    server_version: str
+
+
 class Missing(Problem):
     missing: list[str] = Field(description="Each under the name that the upload gave it.")
     takes_frames: bool = Field(description="The server has the route `frames`.")
@@ -28,8 +38,11 @@ class ChangeOut(BaseModel):
 
 class GroupOut(BaseModel):
     severity: Literal["urgent", "review", "info"]
-    count: int
-    edits: list[str]
+    heading: str
+    count: int = Field(description="The fixtures that have these edits.")
+    edits: list[str] = Field(description="The first 10.")
+    edit_count: int
+    repeats: bool = Field(description="Some edit occurs more than once.")
     sources: list[dict[str, Any] | None] = Field(
         description="For each edit: `lines`, `more`, `unexplained` and `text`, or null if unknown."
     )
@@ -76,7 +89,8 @@ class RunOut(RunSummary):
     not_checked: int = Field(description="A scheduled run's cassettes, failed recordings included.")
     change_count: int
     changes: list[ChangeOut] = Field(description="The first 50: rejected, undecided, approved.")
-    groups: list[GroupOut]
+    overview: list[list[str]] = Field(description="What the run does, as [severity, line].")
+    groups: list[GroupOut] = Field(description="The first 50 that are undecided.")
     verdicts: list[VerdictOut] = Field(description="The first 30 that did not match.")
     statuses: list[StatusOut] = Field([], description="One for each forge that gets a status.")
     failing_integrations: list[FailingIntegration] = []

@@ -27,7 +27,7 @@ api = NinjaAPI(
     title="promptreview",
     version="1",
     description=(
-        "Uploads and results. Request bodies may be compressed with gzip. No token can decide."
+        "Uploads and results. Request bodies may be packed with gzip or zstd. No token can decide."
     ),
     urls_namespace="api",
     auth=TokenAuth(uploads=False),
@@ -37,7 +37,7 @@ api = NinjaAPI(
 )
 add_error_handlers(api)
 uploader = TokenAuth(uploads=True)
-PROBLEMS = {frozenset({400, 401, 403, 404, 413, 422, 429, 503}): answers.Problem}
+PROBLEMS = {frozenset({400, 401, 403, 404, 413, 429, 503}): answers.Problem, 422: answers.Invalid}
 
 
 def site_url(request: HttpRequest) -> str:

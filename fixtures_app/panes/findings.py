@@ -1,4 +1,4 @@
-"""A change's findings, each once, and how few of them may stand above the diff."""
+"""A change's findings, each listed once, and their overview if there are more than a few."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def findings_context(comparison: Comparison, texts: list[str]) -> dict[str, Any]
     return {
         "findings": listed[:_MOST],
         "more_findings": len(listed[_MOST:]),
-        # With it, the findings stand under the diff.
+        # If there is an overview, it stands above the diff and the findings under it.
         "overview": overview(edit for group in groups for edit in group.edits),
     }
 

@@ -29,7 +29,7 @@ class Placed(NamedTuple):
     # Which of the fixture's texts its offsets count in.
     text: int
     block: Block
-    # An outline of paths and types is not: its offsets would point at nothing.
+    # False for an outline of paths and types, whose offsets would point at nothing.
     is_text: bool
 
     @property
@@ -180,8 +180,8 @@ class Panes:
     def picture(self) -> Picture | None:
         """Of the first prompt that changed."""
         for number, placed in groupby(self.visible, key=lambda each: each.section):
-            blocks = {each.number: each.block for each in placed}
-            prompt = [block for block in blocks.values() if block.part != PARAMETERS]
+            blocks = {each.number: each.block for each in placed if each.block.part != PARAMETERS}
+            prompt = blocks.values()
             is_paired = any(block.old for block in prompt) and any(block.new for block in prompt)
             is_edited = any(block.hunks or block.moved for block in prompt)
             if self.sections[number].kind == "prompt" and is_paired and is_edited:

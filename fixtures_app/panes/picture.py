@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from promptreview.compare.result import PARAMETERS, Block
+from promptreview.compare.result import Block
 from promptreview.compare.text.diff import common_prefix
 
 _COLOURS = 6
@@ -39,7 +39,6 @@ class Picture:
 
 
 def picture_of(title: str, blocks: dict[int, Block]) -> Picture:
-    blocks = {n: block for n, block in blocks.items() if block.part != PARAMETERS} or blocks
     lanes = dict.fromkeys(block.lane for block in blocks.values() if block.lane)
     colours = {lane: f"c{index % _COLOURS}" for index, lane in enumerate(lanes)}
     in_old_order = list(blocks.items())

@@ -21,14 +21,14 @@ class Example:
 
     @property
     def answers(self) -> list[ShownAnswers]:
-        return self._telling[:_ANSWERS]
+        return self._worth_showing[:_ANSWERS]
 
     @property
     def more(self) -> int:
-        return len(self._telling[_ANSWERS:])
+        return len(self._worth_showing[_ANSWERS:])
 
     @cached_property
-    def _telling(self) -> list[ShownAnswers]:
+    def _worth_showing(self) -> list[ShownAnswers]:
         sections = compared(self.project, Sides.of(self.change)).comparison.sections
         every = list(answers_of(sections).values())
         return [each for each in every if each.differ or each.needs_a_look] or every

@@ -25,9 +25,7 @@ def get_entry(run: Run, change_id: int) -> Entry:
     entries = Entry.objects.select_related("change", "change_set").defer(
         "change__edits", "change__lanes"
     )
-    found = next(
-        (each for each in entries.filter(change=change_id, change_set__in=run.set_ids)), None
-    )
+    found = entries.filter(change=change_id, change_set__in=run.set_ids).first()
     if found is None:
         raise Http404
     return found

@@ -20,18 +20,10 @@ from promptreview.paths import SETTINGS_PATH
 from promptreview.reporting.tokens import token_lines
 from promptreview.wording import shorten
 
+# Parameters that point at one place, which links to other places must not keep.
 _POSITION = (
-    "open",
-    "to",
-    "start",
-    "at",
-    "text",
-    "block",
-    "fold",
-    "old_at",
-    "new_at",
-    "size",
-    "hidden",
+    *("open", "to", "start", "at", "text", "block"),
+    *("fold", "old_at", "new_at", "size", "hidden"),
 )
 _ENTRY_NOUNS = {"cassette": "requests and responses", "requests": "requests"}
 _MOST_HIDDEN = 500

@@ -19,7 +19,7 @@ COMMANDS = {
     "audit": "show exits that no fixture takes, blind spots, and cassette hygiene",
     "rerecord": "run a suite against the live API, and report how its cassettes drifted",
     "serve": "migrate the database and serve the dashboard",
-    "worker": "send statuses and notices, beside a WSGI server other than `serve`",
+    "worker": "do the background work of `serve`, beside another WSGI server",
     "demo": "serve the dashboard with an example project, or with a repository's last commits",
     "manage": "run a Django management command",
 }

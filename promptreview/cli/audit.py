@@ -17,6 +17,7 @@ from promptreview.formats.documents import Captured, Cassette, Document, Prompt,
 from promptreview.recording import blind_spots
 from promptreview.recording.capture.orphans import orphans
 from promptreview.recording.matchers import BodyMatching
+from promptreview.recording.registry import function_in
 from promptreview.recording.replay import is_recording
 from promptreview.results import Results, ResultStore
 from promptreview.wording import count
@@ -164,9 +165,7 @@ def _advice(
     prompts = {
         path: each for path, each in documents.items() if isinstance(each, Prompt) and each.builder
     }
-    names = {
-        builder["name"].replace(":", ".").rpartition(".")[2] for builder in coverage["builders"]
-    }
+    names = {function_in(builder["name"]) for builder in coverage["builders"]}
     yield from blind_spots.in_code(workspace.root, names)
     yield from blind_spots.identical_shapes(prompts)
     yield from blind_spots.unaccounted_text(

@@ -27,6 +27,7 @@ from promptreview.formats.documents import (
     Snapshot,
     Unreadable,
 )
+from promptreview.formats.prompt import HAND_EDITED
 from promptreview.hashing import sha256
 
 _NO_FINDINGS = Edit.of(
@@ -179,8 +180,7 @@ def _report_defects(
             finding = Finding.of(Kind.UNREADABLE, where, message, line=document.line)
             result.report(finding, (sha256(data or b""),))
     if isinstance(result.new, Prompt) and result.new.hand_edited:
-        message = "its checksum does not match, so it was edited by hand or merged by git"
-        result.report(Finding.of(Kind.HAND_EDITED, path, message), (sha256(new_bytes),))
+        result.report(Finding.of(Kind.HAND_EDITED, path, HAND_EDITED), (sha256(new_bytes),))
 
 
 def _alone(result: Comparison, path: str, old_bytes: bytes | None, new_bytes: bytes | None) -> None:

@@ -75,13 +75,7 @@ def group_edits(edits: Mapping[Member, Iterable[Edit]]) -> list[Group[Member]]:
     members = list(edits)
     by_card: dict[Hashable, tuple[list[SharedEdit], set[int]]] = defaultdict(lambda: ([], set()))
     for shared, owners in _shared(edits.values()):
-        card = (
-            "refactoring"
-            if shared.is_refactoring
-            else "info"
-            if shared.severity == "info"
-            else owners
-        )
+        card = _card_of(shared, owners)
         by_card[card][0].append(shared)
         by_card[card][1].update(owners)
     groups = [
@@ -89,6 +83,12 @@ def group_edits(edits: Mapping[Member, Iterable[Edit]]) -> list[Group[Member]]:
         for shared, owners in by_card.values()
     ]
     return sorted(groups, key=urgent_first)
+
+
+def _card_of(edit: SharedEdit, owners: tuple[int, ...]) -> Hashable:
+    if edit.is_refactoring:
+        return "refactoring"
+    return "info" if edit.severity == "info" else owners
 
 
 def urgent_first(group: Group[Member]) -> tuple[int, bool, int]:
@@ -115,7 +115,7 @@ def _shared(edits: Iterable[Iterable[Edit]]) -> Iterator[tuple[SharedEdit, tuple
 
 
 def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:
-    """Losing "not" in two different sentences is two edits. A name in a sentence is no other."""
+    """Losing "not" in two different sentences is two edits. Another name in one sentence is not."""
     if len(variants) == 1 or variants[0].edit.kind == Kind.FIXTURE_RENAMED:
         return [variants]
     sentences: list[list[_Variant]] = []

@@ -11,6 +11,11 @@ from promptreview.credentials.shortening import worth_reading
 from promptreview.providers import KNOWN
 from promptreview.providers.provider import KeyFormat
 
+# A shorter value is taken for a placeholder.
+SHORTEST = 12
+# In a link's query these hold a credential, though their names alone do not say so.
+LINK_PARAMETERS = {"key", "token", "x-amz-signature", "x-goog-signature"}
+
 
 def _key_pattern(key: KeyFormat) -> re.Pattern[str]:
     start = re.escape(key.prefix)
@@ -66,7 +71,7 @@ def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
 
 
 def is_placeholder(value: str) -> bool:
-    if len(value) < 12 or len(set(value)) < 8:
+    if len(value) < SHORTEST or len(set(value)) < 8:
         return True
     words = re.sub(
         r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})",

@@ -14,9 +14,8 @@ from promptreview.formats.documents import Body, Cassette, Document, Json, Promp
 _LOOSE_NAMES = {"token", "secret"}
 _NAME_KEYS = ("name", "key", "Name", "Key", "header")
 _VALUE_KEYS = ("value", "values", "Value", "Values")
-_SHORTEST = 12
 _LONGEST_WORD = 4000
-_CREDENTIAL_PARAMETERS = {"key", "token", "sig", "x-amz-signature", "x-goog-signature"}
+_CREDENTIAL_PARAMETERS = {*looks.LINK_PARAMETERS, "sig"}
 # Load balancers and bot filters set these. They sign nobody in.
 _HARMLESS_COOKIE = re.compile(
     r"(?i)__cf\w*|_cfuvid|AWSALB\w*|ARRAffinity\w*|acw_tc|guest_id\w*|personalization_id"
@@ -91,7 +90,7 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
 
     def walk(key: str, item: Json) -> None:
         if isinstance(item, str):
-            if len(item) >= _SHORTEST:
+            if len(item) >= looks.SHORTEST:
                 strings.append(item)
                 if _is_named(key, item):
                     named.append((key, item))
@@ -137,7 +136,7 @@ def _in_flat_list(items: list[Json]) -> Iterator[tuple[str, str]]:
     for name, value in pairwise(items) if len(items) % 2 == 0 else ():
         if (
             isinstance(value, str)
-            and len(value) >= _SHORTEST
+            and len(value) >= looks.SHORTEST
             and looks.is_credential_name(str(name))
         ):
             yield from _tokens(name, value)

@@ -41,7 +41,6 @@ _BEFORE_NAME = re.compile(
 _LONGEST_PAIR = 1000
 _PARAMETER = re.compile(r"(?i)(?:[?&]|amp;|\\u0026)([\w-]++)\Z")
 _PARAMETER_VALUE = re.compile(rf"=({looks.RANDOM})")
-_LINK_PARAMETERS = {"key", "token", "x-amz-signature", "x-goog-signature"}
 _LINK_BEFORE = re.compile(r"""(?<![^\s"'<>])[^\s"'<>]*+\Z""")
 _LINK_AFTER = re.compile(r"""[^\s"'<>]{0,1000}""")
 _LOGIN = re.compile(r"""://[^\s/:@"'<>\\]{0,200}:([^\s/@"'<>\\?#]{1,200})@\w""")
@@ -112,7 +111,7 @@ def _is_link_secret(text: str, end: int, before: str) -> bool:
     parameter = _PARAMETER.search(before)
     name = parameter[1].lower() if parameter else ""
     if name != "sig":
-        return name in _LINK_PARAMETERS or looks.is_credential_name(name)
+        return name in looks.LINK_PARAMETERS or looks.is_credential_name(name)
     # Many sites have a `sig`. Azure's opens a file, and comes with a version and an end. With
     # `skoid` it lasts a week at most, and OpenAI answers every request for an image with one.
     pieces = _LINK_BEFORE.search(text[max(0, end - 1000) : end]), _LINK_AFTER.match(text, end)

@@ -12,18 +12,8 @@ _LIST_KEYS = ("calls", "tool_calls", "trace", "tools")
 _ARGUMENT_KEYS = ("arguments", "args", "input")
 _RESULT_KEYS = ("result", "output", "result_hash")
 _CALL_KEYS = {
-    *(
-        "name",
-        "function",
-        "error",
-        "id",
-        "type",
-        "kind",
-        "step",
-        "index",
-        "latency_ms",
-        "timestamp",
-    ),
+    *("name", "function", "error", "id", "type", "kind"),
+    *("step", "index", "latency_ms", "timestamp"),
     *_ARGUMENT_KEYS,
     *_RESULT_KEYS,
 }

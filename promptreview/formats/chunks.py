@@ -21,7 +21,6 @@ _WRAPPER_KEY = re.compile(
     r"(?i)event|id|retry|index|seq\w*|encoding|t|ts|at|\w*(time|delay|offset|elapsed)\w*|\w*ms"
 )
 _FIELD_LINE = re.compile(r"(data|event|id|retry):[^\r\n]*|: [^\r\n]*|")
-_DONE = "[DONE]"
 
 
 def list_key(holder: dict[str, Json]) -> str | None:
@@ -63,7 +62,7 @@ def join(
     if all(isinstance(piece, bytes) for piece in pieces):
         stored: Json = b"".join(pieces)
     elif any(names) or (
-        _DONE in pieces and _are_events([each for each in pieces if each != _DONE])
+        streams.DONE in pieces and _are_events([each for each in pieces if each != streams.DONE])
     ):
         stored = "".join(map(_as_event, names, pieces))
     elif all(isinstance(piece, str) for piece in pieces) and not _are_events(pieces):

@@ -9,6 +9,6 @@ _START = re.compile(rb"^<+(?: .*)?\r?\n", re.MULTILINE)
 
 
 def first_conflict(data: bytes) -> int | None:
-    """Its line."""
+    """The number of the first marker's line."""
     found = _START.search(data)
     return data.count(b"\n", 0, found.start()) + 1 if found else None

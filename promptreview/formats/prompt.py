@@ -1,4 +1,4 @@
-"""Prompt fixtures: the project's own format, and what a ten-line recorder writes."""
+"""Prompt fixtures: the project's own format, and the plain `{"input", "output"}` form."""
 
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json, LanedText, Prompt, Span
@@ -7,6 +7,7 @@ from promptreview.hashing import fingerprint
 
 VERSION = 1
 TEXT_KEY = "$text"
+HAND_EDITED = "its checksum does not match, so it was edited by hand or merged by git"
 _KEYS = {"promptreview", "builder", "label", "shape", "input", "state", "outputs", "checksum"}
 
 
@@ -18,11 +19,11 @@ def read(value: Json) -> Prompt | None:
     arguments = value.get("input")
     if "output" in value and isinstance(arguments, dict) and arguments.keys() & {"args", "kwargs"}:
         rest = {key: item for key, item in value.items() if key not in ("input", "output")}
-        return Prompt(name_outputs(value["output"]), input=arguments, state=rest or None)
+        return Prompt(_name_outputs(value["output"]), input=arguments, state=rest or None)
     return None
 
 
-def name_outputs(result: Json) -> dict[str, Json]:
+def _name_outputs(result: Json) -> dict[str, Json]:
     return result if isinstance(result, dict) and result else {"output": result}
 
 

@@ -11,9 +11,10 @@ from promptreview.formats import jsontext
 from promptreview.formats.documents import Body, Json
 from promptreview.providers import KNOWN
 
+DONE = "[DONE]"
 _SSE_START = re.compile(r"\s*(?::[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
 _SSE_UPKEEP = re.compile(r"\s*(:|id:|retry:|event:(?!.*error))")
-_DONE = re.compile(r"data: ?\[DONE\]\s*?$", re.MULTILINE)
+_DONE_LINE = re.compile(r"data: ?\[DONE\]\s*?$", re.MULTILINE)
 _AWS_PRELUDE = struct.Struct(">III")
 _AWS_CHECKSUM_SIZE = 4
 _AWS_EVENT_NAME = re.compile(rb":(?:event|exception)-type\x07(..)", re.DOTALL)
@@ -39,7 +40,7 @@ def read_sse(text: str) -> Body:
         for payload in _payloads(lines):
             events.append(payload)
             names.append(name)
-    says_done = bool(_DONE.search(text))
+    says_done = bool(_DONE_LINE.search(text))
     return Body("stream", events, tuple(names), says_done=says_done, unread=_sorted_out(others))
 
 
@@ -53,7 +54,7 @@ def _sorted_out(lines: list[str]) -> dict[str, Json]:
 
 
 def _payloads(lines: list[str]) -> list[Json]:
-    data = "\n".join(line for line in lines if line.strip() != "[DONE]")
+    data = "\n".join(line for line in lines if line.strip() != DONE)
     if not data.strip():
         return []
     if not data.lstrip().startswith(("{", "[")):

@@ -26,12 +26,8 @@ _LONGEST_NUMBER = 64
 _CHARACTERS_PER_VALUE = 64
 
 
-def loads(text: str) -> Json:
-    """The stream's one document, or a list if it has several."""
-    return loads_with_comments(text)[0]
-
-
 def loads_with_comments(text: str) -> tuple[Json, list[str]]:
+    """The stream's one document, or a list if it has several; and its comments."""
     try:
         try:
             return _Builder(_FastParser(text), text).stream()

@@ -14,7 +14,7 @@ from promptreview.files import walk
 from promptreview.formats.documents import Cassette, Prompt, spans_of
 from promptreview.formats.jsontext import compact, strings
 from promptreview.providers import KNOWN
-from promptreview.recording.source_files import parsed
+from promptreview.recording.source_files import is_recorded, parsed
 from promptreview.wording import count, shorten
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -75,13 +75,9 @@ def _parsed(root: Path) -> Iterator[tuple[str, tuple[ast.Module, list[str]]]]:
 def _last_name(node: ast.AST) -> str:
     if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant):
         return str(node.slice.value)
-    return (
-        node.attr
-        if isinstance(node, ast.Attribute)
-        else node.id
-        if isinstance(node, ast.Name)
-        else ""
-    )
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def _own_callee(call: ast.Call) -> str:
@@ -93,16 +89,9 @@ def _own_callee(call: ast.Call) -> str:
     return "" if is_foreign else _last_name(call.func)
 
 
-def _is_recorded(function: _Function) -> bool:
-    return any(
-        _last_name(each.func if isinstance(each, ast.Call) else each) == "record"
-        for each in function.decorator_list
-    )
-
-
 def _writes(node: ast.AST, helpers: set[str]) -> Iterator[tuple[int, str]]:
     for child in ast.iter_child_nodes(node):
-        if isinstance(child, _Function) and (_is_recorded(child) or child.name in helpers):
+        if isinstance(child, _Function) and (is_recorded(child) or child.name in helpers):
             continue
         if what := _what_it_writes(child):
             yield getattr(child, "lineno", 1), what

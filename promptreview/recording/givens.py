@@ -26,7 +26,7 @@ _PLAIN_DATA = (
 
 
 @dataclass
-class Place:
+class GivenCall:
     """One call of `given`."""
 
     name: str
@@ -43,70 +43,69 @@ class GivenLog:
     def __init__(self, scrubber: Scrubber) -> None:
         self.secrets: list[str] = []
         self._scrubber = scrubber
-        self._places: list[Place] = []
+        self._calls: list[GivenCall] = []
         self._askers: set[object] = set()
         self._problems: list[Exception] = []
 
-    def begin(self, name: str) -> Place:
+    def begin(self, name: str) -> GivenCall:
         task = None
         with suppress(RuntimeError):
             task = asyncio.current_task()
-        place = Place(
+        call = GivenCall(
             name, task or threading.current_thread(), bool(task) and task not in self._askers
         )
-        self._askers.add(place.asker)
-        self._places.append(place)
-        return place
+        self._askers.add(call.asker)
+        self._calls.append(call)
+        return call
 
-    def returned(self, place: Place, result: object) -> None:
-        self._finish(place, lambda encoder: encoder.encode(result, given_key(place.name)))
+    def returned(self, call: GivenCall, result: object) -> None:
+        self._finish(call, lambda encoder: encoder.encode(result, given_key(call.name)))
 
-    def raised(self, place: Place, error: Exception) -> None:
-        self._finish(place, lambda encoder: encoder.error(error, given_key(place.name)))
+    def raised(self, call: GivenCall, error: Exception) -> None:
+        self._finish(call, lambda encoder: encoder.error(error, given_key(call.name)))
 
     def refuse(self, reason: str) -> None:
         self._problems.append(UnrecordableError(reason))
 
     def results(self) -> list[Json]:
-        return [place.result for place in self._places]
+        return [call.result for call in self._calls]
 
     def as_state(self) -> dict[str, Json]:
         """Each name's results, in the order of the calls."""
         if self._problems:
             raise self._problems[0]
-        by_name: dict[str, list[Place]] = defaultdict(list)
-        for place in self._places:
-            by_name[place.name].append(place)
-        for name, places in by_name.items():
-            _check(name, places)
+        by_name: dict[str, list[GivenCall]] = defaultdict(list)
+        for call in self._calls:
+            by_name[call.name].append(call)
+        for name, calls in by_name.items():
+            _check_order(name, calls)
         return {
-            self._clean(given_key(name)): [place.result for place in by_name[name]]
+            self._clean(given_key(name)): [call.result for call in by_name[name]]
             for name in sorted(by_name)
         }
 
-    def _finish(self, place: Place, encode: Callable[[Encoder], Json]) -> None:
+    def _finish(self, call: GivenCall, encode: Callable[[Encoder], Json]) -> None:
         """Encoded now, before the builder can change the result."""
         encoder = Encoder(self._clean, remedy=_PLAIN_DATA)
         try:
-            place.result = encode(encoder)
-            if found := list(credentials.in_value("", {place.name: place.result})):
+            call.result = encode(encoder)
+            if found := list(credentials.in_value("", {call.name: call.result})):
                 self.secrets += [secret.value for secret in found]
-                place.result = encode(encoder)
+                call.result = encode(encoder)
         except Exception as error:
             self._problems.append(error)
-        place.finished = True
+        call.finished = True
 
     def _clean(self, text: str) -> str:
         return self._scrubber.clean(text, tuple(self.secrets))
 
 
-def _check(name: str, places: list[Place]) -> None:
-    if not all(place.finished for place in places):
+def _check_order(name: str, calls: list[GivenCall]) -> None:
+    """Replay hands the results back in order, so that order must not depend on timing."""
+    if not all(call.finished for call in calls):
         raise UnrecordableError(f"given({name!r}) was cancelled, or ran past the end of the call")
-    has_order = len({each.asker for each in places}) == 1 or all(
-        each.opens_a_task for each in places
-    )
-    if not has_order and any(each.result != places[0].result for each in places):
+    has_order = len({each.asker for each in calls}) == 1 or all(each.opens_a_task for each in calls)
+    if not has_order and any(each.result != calls[0].result for each in calls):
         raise UnrecordableError(
             f"given({name!r}) gave different results to several threads or tasks, so replay could "
             f'not tell whose is whose. Give each its own name, as in f"{name} {{key}}"'

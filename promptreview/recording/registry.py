@@ -18,6 +18,11 @@ class Builder:
     def name(self) -> str:
         return name_of(self.function)
 
+    @property
+    def outside_state(self) -> list[str]:
+        """`state` without the attributes of `self`, which are recorded as an argument."""
+        return [name for name in self.state if not name.startswith("self.")]
+
 
 # Replay calls nothing that is not in here.
 builders: dict[str, Builder] = {}
@@ -34,6 +39,11 @@ def name_of(thing: Any) -> str:
             else _module_at(Path(getattr(main, "__file__", module)))
         )
     return f"{module}:{thing.__qualname__}"
+
+
+def function_in(builder: str) -> str:
+    """The last step of a builder's name, without its module or class."""
+    return builder.replace(":", ".").rpartition(".")[2]
 
 
 def _module_at(file: Path) -> str:

@@ -21,7 +21,7 @@ from promptreview.files import read_fixture, write_atomically
 from promptreview.formats import jsontext
 from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import Prompt, Unreadable, map_spans
-from promptreview.formats.prompt import split_texts
+from promptreview.formats.prompt import HAND_EDITED, split_texts
 from promptreview.hashing import sha256
 from promptreview.recording import conflicts, exits
 from promptreview.recording.calling import call
@@ -29,11 +29,11 @@ from promptreview.recording.carrying.advice import Advice, advised, where_to
 from promptreview.recording.carrying.guessing import Trial
 from promptreview.recording.carrying.places import Places
 from promptreview.recording.carrying.rewriting import Answers
-from promptreview.recording.carrying.successors import Fixture, Successors, function_in
+from promptreview.recording.carrying.successors import Fixture, Successors
 from promptreview.recording.marks import PreconditionMissing
 from promptreview.recording.outcomes import Outcome
 from promptreview.recording.placing import keep_machine_text
-from promptreview.recording.registry import Builder, builders
+from promptreview.recording.registry import Builder, builders, function_in
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.setup import run_setup
 from promptreview.recording.turns import RECORDER, load_fixture, with_checksum
@@ -173,10 +173,8 @@ class Replayer:
 
     def verdict(self, outcome: Outcome) -> Verdict:
         """What `upload` will say about it."""
-        proposes = outcome.verdict == "differed" and outcome.fresh
-        candidate = (
-            self._store.save_candidate(outcome.fresh) if proposes and outcome.fresh else None
-        )
+        proposed = outcome.fresh if outcome.verdict == "differed" else None
+        candidate = self._store.save_candidate(proposed) if proposed else None
         return Verdict(outcome.verdict, outcome.tested, outcome.reason, candidate, outcome.exit)
 
     def _check(self, outcome: Outcome, builder: Builder, recorded: Prompt, data: bytes) -> None:
@@ -199,10 +197,7 @@ class Replayer:
             # Its text may name, by chance, what is the root or the home on this machine.
             outcome.findings = self._findings(rescrubbed, now)
         if recorded.hand_edited or not recorded.has_checksum:
-            outcome.reason = (
-                "hand_edited: its checksum does not match, so it was edited by hand or merged by "
-                "git"
-            )
+            outcome.reason = f"hand_edited: {HAND_EDITED}"
         else:
             outcome.verdict = "differed" if outcome.findings else "matched"
         if outcome.verdict != "matched":

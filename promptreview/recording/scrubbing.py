@@ -6,11 +6,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from promptreview import credentials
+from promptreview.credentials.looks import SHORTEST
 
 ROOT, HOME, SECRET = "<PROJECT_ROOT>", "<HOME>", "<SECRET>"
 # Not inside a longer path or a URL. An escaped line break before it is fine.
 _BEFORE = r"(?:(?<![\w.~-])|(?<=\\[nt]))"
 _AFTER = r"(?![\w-]|\.\w)"
+_SEPARATOR = r"(?:/|\\{1,2})"
 _WINDOWS_REST = r"(?P<rest>(?:\\{1,2}[\w.@-]+)*)"
 
 
@@ -37,7 +39,7 @@ class Scrubber:
         for mark, hint, pattern in self._rules:
             if not hint or hint in text:
                 text = pattern.sub(partial(_placeholder, mark), text)
-        if len(text) >= 12:
+        if len(text) >= SHORTEST:
             keys = (found[0] for _, found in credentials.known_keys(text))
             # The longer first, since one may be a part of another.
             for secret in sorted((*secrets, *keys), key=len, reverse=True):
@@ -67,11 +69,10 @@ def _rule(place: str) -> tuple[str, re.Pattern[str]]:
     patterns = [f"(?:{re.escape(name)}|{re.escape(quote(name, safe=':'))})" for name in names]
     if re.match(r"[A-Za-z]:", place):
         return "", re.compile(
-            _BEFORE + r"(?:/|\\{1,2})".join(patterns) + _AFTER + _WINDOWS_REST, re.IGNORECASE
+            _BEFORE + _SEPARATOR.join(patterns) + _AFTER + _WINDOWS_REST, re.IGNORECASE
         )
     hint = max((name for name in names if name == quote(name)), key=len, default="")
-    separator = r"(?:/|\\{1,2})"
-    return hint, re.compile(_BEFORE + separator + separator.join(patterns) + _AFTER)
+    return hint, re.compile(_BEFORE + _SEPARATOR + _SEPARATOR.join(patterns) + _AFTER)
 
 
 def _placeholder(mark: str, found: re.Match[str]) -> str:

@@ -23,3 +23,9 @@ def parsed(
         except (SyntaxError, ValueError):
             continue
         yield path, tree, source
+
+
+def is_recorded(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
+    """Does it have `@record`, under whatever name promptreview was imported?"""
+    decorators = (ast.unparse(each).partition("(")[0] for each in function.decorator_list)
+    return any(each.rpartition(".")[2] == "record" for each in decorators)

@@ -24,14 +24,9 @@ def _locate(builder: Builder, name: str) -> tuple[Any, str]:
     return owner, attribute
 
 
-def _declared(builder: Builder) -> list[str]:
-    # `self` is an argument, so its attributes are recorded anyway.
-    return [name for name in builder.state if not name.startswith("self.")]
-
-
 def read_state(builder: Builder) -> dict[str, Any]:
     state = {}
-    for name in _declared(builder):
+    for name in builder.outside_state:
         value = getattr(*_locate(builder, name))
         try:
             state[name] = value.get() if isinstance(value, ContextVar) else value
@@ -44,7 +39,7 @@ def read_state(builder: Builder) -> dict[str, Any]:
 def with_state(builder: Builder, state: dict[str, Any]) -> Iterator[None]:
     """Only what the builder itself declares is set, whatever the fixture holds."""
     with ExitStack() as undo:
-        for name in _declared(builder):
+        for name in builder.outside_state:
             owner, attribute = _locate(builder, name)
             if name in state:
                 undo.callback(_set(owner, attribute, state[name]))

@@ -1,24 +1,20 @@
-"""One call of a builder as a fixture: its input at entry, its outputs, and the file."""
+"""One call of a builder as a fixture: its input at entry, its outputs, and its bytes."""
 
 import inspect
 import json
-import logging
 import os
 import re
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from promptreview import credentials, formats
-from promptreview.compare.fixtures import compare
 from promptreview.config import Workspace
-from promptreview.errors import FormatError, PromptReviewError
-from promptreview.files import check_size, write_atomically
+from promptreview.errors import FormatError
+from promptreview.files import check_size
 from promptreview.formats import jsontext, prompt
-from promptreview.formats.documents import Json, Prompt, Span, map_spans
+from promptreview.formats.documents import Json, Span, map_spans
 from promptreview.formats.jsontext import compact
 from promptreview.hashing import sha256
 from promptreview.recording.codec.encoding import Encoder
@@ -28,15 +24,11 @@ from promptreview.recording.givens import GivenLog
 from promptreview.recording.marks import Capture, current_shape
 from promptreview.recording.placing import place_lanes
 from promptreview.recording.registry import Builder, name_of
+from promptreview.recording.saving import save_recording
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.state import read_state
-from promptreview.recording.twins import Twins
 
 RECORDER = "python"
-logger = logging.getLogger("promptreview")
-_writing = threading.Lock()
-# The files that this process has seen a turn for.
-_seen: set[Path] = set()
 
 
 @lru_cache(maxsize=8)
@@ -163,22 +155,16 @@ class Turn:
         outputs = outputs_of(result, self._items, capture, self._clean, self._made_up)
         data = with_checksum(entry | {"label": str(capture.label), "outputs": outputs})
         check_size("the recording", len(data))
-        settings = self._workspace.settings
-        folder, name = folder_for(self._workspace, self._builder.name), entry_hash(entry)
-        with _exclusively(folder):
-            existing = [each for each in os.scandir(folder) if each.name.endswith(".json")]
-            known = next(
-                (each.name for each in existing if each.name.endswith(f"{name}.json")), None
-            )
-            if not known and _update_twin(existing, data, self._at_default):
-                return
-            if not known and len(existing) >= settings.max_recordings:
-                raise PromptReviewError(
-                    f"it has {settings.max_recordings} recordings already; "
-                    "raise max_recordings for more"
-                )
-            words = _slug(" ".join(filter(None, (entry["shape"], str(capture.label))))).lower()[:60]
-            _write(folder / (known or f"{words or 'turn'}-{name}.json"), data, self._builder)
+        words = _slug(" ".join(filter(None, (entry["shape"], str(capture.label))))).lower()[:60]
+        save_recording(
+            data,
+            builder=self._builder.name,
+            folder=folder_for(self._workspace, self._builder.name),
+            words=words or "turn",
+            entry_hash=entry_hash(entry),
+            at_default=self._at_default,
+            most=self._workspace.settings.max_recordings,
+        )
 
     def _clean(self, text: str) -> str:
         return self._scrubber.clean(text, (*self._secrets, *self.givens.secrets))
@@ -233,58 +219,3 @@ def _passed_at_default(builder: Builder, args: tuple[Any, ...], kwargs: dict[str
 
 def _slug(text: str) -> str:
     return re.sub(r"[^\w.]+", "-", text).strip("-.")
-
-
-def _update_twin(files: list[os.DirEntry[str]], data: bytes, at_default: set[str]) -> bool:
-    """Whether one of the files is this turn but for chance. An outdated one is rewritten."""
-    document = formats.read(data)
-    if not isinstance(document, Prompt):
-        return False
-    twins = Twins(document, files, at_default)
-    if (twin := twins.repeated()) is None:
-        # One that this process has seen is as the code writes it now, so it took another branch.
-        twin = next((file for file in twins.replaceable() if file not in _seen), None)
-        if twin is None:
-            return False
-        write_atomically(twin, data)
-    _seen.add(twin)
-    return True
-
-
-def _write(file: Path, data: bytes, builder: Builder) -> None:
-    repeated = file in _seen
-    _seen.add(file)
-    if file.exists():
-        before = file.read_bytes()
-        document = formats.read(before, file.name)
-        if before == data:
-            return
-        if isinstance(document, Prompt) and not document.hand_edited:
-            findings = compare(file.name, before, data).findings
-            if not findings:
-                return
-            if repeated:
-                logger.warning(
-                    "promptreview: %s is nondeterministic: for the input of %s, %s: %s. "
-                    "Read what varies inside promptreview.given, or declare it with state=[…]",
-                    builder.name,
-                    file.name,
-                    findings[0].where,
-                    findings[0].message,
-                )
-                return
-    write_atomically(file, data)
-
-
-@contextmanager
-def _exclusively(folder: Path) -> Iterator[None]:
-    """Keeps the cap exact between threads, and between processes where folders can be locked."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with _writing, ExitStack() as stack:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            descriptor = os.open(folder, os.O_RDONLY)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield

@@ -65,11 +65,11 @@ def _kept(name: str) -> Iterator[Callable[[T], T]]:
     caller = current.get() or _owner_of_this_thread(name)
     # A nested builder's values are also those of the builders around it.
     logs = [each.givens for each in (caller.chain() if caller else ()) if each.givens is not None]
-    places = [(log, log.begin(name)) for log in logs]
+    calls = [(log, log.begin(name)) for log in logs]
 
     def keep(result: T) -> T:
-        for log, place in places:
-            log.returned(place, result)
+        for log, call in calls:
+            log.returned(call, result)
         return result
 
     # Replay skips the function, so the marks made inside it must not count for the builder.
@@ -77,8 +77,8 @@ def _kept(name: str) -> Iterator[Callable[[T], T]]:
     try:
         yield keep
     except Exception as error:
-        for log, place in places:
-            log.raised(place, error)
+        for log, call in calls:
+            log.raised(call, error)
         raise
     finally:
         current.reset(token)

@@ -47,7 +47,7 @@ def load(text):
     """The value, and how to write it again."""
     if text.startswith('{"type": "trace_meta"'):
         return list(map(json.loads, text.splitlines())), lambda v: "\n".join(map(json.dumps, v))
-    value = yamltext.loads(text.removeprefix("\ufeff"))
+    value, _ = yamltext.loads_with_comments(text.removeprefix("\ufeff"))
     return value, json.dumps if text[0] in "[{" else yaml.safe_dump
 
 

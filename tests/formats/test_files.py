@@ -24,7 +24,7 @@ JSON_VALUES = st.recursive(
 @given(JSON_VALUES, st.booleans())
 def test_yaml_is_read_to_the_values_that_pyyaml_gives(value, flow):
     text = yaml.safe_dump(value, default_flow_style=flow)
-    assert yamltext.loads(text) == yaml.safe_load(text)
+    assert yamltext.loads_with_comments(text)[0] == yaml.safe_load(text)
 
 
 def test_the_ten_line_recorders_file_is_a_prompt_fixture():

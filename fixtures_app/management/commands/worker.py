@@ -10,7 +10,7 @@ from fixtures_app.operations.migrating import migrate
 
 
 class Command(BaseCommand):
-    help = "Send statuses, comments and notices. Run it beside any WSGI server other than `serve`."
+    help = "Send statuses and notices, and read new files. Run it beside any server but `serve`."
 
     def handle(self, *_: Any, **__: Any) -> None:
         migrate()

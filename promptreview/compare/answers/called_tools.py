@@ -34,8 +34,8 @@ def compare_called_tools(result: Comparison, replies: Sequence[tuple[int, Replie
     old_times, new_times = (Counter(call.name for call in side) for side in (old, new))
     # One more round with the same tool is one more request, and that is a finding already.
     more_requests = sum(bool(pair.new) - bool(pair.old) for _, pair in replies)
-    is_told = more_requests >= (new_times - old_times).total()
-    reported = {(Kind.CALL_ADDED, name) for name in old_times if is_told}
+    is_reported_already = more_requests >= (new_times - old_times).total()
+    reported = {(Kind.CALL_ADDED, name) for name in old_times if is_reported_already}
     for old_at, new_at, moved in align(*([Item(c.name) for c in side] for side in (old, new))):
         call = old[old_at] if new_at is None and old_at is not None else new[new_at or 0]
         if new_at is None or old_at is None:

@@ -35,7 +35,7 @@ def model_changed(replies: Replies) -> Iterator[Finding]:
 
 
 def other_words(replies: Replies) -> Iterator[Edit]:
-    """No findings, but better on a card than "only hidden differences"."""
+    """For a cassette with no findings. A card says this in place of "only hidden differences"."""
     (old_text, old_calls), (new_text, new_calls) = (
         answer.said if answer else ("", []) for answer in replies.answers
     )

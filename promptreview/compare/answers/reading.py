@@ -13,7 +13,7 @@ from promptreview.providers.paths import pick, pick_all
 
 # A stream may start with events that say nothing of its format, such as a content filter's.
 _FIRST_EVENTS = 5
-# Larger counts are no counts, and would overflow a price.
+# A larger count is nonsense, and would overflow a price.
 _MOST_TOKENS = 10**12
 
 

@@ -128,7 +128,7 @@ class Replies(NamedTuple):
 
     @property
     def is_failed_recording(self) -> bool:
-        """A test may record a failure on purpose, so the same failure again is none."""
+        """A test may record a failure on purpose, so the same failure again does not count."""
         if not (self.old and self.new and self.new.has_failed):
             return False
         return not self.old.has_failed or self.old.response.status != self.new.response.status

@@ -98,7 +98,7 @@ def _calls(value: Json) -> Iterator[tuple[Json, str]]:
 
 
 def is_other_api(old: list[Part], new: list[Part]) -> bool:
-    """Then the same conversation is written in another form."""
+    """Messages under another key mean another API, which writes a conversation in its own form."""
     old_keys, new_keys = (
         {each.keys for each in side if each.type == "message"} for side in (old, new)
     )
@@ -106,7 +106,7 @@ def is_other_api(old: list[Part], new: list[Part]) -> bool:
 
 
 def speaker(part: Part) -> str:
-    """Alike in every API."""
+    """Its role, under one name for all APIs."""
     for roles in (KNOWN.instruction_roles, KNOWN.answer_roles, KNOWN.result_roles):
         if part.family in roles:
             return roles[0]

@@ -1,1 +1,1 @@
-"""Two cassettes: requests byte for byte, responses by shape."""
+"""Comparing cassettes, starting at `cassettes.compare_cassettes`."""

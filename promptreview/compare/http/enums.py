@@ -11,7 +11,7 @@ from promptreview.formats.documents import Cassette, Document
 from promptreview.providers import KNOWN
 
 # The longest first, so that `error.type` is not taken for `type`.
-DEFAULT_PATHS = sorted([*KNOWN.enum_paths, "type"], key=len, reverse=True)
+_DEFAULT_PATHS = sorted([*KNOWN.enum_paths, "type"], key=len, reverse=True)
 # `status` means too many things deeper down.
 _AT_THE_TOP = "status"
 _COMMON_CONTENT = re.compile("|".join(KNOWN.common_content))
@@ -34,9 +34,9 @@ class EnumValue(NamedTuple):
 
 def enum_values(shape: Shape, settings: Settings) -> Iterator[EnumValue]:
     own = [path.removeprefix("$").lstrip(".").replace("[*]", "[]") for path in settings.enum_paths]
-    patterns = (*own, *DEFAULT_PATHS)
+    patterns = (*own, *_DEFAULT_PATHS)
     endings = (*patterns, _AT_THE_TOP)
-    for path, node in shape.leaves():
+    for path, node in shape.nodes():
         if "string" not in node.types or not path.endswith(endings):
             continue
         pattern = next((p for p in patterns if path == p or path.endswith("." + p)), None)

@@ -49,7 +49,7 @@ def answers_block(old: Response | None, new: Response | None) -> Block:
 
 def _paths(shape: Shape, path: str) -> Iterator[tuple[str, str]]:
     if path:
-        yield path, " or ".join(sorted(shape.types))
+        yield path, shape.type_names
     for key, child in shape.keys.items():
         yield from _paths(child, child_path(path, key))
     for group, child in shape.elements.items():

@@ -17,7 +17,7 @@ def compare_shapes(
     """`optional` is for an array's elements, where a key that only some have says nothing."""
     old_types, new_types = old.types - {"null"}, new.types - {"null"}
     where = path or "(body)"
-    types = {"recorded": _types(old), "now": _types(new)}
+    types = {"recorded": old.type_names, "now": new.type_names}
     change = f"{types['recorded']} → {types['now']}"
     if old_types and not new_types and path.rpartition(".")[2] in KNOWN.usage_keys:
         yield Finding.of(Kind.ANSWER_BROKEN, where, f"always null now: {change}", None, **types)
@@ -29,10 +29,6 @@ def compare_shapes(
         yield from _keys(old, new, path, optional=optional)
     if old.elements and new.elements:
         yield from _elements(old, new, path)
-
-
-def _types(shape: Shape) -> str:
-    return " or ".join(sorted(shape.types))
 
 
 def _keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[Finding]:
@@ -61,14 +57,14 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
         new_name = _new_name(
             key, old.keys[key], {name: new.keys[name] for name in added}, alone=len(removed) == 1
         )
-        details: dict[str, Any] = {"recorded": _types(old.keys[key])}
+        details: dict[str, Any] = {"recorded": old.keys[key].type_names}
         message = f"removed (was {details['recorded']})"
         if new_name:
             details["renamed_to"] = child_path(path, new_name)
             message += f"; renamed to {details['renamed_to']}?"
         yield Finding.of(Kind.PATH_REMOVED, child_path(path, key), message, **details)
     for key in added:
-        now = _types(new.keys[key])
+        now = new.keys[key].type_names
         yield Finding.of(Kind.PATH_ADDED, child_path(path, key), f"added ({now})", now=now)
     for key in old.keys.keys() & new.keys.keys():
         always = 1 < old.objects == len(old.keys[key].values)

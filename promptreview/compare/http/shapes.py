@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
+from promptreview.compare.values import child_path
 from promptreview.formats.documents import Body, Json
 from promptreview.providers import KNOWN
 
@@ -46,13 +47,17 @@ class Shape:
             items = [item for value in values if type(value) is list for item in value]
             self.elements = grouped(items, key)
 
-    def leaves(self, path: str = "") -> Iterator[tuple[str, "Shape"]]:
+    @property
+    def type_names(self) -> str:
+        return " or ".join(sorted(self.types))
+
+    def nodes(self, path: str = "") -> Iterator[tuple[str, "Shape"]]:
         """Every node with its path, discriminators left out."""
         yield path, self
         for key, child in self.keys.items():
-            yield from child.leaves(f"{path}.{key}" if path else key)
+            yield from child.nodes(child_path(path, key))
         for child in self.elements.values():
-            yield from child.leaves(f"{path}[]")
+            yield from child.nodes(f"{path}[]")
 
 
 def shape_of(body: Body) -> Shape:

@@ -90,6 +90,10 @@ def status(parent: dict[str, Json], key: str, default: int | None = None) -> int
     return int(code[0])
 
 
+def origin(scheme: Json, host: Json, port: Json) -> str:
+    return f"{scheme}://{host}" + ("" if port in (80, 443, None) else f":{port}")
+
+
 def with_query(url: str, parameters: dict[str, str]) -> str:
     if not parameters:
         return url

@@ -35,9 +35,7 @@ def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
 def _url(when: dict[str, Json]) -> str:
     origin = ""
     if host := when.pop("host", None):
-        port = when.pop("port", None)
-        origin = f"{when.pop('scheme', None) or 'http'}://{host}"
-        origin += "" if port in (80, 443, None) else f":{port}"
+        origin = fields.origin(when.pop("scheme", None) or "http", host, when.pop("port", None))
     path = fields.text(when.pop("path", None))
     return fields.with_query(origin + path, fields.pairs(when, "query_param"))
 

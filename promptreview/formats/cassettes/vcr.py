@@ -57,7 +57,7 @@ def _url(request: dict[str, Json]) -> str:
         return fields.text(url)
     keys = ("protocol", "host", "port", "path")
     scheme, host, port, path = (request.pop(key, None) for key in keys)
-    return f"{scheme}://{host}{'' if port in (80, 443, None) else f':{port}'}{path}"
+    return f"{fields.origin(scheme, host, port)}{path}"
 
 
 def _status(response: dict[str, Json]) -> int:

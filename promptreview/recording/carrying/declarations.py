@@ -46,8 +46,7 @@ def parameters_of(builder: Builder) -> Declared:
 
 
 def state_of(builder: Builder) -> Declared:
-    names = (name for name in builder.state if not name.startswith("self."))
-    return Declared("state", dict.fromkeys(names))
+    return Declared("state", dict.fromkeys(builder.outside_state))
 
 
 def fields_in(kind: Any) -> Declared:

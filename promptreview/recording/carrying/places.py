@@ -12,7 +12,7 @@ from promptreview.files import walk
 from promptreview.formats.documents import Json
 from promptreview.recording.carrying.declarations import fields_in
 from promptreview.recording.registry import find_loaded
-from promptreview.recording.source_files import parsed
+from promptreview.recording.source_files import is_recorded, parsed
 
 _DEFINES = re.compile(rb"\bclass |\brecord\b")
 
@@ -68,18 +68,13 @@ class Places:
             for path, tree, _ in parsed(root, walk(root), _DEFINES)
             for node in ast.walk(tree)
             if isinstance(node, ast.ClassDef)
-            or (isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and _is_recorded(node))
+            or (isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and is_recorded(node))
         }
 
 
 def _module_at(path: str) -> str:
     steps = Path(path.removeprefix("src/")).with_suffix("").parts
     return ".".join(steps).removesuffix(".__init__")
-
-
-def _is_recorded(node: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    decorators = (ast.unparse(each).partition("(")[0] for each in node.decorator_list)
-    return any(each in ("record", "promptreview.record") for each in decorators)
 
 
 def _fits(kind: type, value: dict[str, Json]) -> bool:

@@ -16,7 +16,7 @@ from promptreview.recording.carrying.declarations import parameters_of
 from promptreview.recording.carrying.guessing import Guess, Trial, guess_names
 from promptreview.recording.carrying.places import Places
 from promptreview.recording.carrying.rewriting import Answers, Rewritten
-from promptreview.recording.registry import Builder, find_loaded
+from promptreview.recording.registry import Builder, find_loaded, function_in
 from promptreview.recording.scrubbing import Scrubber
 from promptreview.recording.turns import folder_for, load_fixture
 
@@ -134,10 +134,6 @@ def _doubts(old: str, successor: Successor, rewritten: Rewritten) -> Iterator[Do
         yield Doubt(f"the class {name} is gone", "--rename", f"{name}=MODULE:CLASS")
     for name in sorted(rewritten.lacking):
         yield Doubt(f"{name} is new and has no default", "--set", f"{name}=VALUE")
-
-
-def function_in(builder: str) -> str:
-    return builder.replace(":", ".").rpartition(".")[2]
 
 
 def _recordings_in(folder: Path) -> list[Fixture]:

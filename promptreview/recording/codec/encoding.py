@@ -12,6 +12,7 @@ from typing import Any
 from promptreview import limits
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact
+from promptreview.formats.prompt import TEXT_KEY
 from promptreview.recording.codec.frameworks import MadeUp, data_fields
 from promptreview.recording.codec.kinds import (
     FACTORIES,
@@ -128,7 +129,7 @@ class Encoder:
             for key, item in list(value.items())
         ]
         has_plain_keys = all(
-            isinstance(key, str) and (key != "$text" if self._plain else key[:1] != "$")
+            isinstance(key, str) and (key != TEXT_KEY if self._plain else key[:1] != "$")
             for key, _ in pairs
         )
         if kind is dict and has_plain_keys:
