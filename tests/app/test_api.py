@@ -28,7 +28,9 @@ def upload(**content):
 )
 def test_the_server_asks_for_what_it_lacks_and_shows_nothing_until_it_has_it(ci, form, name):
     asked = ci.post(upload(**{form: name}))
-    assert (asked.status_code, asked.json()["missing"], Run.objects.count()) == (409, [name], 0)
+    assert asked.status_code == 409
+    assert asked.json()["missing"] == [name]
+    assert Run.objects.count() == 0
     batch = gzip.compress(
         json.dumps({"blobs": [{"base64": base64.b64encode(b"\xff").decode()}]}).encode()
     )
@@ -72,16 +74,15 @@ def test_a_body_larger_than_djangos_default_limit_is_taken(ci):
 def test_an_error_names_the_field(ci, change, field, cause):
     response = ci.post(upload() | change)
     (error,) = response.json()["errors"]
-    assert (response.status_code, error["field"]) == (422, field)
+    assert response.status_code == 422
+    assert error["field"] == field
     assert cause in error["message"]
 
 
 def test_broken_json_is_answered_with_its_line(ci):
     response = ci.post('{\n"commit": }')
-    assert (response.status_code, response.json()["detail"][:26]) == (
-        400,
-        "the body: line 2: not JSON",
-    )
+    assert response.status_code == 400
+    assert response.json()["detail"][:26] == "the body: line 2: not JSON"
 
 
 def test_the_newest_attempt_of_each_part_wins_and_the_gate_waits_for_all_parts(ci):
@@ -117,10 +118,8 @@ def test_a_project_can_require_that_exit_coverage_does_not_fall(ci):
 
     ci.baseline(A, **facts(True, True))
     fell = ci.propose(A, **facts(True, True, False))
-    assert (fell["gate"], fell["reasons"][0][:43]) == (
-        "failed",
-        "Exit coverage fell from 2 of 2 to 2 of 3: r",
-    )
+    assert fell["gate"] == "failed"
+    assert fell["reasons"][0][:43] == "Exit coverage fell from 2 of 2 to 2 of 3: r"
     assert ci.propose(A, **facts(True, True, True))["gate"] == "passed"
 
 
@@ -129,7 +128,8 @@ def test_a_token_is_stored_as_a_hash_and_stops_working_when_revoked_or_expired(c
     for column, word in (("expires_at", "expired"), ("revoked_at", "revoked")):
         Token.objects.update(**{column: timezone.now()})
         response = ci.post(upload())
-        assert (response.status_code, word in response.json()["detail"]) == (401, True)
+        assert response.status_code == 401
+        assert word in response.json()["detail"]
 
 
 def test_a_personal_token_reads_and_only_while_its_owner_is_a_member(ci, reviewer):

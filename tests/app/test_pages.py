@@ -51,11 +51,9 @@ def test_a_card_that_cannot_show_everything_offers_no_approval(ci, browsing):
     page = browsing.get(
         ci.propose({"long": "a" + " more" * 2000, "new": "unseen text"})["url"]
     ).text
-    assert (
-        'value="approve"' in page,
-        "Read in full" in page,
-        "Read it and decide" in page,
-    ) == (False, True, True)
+    assert 'value="approve"' not in page
+    assert "Read in full" in page
+    assert "Read it and decide" in page
 
 
 def test_a_huge_change_is_paged_and_nothing_is_left_out(ci, browsing):
@@ -78,7 +76,8 @@ def test_a_fixtures_page_has_its_history_its_chart_and_any_two_versions(ci, brow
     for version in versions[1:]:
         ci.merge_approved({"f.json": version})
     page = browsing.get("/p/shop/fixture/?path=f.json").text
-    assert (page.count(">handled<"), 'aria-label="1, 20, 300"' in page) == (2, True)
+    assert page.count(">handled<") == 2
+    assert 'aria-label="1, 20, 300"' in page
     first, last = sha256(versions[0].encode()), sha256(versions[2].encode())
     assert (
         "at char 1 of 300 (recorded 1)"

@@ -28,7 +28,8 @@ def test_signing_up_needs_an_invitation_and_an_invitation_works_once(client, adm
     first.post("/accounts/signup/", SIGN_UP)
     second.post("/accounts/signup/", SIGN_UP | {"username": "second"})
     newcomer = User.objects.exclude(pk=admin.pk).get()
-    assert (newcomer.role_in(project), newcomer.is_superuser) == (Role.VIEWER, False)
+    assert newcomer.role_in(project) == Role.VIEWER
+    assert not newcomer.is_superuser
 
 
 def test_sign_in_is_rate_limited(client, reviewer):
@@ -129,11 +130,9 @@ def test_a_token_is_shown_once_with_its_expiry_and_last_use(client, admin):
         == 200
     )
     page = client.get("/p/shop/settings/tokens/").text
-    assert (
-        secret in page,
-        "Last used" in page,
-        f"expires {Token.objects.get().expires_at:%Y-%m-%d}" in page,
-    ) == (False, True, True)
+    assert secret not in page
+    assert "Last used" in page
+    assert f"expires {Token.objects.get().expires_at:%Y-%m-%d}" in page
 
 
 def test_the_audit_log_filters_and_exports_with_formulas_kept_as_text(ci, client, admin):
@@ -154,7 +153,8 @@ def test_the_audit_log_filters_and_exports_with_formulas_kept_as_text(ci, client
 
     assert [row["action"] for row in exported("")] == ["setting", "reject", "approve"]
     (rejection,) = exported("action=reject&user=reviewer&q=cmd&since=2001-01-01")
-    assert (rejection["path"], rejection["detail"]) == ("'=cmd.txt", '\'+1, "no"\nsecond line')
+    assert rejection["path"] == "'=cmd.txt"
+    assert rejection["detail"] == '\'+1, "no"\nsecond line'
     assert exported("until=2001-01-01") == []
     assert '"path": "=cmd.txt"' in client.get("/p/shop/audit.json").getvalue().decode()
     assert "'main' → 'trunk'" in client.get("/p/shop/audit/?action=setting").text

@@ -175,9 +175,7 @@ def test_a_decision_needs_the_csrf_token_and_gives_back_what_was_typed(urls, rev
     client = Client(enforce_csrf_checks=True)
     client.force_login(reviewer)
     response = client.post(urls["decide"], {"action": "reject", "reason": "my <long> reason"})
-    assert (
-        response.status_code,
-        "my &lt;long&gt; reason" in response.text,
-        Decision.objects.count(),
-    ) == (403, True, 1)
+    assert response.status_code == 403
+    assert "my &lt;long&gt; reason" in response.text
+    assert Decision.objects.count() == 1
     assert "script-src 'self';" in response["Content-Security-Policy"]

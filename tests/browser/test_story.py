@@ -49,7 +49,8 @@ def test_only_an_approval_turns_the_gate_green(server, open_page, repository):
     repository.edit("shopbot/skills/descale.md", "three times", "three timez")
     changed = ci()
     offset = re.search(r"at char (\d+) of 277 \(recorded 277\)", changed.stdout)
-    assert (changed.returncode, offset[1]) == (1, "243")
+    assert changed.returncode == 1
+    assert offset[1] == "243"
     page.set_viewport_size({"width": 1280, "height": 720})
     page.goto(review_link(changed))
     page.get_by_role("link", name="Open side by side").click()

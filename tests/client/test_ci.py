@@ -36,12 +36,10 @@ GITLAB = {
 def test_a_github_pull_request_from_a_forks_main(context):
     request = {"number": 7, "head": {"sha": "abc", "ref": "main"}, "base": {"ref": "trunk"}}
     found = context({"pull_request": request}, **GITHUB, GITHUB_EVENT_NAME="pull_request")
-    assert (found.event, found.branch, found.target_branch, found.head_commit) == (
-        "pull_request",
-        "main",
-        "trunk",
-        "abc",
-    )
+    assert found.event == "pull_request"
+    assert found.branch == "main"
+    assert found.target_branch == "trunk"
+    assert found.head_commit == "abc"
     assert found.pull_request_url == "https://github.com/o/r/pull/7"
 
 
@@ -51,7 +49,8 @@ def test_a_github_merge_queue(context):
         **GITHUB,
         GITHUB_EVENT_NAME="merge_group",
     )
-    assert (found.event, found.target_branch) == ("merge_queue", "release")
+    assert found.event == "merge_queue"
+    assert found.target_branch == "release"
 
 
 def test_a_gitlab_merged_results_pipeline(context):
@@ -62,12 +61,10 @@ def test_a_gitlab_merged_results_pipeline(context):
         "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA": "abc",
     }
     found = context(**GITLAB, **request)
-    assert (found.event, found.branch, found.head_commit, found.pipeline_id) == (
-        "pull_request",
-        "topic",
-        "abc",
-        9,
-    )
+    assert found.event == "pull_request"
+    assert found.branch == "topic"
+    assert found.head_commit == "abc"
+    assert found.pipeline_id == 9
     assert found.pull_request_url == "https://git.test/o/r/-/merge_requests/7"
 
 
@@ -96,10 +93,12 @@ def test_a_gitlab_merged_results_pipeline(context):
 )
 def test_only_a_real_push_of_a_branch_can_land(context, environment, event, branch):
     found = context(**environment)
-    assert (found.event, found.branch) == (event, branch)
+    assert found.event == event
+    assert found.branch == branch
 
 
 def test_pull_request_target_does_not_vouch_for_a_head_that_it_did_not_check_out(context):
     request = {"number": 7, "head": {"sha": "abc", "ref": "topic"}}
     found = context({"pull_request": request}, **GITHUB, GITHUB_EVENT_NAME="pull_request_target")
-    assert (found.event, found.head_commit) == ("local", "")
+    assert found.event == "local"
+    assert found.head_commit == ""

@@ -66,7 +66,8 @@ def pull(repository, tmp_path):
 def test_a_path_that_leads_astray_is_refused(pull, tmp_path, path):
     before = snapshot(tmp_path)
     done = pull(path.format(outside=tmp_path / "outside"))
-    assert (done.returncode, done.stdout[:8]) == (1, "refused:")
+    assert done.returncode == 1
+    assert done.stdout[:8] == "refused:"
     assert snapshot(tmp_path) == before
 
 

@@ -51,16 +51,16 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
         assert connected.pytest("--record-mode=once").returncode == 0
         repository = accept()
         unchanged = repository.promptreview(*REWRITE)
-        assert (
-            unchanged.returncode,
-            "3 cassettes recorded again; 0 drifted" in unchanged.stdout,
-        ) == (0, True)
+        assert unchanged.returncode == 0
+        assert "3 cassettes recorded again; 0 drifted" in unchanged.stdout
         provider.status = 401
         refused = repository.promptreview(*REWRITE)
-        assert (refused.returncode, "3 recordings failed" in refused.stdout) == (2, True)
+        assert refused.returncode == 2
+        assert "3 recordings failed" in refused.stdout
         provider.status, provider.alter = None, move_on
         drifted = repository.promptreview(*REWRITE)
-    assert (drifted.returncode, repository.git("status", "--porcelain")) == (1, "")
+    assert drifted.returncode == 1
+    assert repository.git("status", "--porcelain") == ""
     link, variables = review_link(drifted), repository.variables
     run = requests.get(
         f"{variables['PROMPTREVIEW_URL']}/api/v1/runs/{link.split('/')[-2]}",
@@ -86,7 +86,8 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
             f'<b class="path">{finding["where"]}</b>' in page for finding in change["findings"]
         )
     by_finding = session.get(link.split("runs/")[0] + "drift/?by=finding").text
-    assert (by_finding.count(">2 cassettes<"), by_finding.count(">1 cassette<")) == (4, 2)
+    assert by_finding.count(">2 cassettes<") == 4
+    assert by_finding.count(">1 cassette<") == 2
 
 
 CLOBBER = (

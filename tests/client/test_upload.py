@@ -39,7 +39,8 @@ def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, sessi
         "approved: run `promptreview pull` and commit" in repository.promptreview("status").stdout
     )
     assert repository.promptreview("pull").returncode == 0
-    assert (repository.git("rev-parse", "HEAD"), repository.git("diff", "--cached")) == (head, "")
+    assert repository.git("rev-parse", "HEAD") == head
+    assert repository.git("diff", "--cached") == ""
     repository.commit()
     assert (repository.root / "fixtures/new/b.bin").read_bytes() == b"\xff\0"
     assert (
@@ -61,10 +62,12 @@ def test_a_rejection_fails_the_build_and_ci_prints_the_reason(accept, session, t
         tmp_path / "out.xml",
         GITHUB_STEP_SUMMARY=str(tmp_path / "summary"),
     )
-    assert (done.returncode, "rejected by admin: because" in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert "rejected by admin: because" in done.stdout
     assert ElementTree.parse(tmp_path / "out.xml").getroot().get("failures") == "2"
     outside_the_fence, inside, end = (tmp_path / "summary").read_text().split("```")
-    assert ("@octocat" in inside, "@" in outside_the_fence + end) == (True, False)
+    assert "@octocat" in inside
+    assert "@" not in outside_the_fence + end
 
 
 def test_wait_returns_with_the_decision(accept, session, server):
@@ -78,7 +81,8 @@ def test_wait_returns_with_the_decision(accept, session, server):
     wait_for(lambda: f"GET /api/v1/runs/{link.split('/')[-2]} " in server.log)
     session.decide_all(link)
     waiting.join()
-    assert (waited[0].returncode, "Waiting for a decision" in waited[0].stdout) == (0, True)
+    assert waited[0].returncode == 0
+    assert "Waiting for a decision" in waited[0].stdout
 
 
 def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_edits(
@@ -90,7 +94,8 @@ def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_e
         session.decide_all(review_link(repository.promptreview("upload")))
     repository.write({"fixtures/a.txt": "mine"})
     refused = repository.promptreview("pull")
-    assert (refused.returncode, repository.read("fixtures/a.txt")) == (1, "mine")
+    assert refused.returncode == 1
+    assert repository.read("fixtures/a.txt") == "mine"
     repository.git("restore", ".")
     assert (
         "passed over: fixtures/a.txt (an older approval" in repository.promptreview("pull").stdout
@@ -105,7 +110,8 @@ def test_a_secret_never_leaves_the_machine_and_a_false_alarm_is_waived(accept, s
     )
     sent = server.log.count("/blobs")
     done = repository.promptreview("upload")
-    assert (done.returncode, server.log.count("/blobs")) == (1, sent)
+    assert done.returncode == 1
+    assert server.log.count("/blobs") == sent
     assert "failed:" in done.stdout
     assert SECRET[8:] not in done.stdout + done.stderr + repository.promptreview("audit").stdout
     fingerprint = done.stdout.split('add "')[1][:12]
@@ -144,10 +150,12 @@ def test_a_shallow_clone_is_deepened_or_the_client_says_what_to_add(accept, tmp_
             check=True,
         )
     done = promptreview("upload", cwd=tmp_path / "deepened", **repository.variables)
-    assert (done.returncode, f"Compared with main at {base[:8]}" in done.stdout) == (0, True)
+    assert done.returncode == 0
+    assert f"Compared with main at {base[:8]}" in done.stdout
     shutil.rmtree(repository.root)
     done = promptreview("upload", cwd=tmp_path / "cut off", **repository.variables)
-    assert (done.returncode, "fetch-depth: 0" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "fetch-depth: 0" in done.stderr
 
 
 def test_junit_xml_from_any_runner_is_one_verdict(accept):
@@ -161,7 +169,8 @@ def test_junit_xml_from_any_runner_is_one_verdict(accept):
         }
     )
     done = repository.promptreview("upload", "--junit", "r.xml")
-    assert (done.returncode, "1 of 2 tests failed: b" in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert "1 of 2 tests failed: b" in done.stdout
 
 
 def test_an_unreachable_server_is_exit_2_unless_report_only_is_asked_for(repository):
@@ -197,7 +206,8 @@ def test_a_cut_connection_is_retried_and_a_redirect_is_not_followed(monkeypatch)
 def test_finding_no_fixture_is_exit_2(repository):
     repository.commit({"README": json.dumps({})})
     done = repository.promptreview("upload")
-    assert (done.returncode, "no fixtures found" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "no fixtures found" in done.stderr
 
 
 def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connected, session):

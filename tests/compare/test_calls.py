@@ -87,7 +87,8 @@ def test_a_long_argument_gets_the_char_offset_diff():
         bare([("mail", {"body": "Dear customer,\n" + word})]) for word in ("sorry", "story")
     )
     (finding,) = compared(old, new).findings
-    assert (finding.kind, finding.details["offset"]) == ("argument_changed", 16)
+    assert finding.kind == "argument_changed"
+    assert finding.details["offset"] == 16
 
 
 def test_a_run_that_stops_calling_tools_shows_each_lost_call():

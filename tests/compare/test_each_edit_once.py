@@ -51,7 +51,8 @@ def test_a_field_added_to_events_and_to_a_whole_answer_is_one_edit():
     (group,) = groups((stream(old), stream(new)), (answering(old), answering(new)))
     (edit,) = group.edits
     assert [each.title for each in edit.variants] == ["tier: added (string)"]
-    assert (edit.fixtures, edit.times) == (2, 4)
+    assert edit.fixtures == 2
+    assert edit.times == 4
 
 
 def test_findings_that_are_only_information_share_one_card():

@@ -21,8 +21,10 @@ def test_one_edit_is_one_group_whatever_its_offset_and_the_odd_fixture_comes_fir
     done = promptreview("diff", "--json", "old", "new", cwd=tmp_path)
     odd, shared = json.loads(done.stdout)["groups"]
     assert done.returncode == 1
-    assert (odd["severity"], odd["paths"]) == ("urgent", ["3.json"])
-    assert (shared["edits"], len(shared["paths"])) == (['lane base: added "Never guess.\\n"'], 5)
+    assert odd["severity"] == "urgent"
+    assert odd["paths"] == ["3.json"]
+    assert shared["edits"] == ['lane base: added "Never guess.\\n"']
+    assert len(shared["paths"]) == 5
     assert "in 5 fixtures" in promptreview("diff", "old", "new", cwd=tmp_path).stdout
 
 
@@ -55,6 +57,7 @@ def test_diff_exits_with_0_when_clean_and_with_2_when_it_cannot_compare(tmp_path
     write(tmp_path, {"a": "x"})
     assert promptreview("diff", "a", "a", cwd=tmp_path).returncode == 0
     missing = promptreview("diff", "a", "b", cwd=tmp_path)
-    assert (missing.returncode, missing.stderr) == (2, "promptreview: b does not exist\n")
+    assert missing.returncode == 2
+    assert missing.stderr == "promptreview: b does not exist\n"
     write(tmp_path, {"promptreview.toml": "masks = []"})
     assert "unknown setting 'masks'" in promptreview("diff", "a", "a", cwd=tmp_path).stderr

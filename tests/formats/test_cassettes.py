@@ -114,12 +114,11 @@ def test_every_layout_reads_as_the_same_interaction_whatever_its_name(layout):
     (read,) = formats.read(
         data if isinstance(data, bytes) else data.encode(), "no-suffix"
     ).interactions
-    assert (read.request.method, read.request.url, read.request.body.value) == (
-        "POST",
-        URL,
-        chat("Olá"),
-    )
-    assert (read.response.status, read.response.body.value) == (200, answer())
+    assert read.request.method == "POST"
+    assert read.request.url == URL
+    assert read.request.body.value == chat("Olá")
+    assert read.response.status == 200
+    assert read.response.body.value == answer()
 
 
 def raw_deflate(data):
@@ -196,7 +195,8 @@ def test_aws_frames_lose_their_padding_and_their_base64():
     ],
 )
 def test_a_body_is_known_by_its_content(stored, kind, value):
-    assert (body_of(stored).kind, body_of(stored).value) == (kind, value)
+    assert body_of(stored).kind == kind
+    assert body_of(stored).value == value
 
 
 @pytest.mark.parametrize(

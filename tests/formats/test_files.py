@@ -32,7 +32,8 @@ def test_the_ten_line_recorders_file_is_a_prompt_fixture():
         return json.dumps({"input": {"args": ["x"], "kwargs": {}}, "output": text})
 
     (finding,) = compared(recorded("a\nb é c"), recorded("a\nb é d")).findings
-    assert (finding.where, finding.details["offset"]) == ("output", 6)
+    assert finding.where == "output"
+    assert finding.details["offset"] == 6
 
 
 def test_a_home_made_recording_of_messages_gets_lanes():
@@ -85,11 +86,9 @@ def test_a_broken_file_is_unreadable_with_line_and_cause_and_still_has_a_diff(
     path, good, broken, line, cause
 ):
     unreadable, text = compared(good, broken, path).findings
-    assert (unreadable.kind, unreadable.severity, unreadable.details["line"]) == (
-        "unreadable",
-        "urgent",
-        line,
-    )
+    assert unreadable.kind == "unreadable"
+    assert unreadable.severity == "urgent"
+    assert unreadable.details["line"] == line
     assert cause in unreadable.message
     assert text.kind == "text_changed"
 
@@ -108,7 +107,8 @@ SYRUPY_JSON = '{{"one": "same", "two": "Be brief.\\n\\nYou must {} ask."}}'
 @pytest.mark.parametrize("template", [AMBER, JEST, SYRUPY_JSON, AMBER.replace("\n", "\r\n")])
 def test_snapshot_files_are_read_entry_by_entry(template):
     (finding,) = compared(template.format("always"), template.format("never")).findings
-    assert (finding.where, finding.details["offset"]) == ("two", 20)
+    assert finding.where == "two"
+    assert finding.details["offset"] == 20
 
 
 JEST_LINE = "// Jest Snapshot v1, https://jestjs.io\n\nexports[`one`] = `{}`;\n"
@@ -155,7 +155,8 @@ def test_the_first_released_prompt_format_still_reads():
         },
     }
     text = formats.read(json.dumps(released).encode()).outputs["system"]
-    assert (text, text.spans) == ("a\nb\nc", (("a\n", None, False), ("b\nc", "memory", True)))
+    assert text == "a\nb\nc"
+    assert text.spans == (("a\n", None, False), ("b\nc", "memory", True))
 
 
 def test_adding_a_byte_order_mark_to_a_text_is_an_edit():

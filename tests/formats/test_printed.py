@@ -59,9 +59,11 @@ def test_what_is_not_wholly_an_object_stays_text(text):
 @pytest.mark.parametrize("printer", [amber, json.dumps])
 def test_a_snapshotted_request_or_tool_list_has_the_lanes_of_a_cassette(printer):
     ((kind, where),) = found(printer(REQUEST), printer(REQUEST | {"messages": [USER]}))
-    assert (kind, where.partition(", ")[2]) == ("lane_removed", "message 1 (system)")
+    assert kind == "lane_removed"
+    assert where.partition(", ")[2] == "message 1 (system)"
     ((kind, where),) = found(printer([tool("book"), tool("cancel")]), printer([tool("cancel")]))
-    assert (kind, where.partition(", ")[2]) == ("lane_removed", "tool book")
+    assert kind == "lane_removed"
+    assert where.partition(", ")[2] == "tool book"
     assert [kind for kind, _ in found(printer([tool("book")]), printer([]))] == ["lane_removed"]
 
 

@@ -47,12 +47,14 @@ def test_a_cache_hit_keeps_its_cache_and_its_label_is_asserted(example):
     assert list(json.loads(fixture(example, "cache-hit").read_text())["input"]["cache"]) == ["c-1"]
     example.edit(PROMPT, 'label("cache hit")', 'label("full assembly")')
     done = example.promptreview("replay")
-    assert (done.returncode, 'label: "cache hit" → "full assembly"' in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert 'label: "cache hit" → "full assembly"' in done.stdout
 
 
 def test_state_is_taken_at_entry_warmed_for_replay_and_restored_afterwards(example):
     first_turn = json.loads(fixture(example, "full-assembly").read_text())
-    assert (first_turn["state"], first_turn["input"]["cache"]) == ({"GREETED": {"$set": []}}, {})
+    assert first_turn["state"] == {"GREETED": {"$set": []}}
+    assert first_turn["input"]["cache"] == {}
     script = (
         "from shopbot.prompt import GREETED; from promptreview.cli import main; "
         "GREETED.add('c-1'); print(main(['replay']), GREETED)"
@@ -67,7 +69,8 @@ def test_one_byte_of_the_fence_fails_with_its_offset_at_another_path_with_anothe
     assert "<PROJECT_ROOT>/shopbot/skills/descale.md" in fixture(example, "skill-turn").read_text()
     example.edit(PROMPT, "is data from", "is date from")
     done = example.promptreview("replay")
-    assert (done.returncode, done.stdout.count("user: differs at char 32 of")) == (1, 5)
+    assert done.returncode == 1
+    assert done.stdout.count("user: differs at char 32 of") == 5
     example.edit(PROMPT, "is date from", "is data from")
     assert example.promptreview("replay").returncode == 0
     example.edit(PROMPT, "Skill file: {skill}", "Skill file: {skill.with_suffix('.txt')}")
@@ -148,10 +151,8 @@ def test_audit_shows_cassette_hygiene(repository):
     assert repository.pytest("--block-network").returncode == 0
     done = repository.promptreview("audit")
     kinds = [line.split()[1] for line in done.stdout.splitlines() if line.startswith("  info")]
-    assert (done.returncode, kinds) == (
-        0,
-        ["version_missing", "chronic", "body_not_matched", "never_played", "stale"],
-    )
+    assert done.returncode == 0
+    assert kinds == ["version_missing", "chronic", "body_not_matched", "never_played", "stale"]
 
 
 def test_the_examples_cassettes_replay_until_the_prompt_changes(example):

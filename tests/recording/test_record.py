@@ -89,7 +89,8 @@ def test_a_generator_still_takes_send_throw_and_close(product):
         "caught",
     ]
     generator.close()
-    assert (module.log, product.files) == (["sent", "closed"], [])
+    assert module.log == ["sent", "closed"]
+    assert product.files == []
 
 
 VALUES = """
@@ -128,7 +129,8 @@ def test_values_come_back_as_what_they_were(product):
     assert product.verdicts() == ["matched"]
     replayed = module.received[-1]
     assert replayed is not module.VALUES
-    assert (replayed, list(map(type, replayed))) == (module.VALUES, list(map(type, module.VALUES)))
+    assert replayed == module.VALUES
+    assert list(map(type, replayed)) == list(map(type, module.VALUES))
 
 
 def test_what_cannot_come_back_is_refused_with_its_name_and_the_call_goes_on(product, caplog):

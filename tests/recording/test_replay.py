@@ -94,14 +94,13 @@ def test_an_edit_by_hand_fails_and_is_urgent_and_reformatting_is_neither(product
     (file,) = product.files
     recorded = file.read_bytes()
     rewrite(file, lambda _: None)
-    assert (product.verdicts(), compared(recorded, file.read_bytes()).findings) == (["matched"], [])
+    assert product.verdicts() == ["matched"]
+    assert compared(recorded, file.read_bytes()).findings == []
     rewrite(file, edit)
     (outcome,) = product.replay()
-    assert (outcome.verdict, outcome.reason[:11], "replay --update" in outcome.lines()[-1]) == (
-        "error",
-        "hand_edited",
-        True,
-    )
+    assert outcome.verdict == "error"
+    assert outcome.reason[:11] == "hand_edited"
+    assert "replay --update" in outcome.lines()[-1]
     assert ("hand_edited", "urgent") in [
         (f.kind, f.severity) for f in compared(recorded, file.read_bytes()).findings
     ]

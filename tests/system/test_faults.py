@@ -159,10 +159,8 @@ def test_a_full_disk_is_refused_clearly_and_a_retry_succeeds(tmp_path):
                 answers.append(team.upload(f"c{number}", padding=padding))
                 if not answers[-1].ok:
                     break
-        assert (
-            answers[-1].status_code,
-            "nothing of this request was stored" in answers[-1].json()["detail"],
-        ) == (503, True)
+        assert answers[-1].status_code == 503
+        assert "nothing of this request was stored" in answers[-1].json()["detail"]
         assert len(team.stored()["gates"]) == len(answers) - 1
         assert team.upload(f"c{number}", padding=padding).ok
         assert len(team.stored()["gates"]) == len(answers)

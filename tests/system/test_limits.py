@@ -82,7 +82,8 @@ def test_a_hostile_file_is_refused_with_the_limit_that_it_passed(tmp_path, case)
     command = [sys.executable, "-m", "promptreview", "diff", "old", name]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, preexec_fn=capped)
     assert cause in done.stdout + done.stderr
-    assert (done.returncode in (1, 2), "Traceback" in done.stderr) == (True, False)
+    assert done.returncode in (1, 2)
+    assert "Traceback" not in done.stderr
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
@@ -102,9 +103,8 @@ def test_the_webhook_refuses_large_packed_deep_crowded_and_frequent_requests(tmp
             (json.dumps(crowded), 422, "at most 100000 items"),
         ):
             response = requests.post(f"{server.url}/api/v1/runs", body, headers=headers, timeout=60)
-            assert (response.status_code, cause in response.json()["detail"]) == (status, True), (
-                response.text
-            )
+            assert response.status_code == status, response.text
+            assert cause in response.json()["detail"], response.text
         answers = [
             requests.get(f"{server.url}/api/v1/candidates", headers=headers) for _ in range(22)
         ]

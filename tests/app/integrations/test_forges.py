@@ -74,7 +74,8 @@ def test_a_retry_backs_off_and_sends_the_newest_state_never_an_older_one(ci, for
     assert "Bad &lt;b&gt;Gateway" in client.get("/p/shop/settings/integrations/").text
     ci.approve(run)
     deliver()
-    assert (forge.states, Delivery.objects.get().error) == (["success"], "")
+    assert forge.states == ["success"]
+    assert Delivery.objects.get().error == ""
 
 
 def test_a_status_whose_answer_was_lost_is_sent_again_without_error(ci, forge):
@@ -84,7 +85,8 @@ def test_a_status_whose_answer_was_lost_is_sent_again_without_error(ci, forge):
     forge.trouble.append("lose")
     deliver()
     later()
-    assert (set(forge.states), Delivery.objects.get().due_at) == ({"pending"}, None)
+    assert set(forge.states) == {"pending"}
+    assert Delivery.objects.get().due_at is None
 
 
 def test_a_rate_limit_pauses_the_whole_integration(ci, forge):
@@ -147,7 +149,9 @@ def test_fixture_text_in_a_comment_stays_text_and_within_the_limit(ci, forge):
     deliver()
     (body,) = (each["body"] for each in forge.comments.values())
     before, inside, after = body.split("```")
-    assert ("@everyone" in inside, "@" in before + after, "\n/" in body) == (True, False, False)
+    assert "@everyone" in inside
+    assert "@" not in before + after
+    assert "\n/" not in body
     assert "more groups" in inside
     assert len(body.encode()) < 60_000
 
@@ -242,11 +246,9 @@ def test_credentials_are_encrypted_and_never_shown_again(ci, client, admin):
     everything = (
         repr(list(Integration.objects.values())) + client.get("/p/shop/settings/integrations/").text
     )
-    assert ("hooks.test" in everything, "very-secret" in everything, TOKEN in everything) == (
-        True,
-        False,
-        False,
-    )
+    assert "hooks.test" in everything
+    assert "very-secret" not in everything
+    assert TOKEN not in everything
 
 
 @pytest.mark.parametrize(
@@ -278,7 +280,8 @@ def test_a_redirect_is_checked_again_and_does_not_carry_the_token_elsewhere(sett
         settings.OUTBOUND_ALLOW = ["localhost"]
         with pytest.raises(outbound.DeliveryError, match=r"127\.0\.0\.1 is a private address"):
             outbound.send("POST", first.url.replace("127.0.0.1", "localhost"), {}, b"{}")
-        assert (len(first.requests), len(second.requests)) == (2, 1)
+        assert len(first.requests) == 2
+        assert len(second.requests) == 1
 
 
 def test_a_new_forge_is_one_class_and_one_entry_in_the_registry(ci, monkeypatch):

@@ -57,7 +57,8 @@ def test_a_prune_in_the_middle_of_an_upload_makes_it_ask_again(ci, monkeypatch):
             "fixtures": [{"path": "f", "committed": {"sha256": sha256(b"sent earlier")}}],
         }
     )
-    assert (response.status_code, Run.objects.count()) == (409, 0)
+    assert response.status_code == 409
+    assert Run.objects.count() == 0
 
 
 def test_verify_finds_damaged_and_missing_content(ci):

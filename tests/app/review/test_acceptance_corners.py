@@ -46,7 +46,8 @@ def test_a_stacked_branch_that_deletes_what_its_parent_added_is_reviewed_once_th
     parent = ci.propose(A | {"g": "x"}, commit="p")
     child = ci.upload(A, branch="child", target_branch="topic", ancestors=["p", "m1"])
     ci.approve(parent)
-    assert (child["gate"], ci.gate(child)) == ("passed", "pending")
+    assert child["gate"] == "passed"
+    assert ci.gate(child) == "pending"
 
 
 def test_a_candidate_that_landed_and_was_reverted_is_not_offered_again(ci):

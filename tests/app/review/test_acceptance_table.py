@@ -63,7 +63,8 @@ def test_an_old_branch_that_never_touched_the_fixture_has_nothing_to_review(ci):
     ci.baseline(A)
     ci.merge_approved(B)
     run = ci.propose(A, fork="m1")
-    assert (run["gate"], run["changes"]) == ("passed", [])
+    assert run["gate"] == "passed"
+    assert run["changes"] == []
 
 
 def test_a_revert_is_reviewed_again_and_its_rejection_does_not_touch_older_branches(ci):
@@ -72,7 +73,8 @@ def test_a_revert_is_reviewed_again_and_its_rejection_does_not_touch_older_branc
     revert, older = ci.propose(A), ci.propose(A, branch="older", fork="m1")
     assert revert["gate"] == "pending"
     rejection = ci.reject(revert)
-    assert (ci.gate(revert), ci.gate(older)) == ("failed", "passed")
+    assert ci.gate(revert) == "failed"
+    assert ci.gate(older) == "passed"
     decisions.undo(ci.project, ci.reviewer, rejection.batch)
     ci.approve(revert)
     assert ci.land(A)["gate"] == "passed"
@@ -127,18 +129,17 @@ def test_a_deletion_needs_approval_and_names_the_content_deleted(ci):
 def test_a_renamed_fixture_is_one_diff_and_one_decision(ci, now):
     ci.baseline({"old.json": prompt({"base": "one"})})
     run = ci.propose({"new.json": now})
-    assert (ci.change(run).old_path, ci.change(run).path, run["gate"]) == (
-        "old.json",
-        "new.json",
-        "pending",
-    )
+    assert ci.change(run).old_path == "old.json"
+    assert ci.change(run).path == "new.json"
+    assert run["gate"] == "pending"
     ci.approve(run)
     assert ci.land({"new.json": now})["gate"] == "passed"
 
 
 def test_the_first_upload_is_undecided_and_a_baseline_is_offered_only_once(ci):
     first = ci.land(A | {"g": "x"})
-    assert (first["gate"], first["change_count"]) == ("pending", 2)
+    assert first["gate"] == "pending"
+    assert first["change_count"] == 2
     decisions.accept_baseline(ci.project, ci.reviewer, first["id"], ci.row(first).manifest)
     assert ci.gate(first) == "passed"
     second = ci.row(ci.propose(B))
@@ -152,10 +153,8 @@ def test_a_rejection_beats_an_approval_until_its_author_or_an_admin_withdraws_it
     ci.approve(run)
     for withdrawer in (critic, admin):
         rejection = ci.reject(run, critic, "drops the rule")
-        assert (ci.gate(run), ci.again(run)["changes"][0]["note"]) == (
-            "failed",
-            "rejected by critic: drops the rule",
-        )
+        assert ci.gate(run) == "failed"
+        assert ci.again(run)["changes"][0]["note"] == "rejected by critic: drops the rule"
         with pytest.raises(RefusedError, match="Only the person"):
             decisions.undo(ci.project, ci.reviewer, rejection.batch)
         decisions.undo(ci.project, withdrawer, rejection.batch)
@@ -179,7 +178,8 @@ def test_a_missing_verdict_keeps_the_gate_pending_and_a_stated_skip_is_counted(c
     ci.baseline(A, verdicts={"f.txt": "matched"})
     assert ci.propose(A)["gate"] == "pending"
     skipped = ci.propose(A, verdicts={"f.txt": {"verdict": "skipped", "reason": "no model file"}})
-    assert (skipped["gate"], skipped["summary"]) == ("passed", "0 of 1 matched; 1 skipped")
+    assert skipped["gate"] == "passed"
+    assert skipped["summary"] == "0 of 1 matched; 1 skipped"
     assert (
         ci.propose(A, verdicts={"f.txt": {"verdict": "matched", "sha256": "0" * 64}})["gate"]
         == "pending"
@@ -199,7 +199,8 @@ def test_an_upload_without_ancestors_is_compared_with_the_newest_default_branch_
     ci.baseline(A)
     ci.merge_approved(B)
     run = ci.upload(B, branch="topic")
-    assert (run["gate"], run["base"]) == ("passed", "m2")
+    assert run["gate"] == "passed"
+    assert run["base"] == "m2"
     assert "No known ancestor was sent" in run["compared_with"]
 
 
@@ -210,11 +211,9 @@ def test_ancestry_decides_when_default_branch_uploads_arrive_out_of_order(ci):
     assert third["gate"] == "passed"
     ci.upload(A | {"g": "x"}, commit="m2", branch="main", ancestors=["m1"])
     ci.project.refresh_from_db()
-    assert (ci.project.head.commit, ci.again(third)["base"], ci.gate(third)) == (
-        "m3",
-        "m2",
-        "pending",
-    )
+    assert ci.project.head.commit == "m3"
+    assert ci.again(third)["base"] == "m2"
+    assert ci.gate(third) == "pending"
 
 
 def test_rewriting_the_default_branchs_history_does_not_hide_a_deletion(ci):
@@ -244,7 +243,8 @@ def drifted(text):
 def test_a_scheduled_rerecord_of_the_same_shape_marks_the_cassette_as_checked(ci, browsing):
     ci.baseline(TAPE)
     night = ci.nightly(TAPE, {"tape.yaml": answering(answer("Other words."))})
-    assert (night["gate"], night["changes"]) == ("passed", [])
+    assert night["gate"] == "passed"
+    assert night["changes"] == []
     assert "Checked against the live API on" in browsing.get("/p/shop/fixture/?path=tape.yaml").text
 
 
@@ -252,16 +252,15 @@ def test_the_same_findings_as_last_night_are_the_same_item_also_once_decided(ci)
     commit = ci.baseline(TAPE)
     first = ci.change(ci.nightly(TAPE, drifted("Monday")))
     second = ci.nightly(TAPE, drifted("Tuesday, later"))
-    assert (second["gate"], ci.gate(commit)) == ("pending", "passed")
+    assert second["gate"] == "pending"
+    assert ci.gate(commit) == "passed"
     ci.approve(second)
     ci.land(TAPE)
     third = ci.change(ci.nightly(TAPE, drifted("Wednesday")))
-    assert (third.pk, third.new_content, third.first_seen, third.state) == (
-        first.pk,
-        first.new_content,
-        first.first_seen,
-        "approved",
-    )
+    assert third.pk == first.pk
+    assert third.new_content == first.new_content
+    assert third.first_seen == first.first_seen
+    assert third.state == "approved"
     assert third.last_seen > first.last_seen
 
 
@@ -269,7 +268,9 @@ def test_a_failed_recording_is_no_drift_and_ends_none(ci):
     ci.baseline(TAPE)
     refused = {"tape.yaml": answering({"error": {}}, status=429)}
     night = ci.nightly(TAPE, refused)
-    assert (night["changes"], night["failed_recordings"], ci.project.checks.count()) == ([], 1, 0)
+    assert night["changes"] == []
+    assert night["failed_recordings"] == 1
+    assert ci.project.checks.count() == 0
     item = ci.change(ci.nightly(TAPE, drifted("Monday")))
     assert ci.change(ci.nightly(TAPE, refused)) == item
 
@@ -284,7 +285,8 @@ def test_committed_rerecords_of_the_same_shape_are_one_group_and_one_decision(ci
     ci.baseline({name: answering(answer(name)) for name in "abc"})
     run = ci.propose({name: answering(answer(name * 9)) for name in "abc"})
     (group,) = ci.row(run).own.cards.all()
-    assert (run["gate"], group.size) == ("pending", 3)
+    assert run["gate"] == "pending"
+    assert group.size == 3
     decisions.approve_card(ci.project, ci.reviewer, group.pk)
     assert ci.gate(run) == "passed"
 
@@ -299,7 +301,8 @@ def test_loosened_settings_are_reviewed_and_hide_nothing_until_they_are_approved
     }
     decisions.approve(ci.project, ci.reviewer, ci.changes(run)[0].pk)
     masked = ci.propose(B, settings=loose)
-    assert (masked["gate"], masked["changes"][0]["findings"]) == ("pending", [])
+    assert masked["gate"] == "pending"
+    assert masked["changes"][0]["findings"] == []
 
 
 def test_withheld_content_fails_the_gate_and_cannot_be_approved_until_it_is_sent(ci):
@@ -308,10 +311,8 @@ def test_withheld_content_fails_the_gate_and_cannot_be_approved_until_it_is_sent
     run = ci.post(
         {"commit": "t", "branch": "topic", "fixtures": [{"path": "f.txt", "committed": withheld}]}
     ).json()
-    assert (run["gate"], run["changes"][0]["findings"][0]["message"]) == (
-        "failed",
-        "line 1 holds a key. Revoke it",
-    )
+    assert run["gate"] == "failed"
+    assert run["changes"][0]["findings"][0]["message"] == "line 1 holds a key. Revoke it"
     with pytest.raises(RefusedError, match="not on the server"):
         ci.approve(run)
     waived = ci.propose(B)
@@ -368,11 +369,9 @@ def test_a_decision_records_who_when_and_which_bytes_and_is_never_edited(ci, per
     ci.approve(run)
     ci.approve(run)
     decision = Decision.objects.get(via="single")
-    assert (decision.user, decision.content, decision.compared_with) == (
-        ci.reviewer,
-        sha256(b"beta"),
-        sha256(b"alpha"),
-    )
+    assert decision.user == ci.reviewer
+    assert decision.content == sha256(b"beta")
+    assert decision.compared_with == sha256(b"alpha")
     for change in (
         decision.save,
         decision.delete,

@@ -42,19 +42,18 @@ DIALECTS = {
 def test_lanes_are_derived_from_each_providers_request(dialect):
     old, new = (asking(DIALECTS[dialect](text)) for text in ("Be brief.", "Be very brief."))
     tool, system, user, parameters = lanes_of(formats.read(old.encode()))
-    assert (tool, "system" in system, "user" in user, parameters) == (
-        "tool refund",
-        True,
-        True,
-        "parameters",
-    )
+    assert tool == "tool refund"
+    assert "system" in system
+    assert "user" in user
+    assert parameters == "parameters"
     changed, resized = compared(old, new).findings
     assert [changed.details[key] for key in ("offset", "now_length", "recorded_length")] == [
         3,
         14,
         9,
     ]
-    assert (resized.kind, resized.details["lane"]) == ("lane_resized", system)
+    assert resized.kind == "lane_resized"
+    assert resized.details["lane"] == system
 
 
 def test_one_inserted_message_leaves_the_later_ones_alone():
@@ -169,7 +168,8 @@ def test_another_model_in_the_url_is_the_same_interaction_and_may_be_ones_own_do
     removed, changed = compared(
         old, cassette(interaction(response={"a": 1}, url=url.format("pro-2")))
     ).findings
-    assert (removed.kind, changed.where) == ("path_removed", "request 1, url")
+    assert removed.kind == "path_removed"
+    assert changed.where == "request 1, url"
     assert "your own doing" in removed.details["note"]
 
 

@@ -116,7 +116,8 @@ def test_offsets_count_from_the_start_of_the_output():
     old = ROLE + RULES + TONE
     (finding,) = compared(old, old.replace("jokes", "emoji")).findings
     (edit,) = finding.details["edits"]
-    assert (edit["offset"], edit["lane"]) == (old.index("jokes"), "Tone")
+    assert edit["offset"] == old.index("jokes")
+    assert edit["lane"] == "Tone"
 
 
 def test_system_text_and_long_messages_have_sections_and_short_messages_none():
