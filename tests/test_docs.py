@@ -1,7 +1,10 @@
 import re
+from argparse import ArgumentParser
+from importlib import import_module
 
 import pytest
 
+from promptreview.cli import COMMANDS
 from tests.support.repository import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,3 +21,13 @@ def test_every_link_leads_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         assert not anchor or anchor in anchors(target)
+
+
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"manage"}))
+def test_the_public_surface_has_exactly_the_flags_of_each_command(command):
+    parser = ArgumentParser(add_help=False)
+    import_module(f"promptreview.cli.{command}").configure(parser)
+    surface = (ROOT / "docs/api.md").read_text().partition("| command | flags |")[2]
+    (row,) = (line for line in surface.splitlines() if f"`{command}`" in line)
+    flags = re.compile(r"--[a-z-]+")
+    assert set(flags.findall(row)) == set(flags.findall(parser.format_usage()))

@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from fixtures_app.api import answers
 from fixtures_app.models import Project, Run, Token
 from promptreview import limits
 from promptreview.formats.compression import zstd
@@ -203,3 +204,13 @@ def test_bad_frames_are_refused_whole(ci, make_rest, status, cause):
     assert response.status_code == status
     assert cause in response.json()["detail"]
     assert not ci.project.blobs.exists()
+
+
+def test_the_description_names_every_field_of_an_answer(ci):
+    ci.baseline(A)
+    run = ci.propose({"f.txt": "beta"})
+    refusal = ci.post(upload() | {"misspelt": 1}).json()
+    assert run.keys() == answers.Uploaded.model_fields.keys()
+    assert run["changes"][0].keys() == answers.ChangeOut.model_fields.keys()
+    assert run["groups"][0].keys() == answers.GroupOut.model_fields.keys()
+    assert refusal.keys() == answers.Invalid.model_fields.keys()

@@ -74,7 +74,7 @@ def test_cassettes_that_start_with_the_same_request_are_paired_by_the_rest():
 
 def test_fixtures_are_paired_where_only_the_combination_of_their_parts_is_rare():
     turns = list(
-        itertools.product(["Ada", "Bo", "Cy", "Di"], ["gold", "basic", "trial"], range(20))
+        itertools.product(["Cafe", "Deli", "Inn", "Pub"], ["gold", "basic", "trial"], range(20))
     )
     old, new = (
         [request(f"{system}{name} {verb} {plan}.", f"Order {n}?") for name, plan, n in turns]

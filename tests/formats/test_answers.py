@@ -55,7 +55,7 @@ def test_a_stream_that_breaks_off_inside_an_event_is_unreadable():
     [
         json.dumps({"question": "Which?", "choices": ["a", "b"]}),
         json.dumps({"choices": [{"message": "Go left"}]}),
-        json.dumps({"candidates": [{"name": "Ada", "content": "CV"}]}),
+        json.dumps({"candidates": [{"name": "Cafe", "content": "CV"}]}),
         json.dumps({"type": "message", "role": "assistant", "content": "An example turn"}),
         json.dumps([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]),
         json.dumps(answer(messages=[{"role": "user", "content": "Hi"}])),

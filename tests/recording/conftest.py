@@ -7,6 +7,8 @@ import pytest
 
 from promptreview.config import Workspace
 from promptreview.recording.replay import Replayer, find_recordings
+from tests.support.model import Model
+from tests.support.shop import Shop
 
 HEADER = (
     "from __future__ import annotations\nimport promptreview\n"
@@ -46,3 +48,20 @@ def product(tmp_path, monkeypatch):
     made = Product(tmp_path, monkeypatch)
     yield made
     sys.modules.pop(made.name, None)
+
+
+@pytest.fixture
+def new_process(monkeypatch):
+    """Call it to make the recorder forget the turns that it has seen."""
+    return lambda: monkeypatch.setattr("promptreview.recording.saving._seen", set())
+
+
+@pytest.fixture
+def model():
+    with Model() as running:
+        yield running
+
+
+@pytest.fixture
+def shop(repository):
+    return Shop(repository)

@@ -96,7 +96,7 @@ import promptreview
 def build(name):
     return "Hello " + name
 def greet():
-    return [build("Ann"), {"role": "user", "content": "Be brief."}]
+    return [build("Cafe"), {"role": "user", "content": "Be brief."}]
 """
 
 

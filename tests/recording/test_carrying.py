@@ -8,11 +8,6 @@ from promptreview.recording.turns import load_fixture, with_checksum
 from tests.support.shop import PROMPT, REAL_EDIT, TURNS, Shop
 
 
-@pytest.fixture
-def shop(repository):
-    return Shop(repository)
-
-
 def suggested_flags(done):
     return shlex.split(re.search(r"`promptreview replay (--carry-over.*?)`", done.stdout)[1])
 
@@ -88,7 +83,7 @@ def test_a_renamed_field_with_a_default_is_not_updated_to_that_default(shop):
 
 def test_a_pydantic_model_keeps_which_fields_were_set(repository):
     source = PROMPT.replace("@dataclass\nclass Customer:", "class Customer(BaseModel):")
-    turns = TURNS.replace('Customer(["Ada"', 'Customer(name=["Ada"').replace(
+    turns = TURNS.replace('Customer(["Cafe"', 'Customer(name=["Cafe"').replace(
         '["gold', 'tier=["gold'
     )
     shop = Shop(repository, f"from pydantic import BaseModel\n{source}", turns)
@@ -99,7 +94,7 @@ def test_a_pydantic_model_keeps_which_fields_were_set(repository):
 def test_a_method_follows_its_renamed_class_and_its_renamed_state(repository):
     source = (
         "import promptreview\nTONE = 'calm'\nclass Bot:\n"
-        "    def __init__(self): self.name = 'Ada'\n"
+        "    def __init__(self): self.name = 'Shopbot'\n"
         "    @promptreview.record(state=['TONE'])\n"
         "    def build(self, question): return f'{self.name} is {TONE}. {question}'\n"
     )
@@ -169,6 +164,13 @@ def test_a_module_that_the_settings_do_not_name_yet_is_named_and_not_imported(sh
     failed = shop.replay()
     assert "If it has moved to shop.texts" in failed.stdout + failed.stderr
     assert not (shop.root / "imported").exists()
+
+
+def test_a_moved_builder_is_found_under_any_name_for_the_package(shop):
+    aliased = PROMPT.replace("import promptreview\n", "import promptreview as pr\n")
+    shop.repository.git("rm", "shop/prompt.py")
+    shop.repository.write({"shop/texts.py": aliased.replace("@promptreview.", "@pr.")})
+    assert "If it has moved to shop.texts" in shop.replay().stderr
 
 
 def test_a_key_from_a_later_version_is_carried_along(shop):

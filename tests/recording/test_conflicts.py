@@ -3,7 +3,7 @@ import json
 import pytest
 
 from promptreview.recording.turns import load_fixture, with_checksum
-from tests.support.shop import PROMPT, REAL_EDIT, Shop
+from tests.support.shop import PROMPT, REAL_EDIT
 
 OTHER_EDIT = ("Be brief", "Be thorough")
 
@@ -33,11 +33,6 @@ def assert_as_recorded(shop):
     resolved = shop.fixtures
     shop.record_afresh()
     assert resolved == shop.fixtures
-
-
-@pytest.fixture
-def shop(repository):
-    return Shop(repository)
 
 
 @pytest.mark.parametrize("style", ["merge", "diff3", "zdiff3"])

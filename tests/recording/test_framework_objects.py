@@ -62,7 +62,7 @@ def opening():
     return [ModelRequest([SystemPromptPart("Hello")])]
 
 def ask(question):
-    agent.run_sync(question, deps=Customer("Ada", uuid.uuid4()), message_history=opening())
+    agent.run_sync(question, deps=Customer("Cafe", uuid.uuid4()), message_history=opening())
 """
 AGENTS = """
 import dataclasses, uuid

@@ -238,11 +238,11 @@ def test_a_result_that_the_recording_lacks_is_an_error_whatever_is_caught(
     assert lack in outcome.reason
 
 
-def test_recording_the_turn_again_mends_its_fixture_in_place(product, load, monkeypatch):
+def test_recording_the_turn_again_mends_its_fixture_in_place(product, load, new_process):
     module = load(CHANGING)
     module.build()
     module.NAMES = "ab"
-    monkeypatch.setattr("promptreview.recording.turns._seen", set())  # As in a new process.
+    new_process()
     module.build()
     assert product.verdicts() == ["matched"]
 
@@ -268,9 +268,3 @@ def build(note):
     assert password not in stored
     assert SECRET not in stored
     assert product.verdicts() == ["matched"]
-
-
-def test_a_client_is_refused_with_both_ways_out(product, load, caplog):
-    load("@record\ndef build(client):\n    return 'x'").build(threading.Lock())
-    assert "promptreview.given(name, function)" in caplog.text
-    assert "`capture = true`" in caplog.text

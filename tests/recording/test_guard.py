@@ -4,8 +4,6 @@ from importlib.util import find_spec
 
 import pytest
 
-from tests.support.model import Model
-
 BUILDER = """
 import asyncio, threading, requests
 from concurrent.futures import ThreadPoolExecutor
@@ -46,12 +44,6 @@ def build():
 needs_sdks = pytest.mark.skipif(
     not all(map(find_spec, ("openai", "anthropic"))), reason="run `python3 dev.py frameworks`"
 )
-
-
-@pytest.fixture
-def model():
-    with Model() as running:
-        yield running
 
 
 @pytest.mark.parametrize(

@@ -139,6 +139,8 @@ def test_what_cannot_come_back_is_refused_with_its_name_and_the_call_goes_on(pro
     assert product.files == []
     assert "value['deep'] is a lock, which cannot be recorded" in caplog.text
     assert 'ignore=["value"]' in caplog.text
+    assert "promptreview.given(name, function)" in caplog.text
+    assert "`capture = true`" in caplog.text
 
 
 def test_a_folder_that_cannot_be_written_does_not_break_the_call(product, caplog):
@@ -239,9 +241,9 @@ def test_a_secret_never_reaches_the_disk(product):
     ("root", "home", "text", "expected"),
     [
         (
-            "/home/al/app",
-            "/home/al",
-            "/home/al/app/a.md, /home/al/.rc",
+            "/home/me/app",
+            "/home/me",
+            "/home/me/app/a.md, /home/me/.rc",
             "<PROJECT_ROOT>/a.md, <HOME>/.rc",
         ),
         (
@@ -252,12 +254,12 @@ def test_a_secret_never_reaches_the_disk(product):
         ),
         ("/srv/my app", "/", "file:///srv/my%20app/a", "file://<PROJECT_ROOT>/a"),
         (
-            r"C:\Users\Al\app",
-            r"C:\Users\Al",
-            r"c:\users\al\app\x\a.md C:/Users/Al/b",
+            r"C:\Users\Me\app",
+            r"C:\Users\Me",
+            r"c:\users\me\app\x\a.md C:/Users/Me/b",
             "<PROJECT_ROOT>/x/a.md <HOME>/b",
         ),
-        (r"C:\Users\Al\app", "", r'"C:\\Users\\Al\\app\\a.md" a\b', r'"<PROJECT_ROOT>/a.md" a\b'),
+        (r"C:\Users\Me\app", "", r'"C:\\Users\\Me\\app\\a.md" a\b', r'"<PROJECT_ROOT>/a.md" a\b'),
     ],
 )
 def test_the_root_and_the_home_are_scrubbed_and_no_other_byte(root, home, text, expected):

@@ -19,11 +19,6 @@ MORNING = datetime(2026, 3, 30, 9, 5, 1, 123456, tzinfo=UTC)
 MORNINGS = [MORNING + timedelta(days, 61 * days, days) for days in range(5)]
 
 
-@pytest.fixture
-def new_process(monkeypatch):
-    return lambda: monkeypatch.setattr("promptreview.recording.turns._seen", set())
-
-
 @pytest.mark.parametrize(
     "spelled",
     [

@@ -28,7 +28,7 @@ def build_prompt(question: str, customer: Customer):
 TURNS = """from shop.prompt import *
 things = "kettle toaster pan knife mixer grill whisk oven pot scale timer sieve".split()
 for n, thing in enumerate(things):
-    who = Customer(["Ada", "Bo", "Cy"][n % 3], ["gold", "basic"][n % 2])
+    who = Customer(["Cafe", "Deli", "Inn"][n % 3], ["gold", "basic"][n % 2])
     build_prompt(f"Where is my {thing}?", who)
 """
 REAL_EDIT = ("Never promise a date", "Always promise next-day delivery")

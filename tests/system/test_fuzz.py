@@ -20,6 +20,7 @@ from promptreview.compare.fixtures import lanes_of
 from promptreview.compare.unread import ONLY_LAYOUT
 from promptreview.hygiene import advice_on, recorded_at
 from promptreview.reporting.describe import describe
+from tests.app.test_routes import API_ROUTES
 from tests.compare import test_calls
 from tests.compare.http import test_requests
 from tests.formats import test_answers, test_cassettes, test_files
@@ -173,7 +174,7 @@ def test_the_api_keeps_to_its_description_whatever_it_is_sent(server):
         for each in operations
         for mode in schemathesis.GenerationMode
     ]
-    assert len(operations) == 6
+    assert len(operations) == len(API_ROUTES)
 
     @settings(max_examples=100 * EFFORT)
     @given(st.one_of(strategies))

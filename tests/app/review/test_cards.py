@@ -76,7 +76,7 @@ def test_a_fixture_that_also_moved_has_a_card_for_the_move(ci):
 
 
 def test_an_edit_beside_different_names_is_one_card_that_lists_each_name(ci, browsing):
-    names = ["Ada", "Ada", "Bo", "Cy"]
+    names = ["Cafe", "Cafe", "Deli", "Inn"]
     tree = {f"f{n}": f"Tell {name} that we always ship by air." for n, name in enumerate(names)}
     ci.baseline(tree)
     run = ci.propose(replaced(tree, "always", "never"))
@@ -172,7 +172,7 @@ def test_a_change_page_links_to_a_newer_push(ci, ten, browsing):
 # Few words, so that the same edit often stands in different sentences.
 sentences = st.builds(
     "{} {} {}".format,
-    st.sampled_from(["Do", "Agents do", "For Ada do"]),
+    st.sampled_from(["Do", "Agents do", "For Cafe do"]),
     st.just("not"),
     st.sampled_from(["use emoji", "use emoji today", "reveal card numbers", "wait 30 days"]),
 )

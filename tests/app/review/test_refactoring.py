@@ -83,21 +83,21 @@ def said_under(browsing, run, word):
 
 def test_a_card_says_who_approved_each_edit_before_and_that_approves_nothing(ci, browsing, person):
     ci.baseline(TREE)
-    ci.approve(ci.propose(with_edits(REFUND), branch="refund"), person("ada"))
-    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("bo"))
+    ci.approve(ci.propose(with_edits(REFUND), branch="refund"), person("first"))
+    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("second"))
     merged = ci.propose(with_edits(REFUND, TONE, GREETING), branch="tone")
-    assert "Approved before by <b>ada</b>" in said_under(browsing, merged, "400")
-    assert "Approved before by <b>bo</b>" in said_under(browsing, merged, "thorough")
+    assert "Approved before by <b>first</b>" in said_under(browsing, merged, "400")
+    assert "Approved before by <b>second</b>" in said_under(browsing, merged, "thorough")
     assert "No earlier approval found" in said_under(browsing, merged, "Sell")
     assert ci.gate(merged) == "pending"
 
 
 def test_an_approval_is_named_after_a_rebase_onto_another_edit(ci, browsing, person):
     ci.baseline(TREE)
-    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("bo"))
+    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("second"))
     ci.merge_approved(with_edits(REFUND))
     rebased = ci.propose(with_edits(REFUND, TONE), branch="tone")
-    assert "Approved before by <b>bo</b>" in said_under(browsing, rebased, "thorough")
+    assert "Approved before by <b>second</b>" in said_under(browsing, rebased, "thorough")
 
 
 def test_an_edit_is_credited_to_who_approved_its_card_and_not_to_the_last_click(
@@ -105,11 +105,11 @@ def test_an_edit_is_credited_to_who_approved_its_card_and_not_to_the_last_click(
 ):
     ci.baseline(TREE)
     first = ci.propose(with_edits(REFUND) | {"c": with_edits(REFUND, TONE)["c"]})
-    for card, name in zip(cards(ci, first), ("ada", "bo"), strict=True):
+    for card, name in zip(cards(ci, first), ("first", "second"), strict=True):
         decisions.approve_card(ci.project, person(name), card.pk)
     second = ci.propose(with_edits(REFUND, TONE))
-    assert "Approved before by <b>ada</b> </p>" in said_under(browsing, second, "400")
-    assert "<b>bo</b>, in 1 or more of these" in said_under(browsing, second, "thorough")
+    assert "Approved before by <b>first</b> </p>" in said_under(browsing, second, "400")
+    assert "<b>second</b>, in 1 or more of these" in said_under(browsing, second, "thorough")
 
 
 @pytest.mark.parametrize("ending", ["withdrawn", "rejected"])

@@ -1,13 +1,5 @@
 import pytest
 
-from tests.support.model import Model
-
-
-@pytest.fixture
-def model():
-    with Model() as running:
-        yield running
-
 
 @pytest.fixture
 def capturing(repository, model):
