@@ -165,6 +165,9 @@ def test_a_mutated_body_is_read_and_compared_without_error(body):
 
 def test_the_api_keeps_to_its_description_whatever_it_is_sent(server):
     headers = {"Authorization": f"Bearer {server.create_project('fuzzed')['PROMPTREVIEW_TOKEN']}"}
+    # The first four bytes of a zstd frame, or none, and then anything.
+    frames = st.builds(bytes.__add__, st.sampled_from([b"\x28\xb5\x2f\xfd", b""]), st.binary())
+    schemathesis.openapi.media_type("application/zstd", frames)
     schema = schemathesis.openapi.from_dict(
         server.admin().get(f"{server.url}/api/v1/openapi.json").json()
     )
