@@ -50,4 +50,9 @@ def glob_pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
         )
         for glob in globs
     ]
-    return re.compile(f"(?:{'|'.join(alternatives) or '(?!)'})(?:/.*)?", re.DOTALL)
+    # Globs that match at any depth share one search for that depth, which is far quicker.
+    anywhere = wildcards["**/"]
+    deep = [each.removeprefix(anywhere) for each in alternatives if each.startswith(anywhere)]
+    others = [each for each in alternatives if not each.startswith(anywhere)]
+    either = "|".join([*others, f"{anywhere}(?:{'|'.join(deep) or '(?!)'})"])
+    return re.compile(f"(?:{either})(?:/.*)?", re.DOTALL)

@@ -11,7 +11,7 @@ from promptreview import limits
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.compare.asked import what_was_asked
 from promptreview.compare.findings import Edit, Finding
-from promptreview.compare.fixtures import report_added
+from promptreview.compare.fixtures import report_new_fixture
 from promptreview.compare.groups import group_edits
 from promptreview.compare.kinds import Kind, Trait, has_trait
 from promptreview.compare.patterns import MaskBudget
@@ -80,7 +80,7 @@ class Analyser:
     def _compare(self, change: Change, withheld: Sequence[str]) -> Comparison:
         result = Comparison(Rules())
         if change.unread:
-            report_added(result, change.path, change.new_content)
+            report_new_fixture(result, change.path, change.new_content)
             return result
         change.known_values = []
         sides = Sides.of(change)

@@ -191,12 +191,12 @@ def _alone(result: Comparison, path: str, old_bytes: bytes | None, new_bytes: by
         result.report(Finding.of(Kind.FIXTURE_REMOVED, path, "deleted"), None)
         result.note(Edit.of(Kind.FIXTURE_REMOVED, "deleted", "Deleted", removed=path))
     else:
-        report_added(result, path, sha256(new_bytes))
+        report_new_fixture(result, path, sha256(new_bytes))
     shown = _as_text(result, data) if isinstance(document, Unreadable) else document
     result.sections = sections_alone(shown, added=new_bytes is not None)
 
 
-def report_added(result: Comparison, path: str, content: str) -> None:
+def report_new_fixture(result: Comparison, path: str, content: str) -> None:
     result.report(Finding.of(Kind.FIXTURE_ADDED, path, "new fixture"), None)
     result.note(Edit.of(Kind.FIXTURE_ADDED, content, "New fixture"))
 

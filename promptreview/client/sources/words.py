@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 from promptreview.client.sources.changed_lines import ChangedLines
 from promptreview.client.sources.ranking import is_aside
+from promptreview.compare.text.diff import UNSPACED
 from promptreview.reporting.sources import Line, Question, Source
 
 # One word, or two or three in a row.
 Phrase = tuple[str, ...]
 
-# Chinese and Japanese have no spaces, so there each character is a word.
-_NO_SPACES = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_NO_SPACES}]|[^\W{_NO_SPACES}]+(?:[.-][^\W{_NO_SPACES}]+)*")
+# In a script without spaces, each character is a word.
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:[.-][^\W{UNSPACED}]+)*")
 # An escape, or the letters before a string's quote.
 _CODE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|(?<![\w'])[fFrRbu]{1,2}(?=[\"'])")
 # The share of an edit's pairs that a file must hold to explain it, and that leaves us unsure.

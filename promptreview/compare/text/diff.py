@@ -11,8 +11,8 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 # Scripts without spaces count one character as a word; combining marks stay with their letter.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD_CHARACTER = rf"(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])"
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD_CHARACTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])"
 _TOKEN = re.compile(rf"{_WORD_CHARACTER}++|\r\n|.", re.DOTALL)
 _INSIDE_WORD = re.compile(rf"{_WORD_CHARACTER}{{2}}|\r\n")
 

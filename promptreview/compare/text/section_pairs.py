@@ -7,10 +7,11 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from promptreview.compare.align import Item, align
+from promptreview.compare.text.diff import UNSPACED
 from promptreview.compare.text.structure import TextSection
 
 # Scripts without spaces count one character as a word.
-_WORD = re.compile(r"[^\W\u0e00-\u0e7f\u3040-\u9fff]+|\w")
+_WORD = re.compile(rf"[^\W{UNSPACED}]+|\w")
 _NUMBERING = re.compile(r"^[\d.]+[.)]?\s+")
 _MOST_CANDIDATES = 10_000
 Phrases = Counter[tuple[str, str]]
