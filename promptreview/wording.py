@@ -1,7 +1,9 @@
-"""Small helpers for messages."""
+"""Small helpers for words and messages."""
 
 # Stands on the side of an edit that lacks the key.
 NO_VALUE = "(absent)"
+# Thai, Japanese and Chinese put no spaces between words.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

@@ -13,7 +13,7 @@ from promptreview.config import Workspace
 from promptreview.formats.compression import zstd
 from promptreview.hashing import sha256
 
-_BATCH_BYTES = 4 * limits.MEGABYTE
+_BATCH_BYTES = 2 * limits.MEGABYTE
 _BATCH_FILES = 500
 
 

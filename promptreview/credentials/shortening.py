@@ -30,7 +30,8 @@ def shortened(data: bytes) -> bytes:
 
 def worth_reading(text: str) -> list[tuple[int, int]]:
     """The start and end of each stretch that is not the middle of such a file."""
-    if len(text) < _WORTH_A_SEARCH:
+    half = _STEP // 2
+    if all(text.find(" ", at, at + half) >= 0 for at in range(0, len(text) - half, half)):
         return [(0, len(text))]
     # One byte a character, so that offsets hold for the text too.
     return list(_outside_media(text.encode("ascii", "replace")))

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from promptreview.client.sources.changed_lines import ChangedLines
 from promptreview.client.sources.ranking import is_aside
-from promptreview.compare.text.diff import UNSPACED
 from promptreview.reporting.sources import Line, Question, Source
+from promptreview.wording import UNSPACED
 
 # One word, or two or three in a row.
 Phrase = tuple[str, ...]

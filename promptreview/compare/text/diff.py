@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
+from promptreview.wording import UNSPACED
+
 # Scripts without spaces count one character as a word; combining marks stay with their letter.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD_CHARACTER = rf"(?:[^\W{UNSPACED}]|[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0dff])"
 _TOKEN = re.compile(rf"{_WORD_CHARACTER}++|\r\n|.", re.DOTALL)
 _INSIDE_WORD = re.compile(rf"{_WORD_CHARACTER}{{2}}|\r\n")

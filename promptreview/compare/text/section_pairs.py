@@ -7,8 +7,8 @@ from functools import cache, cached_property
 from itertools import pairwise
 
 from promptreview.compare.align import Item, align
-from promptreview.compare.text.diff import UNSPACED
 from promptreview.compare.text.structure import TextSection
+from promptreview.wording import UNSPACED
 
 # Scripts without spaces count one character as a word.
 _WORD = re.compile(rf"[^\W{UNSPACED}]+|\w")
