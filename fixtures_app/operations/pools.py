@@ -4,7 +4,7 @@ from typing import Any
 
 from waitress.task import ThreadedTaskDispatcher
 
-_THREADS = {"uploads": 6, "forms": 4, "reading": 6}
+_THREADS = {"uploads": 4, "forms": 4, "reading": 6}
 
 
 class Pools:
