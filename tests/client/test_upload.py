@@ -7,6 +7,10 @@ from xml.etree import ElementTree
 import pytest
 
 from promptreview.client import api
+from promptreview.client.manifest import Manifest
+from promptreview.client.transfer import send_missing
+from promptreview.config import Workspace
+from promptreview.hashing import sha256
 from tests.support.builders import SECRET, asking
 from tests.support.repository import promptreview
 from tests.support.server import review_link, wait_for
@@ -237,3 +241,12 @@ def test_a_refusal_by_the_first_release_which_names_no_version_says_to_upgrade_i
         old_server.answer = lambda _: (422, {"detail": "later: Extra inputs are not permitted"})
         with pytest.raises(api.ServerError, match="upgrade the server"):
             api.Server(old_server.url, "t").post("runs", {"later": 1})
+
+
+def test_content_reaches_a_server_that_takes_no_frames(connected):
+    data = bytes(range(256))
+    connected.commit({"fixtures/a.bin": data})
+    manifest = Manifest(Workspace.find(connected.root))
+    server = api.Server.from_environment(connected.variables)
+    send_missing(server, manifest.workspace, manifest.contents, lambda *_: None, frames=False)
+    assert server.request(f"blobs/{sha256(data)}") == data
