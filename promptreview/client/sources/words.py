@@ -29,6 +29,8 @@ _SOME = 0.2
 _BY_CHANCE = 0.03
 # So many pairs of one line, if they are most of it, are a template with long blanks.
 _PAIRS_OF_A_TEMPLATE = 3
+# A template's own words stand around its blanks, so among the first or the last of an edit.
+_PAIRS_AT_AN_END = 10
 _FEW_WORDS = 3
 _MOST_FILES = 3
 
@@ -79,28 +81,26 @@ class ChangedWords:
             # Spaces or signs alone. Code that joins texts changes those with no word in its line.
             return _best(self._holding_sentence(_telling(set(pairwise(new)))))
         lines = (
-            self._holding(change.gained, self._added, self._removed)
+            self._holding(change.gained, new, self._added, self._removed)
             or self._swapping(change)
-            or self._holding(change.lost, self._removed, self._added)
+            or self._holding(change.lost, old, self._removed, self._added)
         )
         if lines:
             return _best(lines)
-        sides = ((change.lost, self._removed), (change.gained, self._added))
+        sides = (
+            (change.lost, self._removed, self._added),
+            (change.gained, self._added, self._removed),
+        )
         return None if any(_has_trace(*each) for each in sides) else Source()
 
-    def _holding(self, phrases: set[Phrase], side: _Side, other: _Side) -> list[Line]:
-        """Words that only moved to another place in the code explain nothing."""
+    def _holding(
+        self, phrases: set[Phrase], words: list[str], side: _Side, other: _Side
+    ) -> list[Line]:
         pairs = _telling(_of_length(2, phrases))
-        held: dict[Line, set[Phrase]] = defaultdict(set)
-        for pair in pairs:
-            if side.counts[pair] > other.counts[pair]:
-                for line, _ in side.places.get(pair, ()):
-                    held[line].add(pair)
-        templates = [
-            line
-            for line, own in held.items()
-            if len(own) >= max(_PAIRS_OF_A_TEMPLATE, _ENOUGH * side.pairs_in[line])
-        ]
+        held = _held(pairs, side, other)
+        in_order = [pair for pair in pairwise(words) if pair in pairs]
+        ends = {*in_order[:_PAIRS_AT_AN_END], *in_order[-_PAIRS_AT_AN_END:]}
+        templates = [line for line in _mostly_held(held, side) if held[line] & ends]
         if len(pairs) == 1:
             # One pair can turn up anywhere, so it must be about all that its line changed.
             return [line for line in held if side.pairs_in[line] <= 2]
@@ -127,10 +127,30 @@ class ChangedWords:
         return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2))
 
 
-def _has_trace(phrases: set[Phrase], side: _Side) -> bool:
+def _held(pairs: set[Phrase], side: _Side, other: _Side) -> dict[Line, set[Phrase]]:
+    """Words that only moved to another place in the code explain nothing."""
+    held: dict[Line, set[Phrase]] = defaultdict(set)
+    for pair in pairs:
+        if side.counts[pair] > other.counts[pair]:
+            for line, _ in side.places.get(pair, ()):
+                held[line].add(pair)
+    return held
+
+
+def _mostly_held(held: dict[Line, set[Phrase]], side: _Side) -> list[Line]:
+    return [
+        line
+        for line, own in held.items()
+        if len(own) >= max(_PAIRS_OF_A_TEMPLATE, _ENOUGH * side.pairs_in[line])
+    ]
+
+
+def _has_trace(phrases: set[Phrase], side: _Side, other: _Side) -> bool:
     """Might a changed line have to do with it after all?"""
     words, pairs, triples = (_of_length(length, phrases) for length in (1, 2, 3))
     if len(words) <= _FEW_WORDS and any(word in side.places for word in words):
+        return True
+    if _mostly_held(_held(_telling(pairs), side, other), side):
         return True
     return any(
         sum(phrase in side.places for phrase in some) > len(some) * share

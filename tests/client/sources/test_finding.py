@@ -82,6 +82,13 @@ def test_a_template_with_a_long_blank_is_found(look):
     assert look(NEVER, new, {"r.py": "a = 1\n"}, code) == ["r.py:2"]
 
 
+def test_a_line_that_shares_a_phrase_with_the_middle_of_a_long_text_is_not_its_source(look):
+    first, last = (" ".join(f"{word}{number}" for number in range(90)) for word in ("one", "two"))
+    section = f"{first} go back to the card {last}\n"
+    old, new = {"r.py": "a = 'go back to the card'\n"}, {"r.py": ""}
+    assert look(NEVER + section, NEVER, old, new) == "unsure"
+
+
 def test_a_deleted_sentence_names_its_line_in_the_base(look):
     old, new = {"r.md": NEVER + REFUNDS}, {"r.md": NEVER}
     assert look(NEVER + REFUNDS, NEVER, old, new) == ["r.md:2-"]
