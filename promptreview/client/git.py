@@ -78,6 +78,10 @@ class Git:
             return ""
 
     def read_within(self, size: int, seconds: float, *arguments: str) -> str | None:
+        printed = self.bytes_within(size, seconds, *arguments)
+        return None if printed is None else printed.decode(errors="replace")
+
+    def bytes_within(self, size: int, seconds: float, *arguments: str) -> bytes | None:
         """What git prints, or None if that is longer than `size`, takes longer, or git fails."""
         with subprocess.Popen(
             ["git", *_OFFLINE, *arguments],
@@ -97,7 +101,7 @@ class Git:
                 is_whole = process.wait() in (0, 1) and len(printed) <= size
             finally:
                 timer.cancel()
-        return printed.decode(errors="replace") if is_whole else None
+        return printed if is_whole else None
 
     def head(self) -> tuple[str, str]:
         """The commit's id and subject."""

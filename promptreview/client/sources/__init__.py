@@ -36,7 +36,7 @@ def find_sources(
         if not seconds_left():
             break
         if question.field:
-            source = lines_naming(whole, question.field, is_fixture, seconds_left())
+            source = lines_naming(whole, question.field, is_fixture, seconds_left, local=local)
         else:
             source = words.source_of(question) if words else None
         if source:

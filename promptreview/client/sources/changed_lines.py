@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from promptreview import limits
@@ -11,11 +12,15 @@ from promptreview.charsets import to_text
 from promptreview.client.git import Git
 from promptreview.reporting.sources import Line
 
+# Stands for the bytes of a file that is not in Unicode.
+UNDECODED = "\ufffd"
 _MOST_FILES = 500
 _MOST_BYTES = 2 * limits.MEGABYTE
 # A longer file is generated. git takes it for binary, and does not compare it.
 _LONGEST_FILE = 500_000
 _LOCK_FILE = re.compile(r"(.*[.-]lock(\.json|\.yaml)?|(.*/)?go\.sum)")
+# How `--numstat` lists a file that git does not compare.
+_BINARY = re.compile(r"(?:^|(?<=\0))-\t-\t([^\0]+)")
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 # Whatever the user's configuration says, this runs no program and prints one layout.
 _DIFF = (
@@ -59,18 +64,40 @@ def changed_lines(
     if len(paths) + len(new_files) > _MOST_FILES:
         return None
     patch = read(*_DIFF, "--find-renames", *commits, *paths) if paths else ""
-    files = [git.root / path for path in new_files]
-    sizes = [file.stat().st_size if file.is_file() else 0 for file in files]
-    short = {path: size for path, size in zip(new_files, sizes, strict=True) if size}
-    short = {path: size for path, size in short.items() if size <= _LONGEST_FILE}
-    if patch is None or len(patch) + sum(short.values()) > _MOST_BYTES:
+    counts = read(*_DIFF, "--numstat", "--no-renames", "-z", *commits, *paths) if paths else ""
+    if patch is None or counts is None:
         return None
-    return [*_hunks(patch), *(_whole_file(git, path) for path in short)]
+
+    def committed(revision: str, path: str) -> bytes:
+        blob = f"{revision}:{path}"
+        return git.bytes_within(_LONGEST_FILE, seconds_left(), "cat-file", "blob", blob) or b""
+
+    hunks, size = list(_hunks(patch)), len(patch)
+    # git takes UTF-16 for binary, and any file that `.gitattributes` marks so.
+    for path in (*_BINARY.findall(counts), *new_files):
+        old = _text(committed(base, path)) if path not in new_files else ""
+        new = _text(_on_disk(git.root / path) if in_work_tree else committed(git.revision, path))
+        size += len(old) + len(new)
+        if size > _MOST_BYTES or not seconds_left():
+            return None
+        hunks.append(ChangedLines(_only_in(old, new, path, removed=True), _only_in(new, old, path)))
+    return hunks
 
 
-def _whole_file(git: Git, path: str) -> ChangedLines:
-    texts = to_text((git.root / path).read_bytes(), errors="replace").split("\n")
-    return ChangedLines([], [(Line(path, n), text) for n, text in enumerate(texts, 1)])
+def _on_disk(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() and file.stat().st_size <= _LONGEST_FILE else b""
+
+
+def _text(data: bytes) -> str:
+    """Nothing for an image or the like, which has both null bytes and others that are no text."""
+    text = to_text(data, errors="replace")
+    return "" if "\0" in text and UNDECODED in text else text.replace("\0", "")
+
+
+def _only_in(text: str, other: str, path: str, *, removed: bool = False) -> list[tuple[Line, str]]:
+    kept = set(other.split("\n"))
+    rows = enumerate(text.split("\n"), 1)
+    return [(Line(path, number, removed), row) for number, row in rows if row not in kept]
 
 
 def _hunks(patch: str) -> Iterator[ChangedLines]:

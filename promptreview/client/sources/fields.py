@@ -20,20 +20,30 @@ _COMMON = 30
 
 
 def lines_naming(
-    git: Git, field: str, is_fixture: Callable[[str], bool], seconds: float
+    git: Git,
+    field: str,
+    is_fixture: Callable[[str], bool],
+    seconds_left: Callable[[], float],
+    *,
+    local: bool,
 ) -> Source | None:
     """`field` is a path, such as `choices[].message.refusal`."""
     *parents, name = re.sub(r"\[[^\]]*\]", "", field).split(".")
     if not _NAME.fullmatch(name):
         return None
     commit = () if git.revision == "HEAD" else (git.revision,)
-    found = git.read_within(
-        limits.MEGABYTE,
-        seconds,
-        *("--no-literal-pathspecs", "grep", "-I", "-i", "-w", "-n", "-z", "-E", "--no-color"),
-        *("--no-column", "-e", _spellings(name), *commit, "--"),
-        *(f":!{glob}" for glob in _NOT_CODE),
-    )
+    untracked = ("--untracked",) if local and not commit else ()
+
+    def search(pattern: str, *options: str) -> str | None:
+        return git.read_within(
+            limits.MEGABYTE,
+            seconds_left(),
+            *("--no-literal-pathspecs", "grep", "-i", "-w", "-z", "-E", "--no-color", *options),
+            *("--no-column", "-e", pattern, *commit, "--"),
+            *(f":!{glob}" for glob in _NOT_CODE),
+        )
+
+    found = search(_spellings(name), "-I", "-n", *untracked)
     if found is None:
         return None
     texts = {
@@ -47,6 +57,12 @@ def lines_naming(
     }
     if not lines and git.ask("config", "--bool", "core.sparseCheckout") == "true":
         return None  # Most of the code was not searched.
+    if not lines:
+        # Also in what git takes for binary. UTF-16 has a null byte beside each letter.
+        spread = "[^[:print:]]*".join(re.findall(r"\[_-\]\?|.", _spellings(name)))
+        files = search(spread, "--text", "-l", *untracked)
+        paths = (path.removeprefix(f"{git.revision}:") for path in (files or "").split("\0")[:-1])
+        return Source() if files is not None and all(map(is_fixture, paths)) else None
     if len(lines) > _COMMON:
         lines = list(with_parent)
         if not 0 < len(lines) <= _COMMON:

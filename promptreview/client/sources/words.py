@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
-from promptreview.client.sources.changed_lines import ChangedLines
+from promptreview.client.sources.changed_lines import UNDECODED, ChangedLines
 from promptreview.client.sources.ranking import is_aside
 from promptreview.reporting.sources import Line, Question, Source
 from promptreview.wording import UNSPACED
@@ -65,7 +65,9 @@ class ChangedWords:
         self._removed, self._added = _Side(), _Side()
         # Every pair in the added lines, changed or not.
         self._around: dict[Phrase, list[Line]] = defaultdict(list)
+        self._has_undecoded = False
         for number, hunk in enumerate(hunks):
+            self._has_undecoded |= any(UNDECODED in text for side in hunk for _, text in side)
             old, new = _phrases_in_code(hunk.removed), _phrases_in_code(hunk.added)
             self._removed.add(number, old, Counter(phrase for phrase, _ in new))
             self._added.add(number, new, Counter(phrase for phrase, _ in old))
@@ -87,6 +89,8 @@ class ChangedWords:
         )
         if lines:
             return _best(lines)
+        if self._has_undecoded and not "".join(old + new).isascii():
+            return None  # The words may be there, in a legacy encoding.
         sides = (
             (change.lost, self._removed, self._added),
             (change.gained, self._added, self._removed),

@@ -51,6 +51,29 @@ def test_an_edit_is_found_in_any_language(look, path, layout, commit):
     assert look(NEVER, ALWAYS, old, new, commit=commit) == [f"{path}:2"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("commit", [False, True])
+def test_an_edit_is_found_however_its_file_is_saved(look, encoding, commit):
+    old, new = ({"r.cs": f"// Rules\r\n{text}".encode(encoding)} for text in (NEVER, ALWAYS))
+    assert look(NEVER, ALWAYS, old, new, commit=commit) == ["r.cs:2"]
+
+
+def test_an_edit_is_found_in_a_file_that_git_is_told_not_to_compare(look):
+    old = {".gitattributes": "*.md -diff\n", "r.md": NEVER + REFUNDS}
+    assert look(NEVER + REFUNDS, NEVER, old, {"r.md": NEVER}) == ["r.md:2-"]
+
+
+def test_words_in_a_legacy_encoding_leave_it_unsure(look):
+    texts = ("Никогда не обещай дату доставки.", "Всегда называй точный день доставки.")
+    old, new = ({"r.py": text.encode("cp1251")} for text in texts)
+    assert look(*texts, old, new) == "unsure"
+
+
+def test_a_changed_image_explains_nothing(look):
+    old, new = ({"logo.png": b"\x89PNG\0" + text.encode()} for text in (NEVER, ALWAYS))
+    assert look(NEVER, ALWAYS, old, new) == []
+
+
 def test_a_string_may_go_on_over_several_lines(look):
     code = 'R = (\n  "You help a shop. {} "\n  f"promise {} to "\n  "a customer."\n)'
     old, new = code.format("Never", "a delivery date"), code.format("Always", "next-day delivery")
@@ -167,6 +190,20 @@ def test_a_field_lists_the_code_that_names_it(repository):
 
 def test_a_field_that_no_code_names_has_no_lines(repository):
     assert said(lines_naming(repository, "choices[].refusal", {"a.py": "x"})) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32"])
+def test_a_field_in_a_file_that_git_takes_for_binary_leaves_it_unsure(repository, encoding):
+    files = {"a.cs": "n = reply.TotalTokens;\n".encode(encoding)}
+    assert said(lines_naming(repository, "usage.total_tokens", files)) == "unsure"
+
+
+def test_a_field_is_found_in_a_file_that_git_does_not_track_yet(repository):
+    repository.commit()
+    repository.write({"new.py": "reply.refusal\n"})
+    asked = [Question("q", "refusal")]
+    found = find_sources(Git(repository.root), Settings(), None, asked, local=True)
+    assert said(found) == ["new.py:1"]
 
 
 def test_an_everyday_name_counts_only_beside_its_parent(repository):
