@@ -29,8 +29,8 @@ _SOME = 0.2
 _BY_CHANCE = 0.03
 # So many pairs of one line, if they are most of it, are a template with long blanks.
 _PAIRS_OF_A_TEMPLATE = 3
-# A template's own words stand around its blanks, so among the first or the last of an edit.
-_PAIRS_AT_AN_END = 10
+# A template's own words stand around its blanks, so this near to an edit's start or end.
+_PAIRS_BESIDE_A_TEMPLATE = 10
 _FEW_WORDS = 3
 _MOST_FILES = 3
 
@@ -103,8 +103,12 @@ class ChangedWords:
         pairs = _telling(_of_length(2, phrases))
         held = _held(pairs, side, other)
         in_order = [pair for pair in pairwise(words) if pair in pairs]
-        ends = {*in_order[:_PAIRS_AT_AN_END], *in_order[-_PAIRS_AT_AN_END:]}
-        templates = [line for line in _mostly_held(held, side) if held[line] & ends]
+        at_ends = {
+            line: held[line] & {*in_order[:reach], *in_order[-reach:]}
+            for line in _mostly_held(held, side)
+            for reach in [side.pairs_in[line] + _PAIRS_BESIDE_A_TEMPLATE]
+        }
+        templates = _mostly_held(at_ends, side)
         if len(pairs) == 1:
             # One pair can turn up anywhere, so it must be about all that its line changed.
             return [line for line in held if side.pairs_in[line] <= 2]

@@ -107,7 +107,7 @@ def test_a_template_with_a_long_blank_is_found(look):
 
 def test_a_line_that_shares_a_phrase_with_the_middle_of_a_long_text_is_not_its_source(look):
     first, last = (" ".join(f"{word}{number}" for number in range(90)) for word in ("one", "two"))
-    section = f"{first} go back to the card {last}\n"
+    section = f"{first} go back to the card {last} the card\n"
     old, new = {"r.py": "a = 'go back to the card'\n"}, {"r.py": ""}
     assert look(NEVER + section, NEVER, old, new) == "unsure"
 
