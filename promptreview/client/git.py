@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -55,14 +56,14 @@ class Git:
         self.head()  # Says so if there is no repository or no commit at all.
         raise GitError(f"git knows no commit {revision!r} here. Fetch it first")
 
-    def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def run(self, *arguments: str, stdin: bytes = b"", **variables: str) -> bytes:
         try:
             done = subprocess.run(
                 ["git", *arguments],
                 cwd=self.root,
                 input=stdin,
                 capture_output=True,
-                env=os.environ | _VARIABLES,
+                env=os.environ | _VARIABLES | variables,
             )
         except FileNotFoundError:
             raise PromptReviewError("git is not installed, or not on PATH") from None
@@ -133,10 +134,25 @@ class Git:
         sizes = self._sizes(list(oids.values()))
         entries = {path: Entry(path, oid, sizes[oid]) for path, oid in oids.items()}
         small = [entry for entry in entries.values() if entry.size in _LFS_POINTER_SIZES]
-        for entry, data in zip(small, self._objects(small), strict=True):
-            if pointer := _LFS_POINTER.fullmatch(data):
-                entries[entry.path] = entry._replace(size=int(pointer[2]), lfs=pointer[1].decode())
-        return entries
+        pointers = {
+            entry.path: entry._replace(size=int(pointer[2]), lfs=pointer[1].decode())
+            for entry, data in zip(small, self._objects(small), strict=True)
+            if (pointer := _LFS_POINTER.fullmatch(data))
+        }
+        return entries | {path: pointers[path] for path in self._kept_in_lfs(list(pointers))}
+
+    def _kept_in_lfs(self, paths: list[str]) -> list[str]:
+        """By the commit's own attributes. At any other path, a checkout has the pointer's text."""
+        if not paths:
+            return []
+        names = b"".join(path.encode("utf-8", "surrogateescape") + b"\0" for path in paths)
+        with tempfile.TemporaryDirectory() as folder:
+            # Before 2.40, git reads a commit's attributes only from an index.
+            index = str(Path(folder, "index"))
+            self.run("read-tree", "--no-recurse-submodules", self.revision, GIT_INDEX_FILE=index)
+            asked = ("check-attr", "--cached", "--stdin", "-z", "filter")
+            filters = self.run(*asked, stdin=names, GIT_INDEX_FILE=index).split(b"\0")[2::3]
+        return [path for path, name in zip(paths, filters, strict=True) if name == b"lfs"]
 
     def contents(self, entries: Sequence[Entry]) -> list[bytes]:
         """A file that is checked out is read from there, which is far quicker than unpacking it."""

@@ -1,5 +1,6 @@
 """`upload --commit`, driven by the workflow that we ship."""
 
+import hashlib
 import json
 import os
 import sys
@@ -87,6 +88,21 @@ def test_a_fork_cannot_hide_an_edit_with_settings_of_its_own(trusted, fork, tmp_
     said = run_workflow(trusted, commit, tmp_path).stdout
     assert "1 change to review" in said
     assert "changes promptreview's settings, which were not used" in said
+
+
+@pytest.mark.parametrize(
+    ("attributes", "gate"), [("", "pending: "), ("*.txt filter=lfs\n", "passed: ")]
+)
+def test_a_pointer_stands_for_approved_content_only_where_a_checkout_follows_it(
+    trusted, fork, tmp_path, attributes, gate
+):
+    approved = trusted.read("fixtures/turn.txt").encode()
+    pointer = (
+        "version https://git-lfs.github.com/spec/v1\n"
+        f"oid sha256:{hashlib.sha256(approved).hexdigest()}\nsize {len(approved)}\n"
+    )
+    commit = fork.commit({"fixtures/turn.txt": pointer, ".gitattributes": attributes})
+    assert gate in run_workflow(trusted, commit, tmp_path).stdout
 
 
 def test_a_fork_that_is_older_than_the_settings_does_not_change_them(trusted, fork, tmp_path):
