@@ -1,5 +1,6 @@
 """Storing a list of changes, with its cards."""
 
+from collections.abc import Iterable
 from uuid import uuid4
 
 from fixtures_app.models import Change, ChangeSet, Entry, Project
@@ -23,16 +24,13 @@ def save_set(project: Project, changes: list[Change]) -> ChangeSet | None:
     if known := project.change_sets.filter(key=key).first():
         refresh_sets(project, [known])
         return known
-    changes = sorted(
-        changes, key=lambda each: (_URGENT_FIRST[each.severity], each.path, each.candidate)
-    )
+    changes = _in_order(changes)
     with turns.next():
         change_set = project.change_sets.create(key=uuid4().hex, size=len(changes))
     for batch in batches(enumerate(changes), ROWS_IN_A_TURN):
         with turns.next():
             _save_new(project, [change for _, change in batch if change.pk is None])
-            entries = ((change_set.pk, change.pk, position) for position, change in batch)
-            insert(Entry, ("change_set_id", "change_id", "position"), entries)
+            _save_entries(change_set, batch)
     make_cards(turns, change_set, changes)
     with turns.next():
         if other := project.change_sets.filter(key=key).first():
@@ -40,6 +38,25 @@ def save_set(project: Project, changes: list[Change]) -> ChangeSet | None:
         change_set.key = key
         change_set.save(update_fields=["key"])
     return change_set
+
+
+def arrange_again(project: Project, change_set: ChangeSet) -> None:
+    """With the lock, after its changes got other findings."""
+    changes = _in_order(change_set.changes.all())
+    change_set.entries.all().delete()
+    _save_entries(change_set, enumerate(changes))
+    make_cards(Turns(project), change_set, changes)
+
+
+def _in_order(changes: Iterable[Change]) -> list[Change]:
+    return sorted(
+        changes, key=lambda each: (_URGENT_FIRST[each.severity], each.path, each.candidate)
+    )
+
+
+def _save_entries(change_set: ChangeSet, numbered: Iterable[tuple[int, Change]]) -> None:
+    entries = ((change_set.pk, change.pk, position) for position, change in numbered)
+    insert(Entry, ("change_set_id", "change_id", "position"), entries)
 
 
 def _save_new(project: Project, changes: list[Change]) -> None:

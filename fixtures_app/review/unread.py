@@ -8,8 +8,7 @@ from fixtures_app.content.giving_way import give_way
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Change, ChangeSet
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
-from fixtures_app.review.cards import make_cards
-from fixtures_app.review.turns import Turns
+from fixtures_app.review.change_sets import arrange_again
 from promptreview.compare.version import COMPARISON_VERSION
 
 _FILES_IN_A_TURN = 100
@@ -57,8 +56,8 @@ def _finish(change_set: ChangeSet) -> None:
     project = change_set.project
     with project.locked():
         row = ChangeSet.objects.filter(pk=change_set.pk, has_unread=True)
-        if row.update(has_unread=False, revision=F("revision") + 1) and not is_complete:
-            make_cards(
-                Turns(project), change_set, list(change_set.changes.order_by("entries__position"))
-            )
+        if row.update(has_unread=False, revision=F("revision") + 1):
+            if not is_complete:
+                arrange_again(project, change_set)
+            # Also if nothing was found: the forge's comment says that files are being read.
             outbox.enqueue(project, change_set.runs.all())

@@ -66,7 +66,7 @@ def reasons(run: Run) -> Iterator[str]:
             f"{count(tally.missing, 'fixture')} had a replay verdict in the base and now none: run "
             "the tests before the upload, or say why not with `--no-replay REASON`."
         )
-    if run.waiting and any(each.has_unread for each in run.sets):
+    if any(each.has_unread for each in run.sets):
         yield "Some new files are still being read, so a broken one may not be flagged yet."
     if tally.unknown:
         yield "Another version of promptreview stored this run's checks: upload it again."

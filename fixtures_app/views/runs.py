@@ -60,6 +60,12 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
         "version": version,
         "failing_integrations": delivered.failing_integrations,
         "offers_baseline": offers_baseline,
+        "urgent_lines": [
+            (severity, text)
+            for each in shown.sets
+            for severity, text in each.overview
+            if severity == "urgent"
+        ],
         "set": change_set,
         "newer": shown.replacement(),
         "set_changed": request.GET.get("of_set", _set_id(change_set)) != _set_id(change_set),

@@ -11,7 +11,7 @@ from fixtures_app.integrations.worker import deliver_next
 from fixtures_app.models import Delivery, Integration
 from fixtures_app.operations.erasing import erase
 from fixtures_app.operations.secret_search import Secret, find
-from fixtures_app.review import decisions
+from fixtures_app.review import analysis, decisions, unread
 from tests.support.builders import answer, answering
 from tests.support.forges import TOKEN
 from tests.support.outbox import connect, deliver, later
@@ -119,6 +119,21 @@ def test_one_comment_is_edited_in_place_and_found_again_among_many(ci, forge):
     later()
     (ours,) = (each["body"] for each in forge.comments.values() if each["body"] != "talk")
     assert "promptreview: passed" in ours
+
+
+def test_the_comment_stops_saying_that_files_are_being_read(ci, forge, monkeypatch):
+    ci.baseline(A)
+    forge.connect()
+    monkeypatch.setattr(analysis, "_NEW_FILES_AT_ONCE", 1)
+    ci.propose(A | {"g": "new", "h": "newer"}, **REQUEST)
+    deliver()
+    (comment,) = forge.comments.values()
+    assert "still being read" in comment["body"]
+    while unread.read_some():
+        pass
+    deliver()
+    (comment,) = forge.comments.values()
+    assert "still being read" not in comment["body"]
 
 
 def test_a_comment_that_quoted_an_erased_secret_is_written_again(ci, forge, admin):

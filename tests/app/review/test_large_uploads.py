@@ -7,7 +7,15 @@ import pytest
 from fixtures_app.models import Change
 from fixtures_app.operations.pruning import prune
 from fixtures_app.operations.verifying import faults_in
-from fixtures_app.review import analysis, cards, change_sets, evaluation, planning, unread
+from fixtures_app.review import (
+    analysis,
+    cards,
+    change_sets,
+    decisions,
+    evaluation,
+    planning,
+    unread,
+)
 from tests.support.builders import answering
 
 BEFORE = {f"f{number}": "Be brief." for number in range(5)}
@@ -131,3 +139,28 @@ def test_cards_stay_if_reading_finds_nothing(ci, with_new_files):
     read_the_rest()
     assert list(ci.row(run).own.cards.all()) == before
     assert {change.kind for change in ci.changes(run)} == {"cassette"}
+
+
+@pytest.fixture
+def first_upload(ci, monkeypatch):
+    monkeypatch.setattr(analysis, "_NEW_FILES_AT_ONCE", 1)
+    return ci.land({"a.yaml": answering({"a": 1}), "z.yaml": "interactions: [{"})
+
+
+def test_a_broken_file_moves_to_the_top_of_the_list_once_it_is_read(ci, first_upload):
+    read_the_rest()
+    assert ci.row(first_upload).own.entries.get(position=0).change.path == "z.yaml"
+
+
+def test_the_offer_of_a_baseline_names_a_broken_file(ci, first_upload, client):
+    read_the_rest()
+    client.force_login(ci.reviewer)
+    page = client.get(first_upload["url"]).text
+    offer = page.partition("First baseline")[2].partition("Accept as first baseline")[0]
+    assert "z.yaml, line 2: the new file is unreadable" in offer
+
+
+def test_an_accepted_run_still_says_that_files_are_being_read(ci, first_upload):
+    run = ci.row(first_upload)
+    decisions.accept_baseline(ci.project, ci.reviewer, run.pk, run.manifest)
+    assert "still being read" in ci.again(first_upload)["reasons"][-1]
