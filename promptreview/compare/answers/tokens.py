@@ -56,7 +56,10 @@ def estimate(texts: Iterable[str]) -> int:
 
 def cost_of(spent: Spent) -> float | None:
     """From the prices that genai-prices ships with. Nothing is fetched."""
-    import genai_prices  # Slow to import, and prompt fixtures never need it.
+    try:
+        import genai_prices  # Slow to import, and prompt fixtures never need it.
+    except ModuleNotFoundError:
+        return None  # The base install leaves it out: it would put pydantic 2 into users' tests.
 
     usage = genai_prices.Usage(
         input_tokens=spent.usage.input,

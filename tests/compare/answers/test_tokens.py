@@ -1,8 +1,11 @@
+import sys
+
 import genai_prices
 import pytest
 
 from promptreview.compare.answers.counting import tokens_of
-from promptreview.compare.answers.tokens import Tokens
+from promptreview.compare.answers.reading import Usage
+from promptreview.compare.answers.tokens import Spent, Tokens, cost_of
 from promptreview.reporting.tokens import token_lines
 from tests.support.answers import anthropic_whole, chat_whole
 from tests.support.builders import answer, answering, cassette, chat, compared, interaction, prompt
@@ -64,3 +67,10 @@ def test_a_prompt_with_no_usage_gets_an_estimate_that_says_so(make):
     assert lines((make("word" * 100), make("word" * 150))) == [
         "Prompt tokens, estimated from length: 100 → 150 (+50%)"
     ]
+
+
+def test_without_genai_prices_nothing_has_a_price(monkeypatch):
+    spent = Spent(Usage(20, 7), "claude-sonnet-4-5", "https://api.anthropic.com/v1/messages")
+    assert cost_of(spent)
+    monkeypatch.setitem(sys.modules, "genai_prices", None)
+    assert cost_of(spent) is None
