@@ -87,5 +87,7 @@ def repository(tmp_path):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("data")) as running:
+    """It may call the stand-ins for forges, which listen on this machine."""
+    folder = tmp_path_factory.mktemp("data")
+    with Server(folder, PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1") as running:
         yield running

@@ -2,17 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.forges import GitHub
-from tests.support.server import PASSWORD, Server
+from tests.support.server import PASSWORD
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with Server(
-        tmp_path_factory.mktemp("data"), PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"
-    ) as running:
-        yield running
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.helpers import wait_until_ready
 from tests.support.builders import asking, chat
 from tests.support.repository import Repository
 from tests.support.server import Server
@@ -68,7 +69,7 @@ def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, tmp_path):
     open_commit(page, server, "Be firm")
     expect(page.locator("main del")).to_have_text("kindly")
     expect(page.locator("main ins")).to_have_text("firmly")
-    page.wait_for_timeout(700)  # A page takes no decision just after it appears.
+    wait_until_ready(page)
     page.get_by_role("button", name="Approve").click()
     expect(page.locator("#gate")).to_contain_text("passed")
 

@@ -2,17 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.forges import TOKEN, GitHub
-from tests.support.server import Server, wait_for
+from tests.support.server import wait_for
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with Server(
-        tmp_path_factory.mktemp("data"), PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"
-    ) as running:
-        yield running
 
 
 def test_an_approval_reaches_the_forge_though_it_was_down_and_the_server_was_killed(

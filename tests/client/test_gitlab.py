@@ -3,12 +3,11 @@
 import gzip
 import json
 import threading
-import time
 
 import pytest
 
 from tests.support.forges import TOKEN, GitLab
-from tests.support.server import Server, review_link, wait_for
+from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
 
 JOB = {
@@ -20,14 +19,6 @@ JOB = {
     "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "topic",
     "CI_DEFAULT_BRANCH": "main",
 }
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    with Server(
-        tmp_path_factory.mktemp("data"), PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"
-    ) as running:
-        yield running
 
 
 @pytest.fixture
@@ -96,7 +87,7 @@ def test_a_passing_matrix_job_keeps_anothers_failure_until_that_is_retried(pendi
     assert "\npending: " in gate("replay: [3.12]", "3", "")
 
 
-def test_hanging_webhooks_do_not_delay_a_status(pending, gitlab):
+def test_a_status_is_sent_before_any_hanging_webhook_is_given_up(pending, gitlab, server):
     released = threading.Event()
     with StandIn() as hook:
         hook.answer = lambda _: released.wait(60) and None
@@ -106,9 +97,9 @@ def test_hanging_webhooks_do_not_delay_a_status(pending, gitlab):
             pending.promptreview("upload", **JOB)
             wait_for(lambda: hook.requests)
             pending.connect("gitlab", gitlab.url + gitlab.api)
-            started = time.monotonic()
             wait_for(lambda: "pending" in gitlab.states)
-            assert time.monotonic() - started < 8
+            given_up = "Delivery.objects.filter(integration__kind='webhook', attempts__gt=0)"
+            assert server.shell(f"print({given_up}.count())") == "0"
         finally:
             released.set()
 

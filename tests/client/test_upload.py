@@ -23,11 +23,17 @@ ODD_NAMES = {
 }
 
 
+def contents_sent(server):
+    requests = server.log.count("POST /api/v1/frames")
+    assert requests, "not even the baseline's contents went this way"
+    return requests
+
+
 def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, session, server):
     repository = accept(ODD_NAMES | {"fixtures/gone.txt": "x"})
-    sent = server.log.count("/blobs")
+    sent = contents_sent(server)
     assert repository.promptreview("upload").returncode == 0
-    assert server.log.count("/blobs") == sent
+    assert contents_sent(server) == sent
     edited = {path: f"{text}\r\n" for path, text in ODD_NAMES.items()} | {
         "fixtures/new/b.bin": b"\xff\0"
     }
@@ -112,10 +118,10 @@ def test_a_secret_never_leaves_the_machine_and_a_false_alarm_is_waived(accept, s
     repository.commit(
         {"cassettes/b.yaml": asking(None, sent_headers={"authorization": [f"Bearer {SECRET}"]})}
     )
-    sent = server.log.count("/blobs")
+    sent = contents_sent(server)
     done = repository.promptreview("upload")
     assert done.returncode == 1
-    assert server.log.count("/blobs") == sent
+    assert contents_sent(server) == sent
     assert "failed:" in done.stdout
     assert SECRET[8:] not in done.stdout + done.stderr + repository.promptreview("audit").stdout
     fingerprint = done.stdout.split('add "')[1][:12]
