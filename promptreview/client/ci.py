@@ -41,6 +41,7 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
         context = _gitlab(context, environment)
     else:
         branch = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        # Stricter than `results.is_ci`: there a doubt fails a test, here it would land a commit.
         in_ci = environment.get("CI", "").lower() in ("true", "1")
         event = "push" if in_ci and branch else "local"
         context = replace(

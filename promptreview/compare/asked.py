@@ -2,7 +2,7 @@
 
 import re
 
-from promptreview.compare.chat.parts import is_chat, parts_of
+from promptreview.compare.chat.parts import chat_parts, questions_in
 from promptreview.compare.renames import HASH_IN_NAME
 from promptreview.formats.documents import Cassette, Document, Json, Prompt
 from promptreview.formats.jsontext import compact, strings
@@ -28,8 +28,7 @@ def what_was_asked(path: str, document: Document | None) -> str:
 
 
 def last_question(value: Json) -> str:
-    parts = parts_of(value) if is_chat(value) else []
-    return next((part.text for part in reversed(parts) if part.family == "user"), "")
+    return next(reversed(questions_in(chat_parts(value))), "")
 
 
 def _in_arguments(arguments: Json) -> str:

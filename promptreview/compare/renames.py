@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from promptreview import formats
-from promptreview.compare.chat.parts import is_chat, parts_of
+from promptreview.compare.chat.parts import chat_parts, questions_in
 from promptreview.compare.findings import Edit
 from promptreview.compare.http.pairing import endpoint, split_url
 from promptreview.compare.kinds import Kind, Severity
@@ -78,7 +78,7 @@ def _read(document: Document) -> _Reading:
     match document:
         case Prompt():
             sent = list(document.outputs.values())
-            asked = [*map(_questions, sent)]
+            asked = [questions_in(chat_parts(each)) for each in sent]
             if document.input is not None:
                 call, asked = fingerprint(document.builder, document.input), [document.input]
         case Cassette():
@@ -86,18 +86,12 @@ def _read(document: Document) -> _Reading:
                 body = request.body.value
                 call = call or fingerprint(endpoint(request), compact(body))
                 sent.append([endpoint(request), split_url(request.url)[2], body])
-                asked.append(_questions(body) or [*split_url(request.url)[1:], body])
+                asked.append(questions_in(chat_parts(body)) or [*split_url(request.url)[1:], body])
         case Snapshot():
             sent = [[each.name, each.arguments] for each in document.calls]
     profile = Profile(document.kind, sentences(values_in(sent)), sentences(values_in(asked)))
     whole = fingerprint(document.kind, sent) if profile.outputs else None
     return _Reading(call, whole, profile)
-
-
-def _questions(value: Json) -> list[str]:
-    return (
-        [part.text for part in parts_of(value) if part.family == "user"] if is_chat(value) else []
-    )
 
 
 def values_in(value: Json) -> Iterator[str]:

@@ -71,6 +71,15 @@ def parts_of(value: Json) -> list[Part]:
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
 
 
+def chat_parts(value: Json) -> list[Part]:
+    """Empty for a value that is no chat."""
+    return parts_of(value) if is_chat(value) else []
+
+
+def questions_in(parts: list[Part]) -> list[str]:
+    return [part.text for part in parts if part.family == "user"]
+
+
 def _is_message_list(value: Json) -> bool:
     return isinstance(value, list) and any(
         isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value

@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from promptreview.compare.align import Item, Pair, align, in_reading_order
-from promptreview.compare.chat.parts import Part, is_chat, parts_of
+from promptreview.compare.chat.parts import Part, chat_parts, questions_in
 from promptreview.formats.documents import Interaction, Request
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
@@ -60,13 +60,12 @@ class _Traits:
 
     @cached_property
     def _parts(self) -> list[Part]:
-        body = self._request.body.value
-        return parts_of(body) if is_chat(body) else []
+        return chat_parts(self._request.body.value)
 
     @cached_property
     def questions(self) -> tuple[str, ...]:
         """What the user said stays the same when the model, and what it says, do not."""
-        return tuple(part.text for part in self._parts if part.family == "user")
+        return tuple(questions_in(self._parts))
 
     @property
     def turn(self) -> tuple[object, ...]:

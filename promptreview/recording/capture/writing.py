@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from promptreview import credentials
-from promptreview.compare.chat.parts import is_chat, parts_of
+from promptreview.compare.chat.parts import chat_parts, questions_in
 from promptreview.compare.http.requests import request_line
 from promptreview.formats.captured import ASSERTED
 from promptreview.formats.documents import Json, Request, Span, map_spans
@@ -59,6 +59,5 @@ def _entry(request: Request, lanes: Sequence[Span], scrubber: Scrubber) -> Json:
 
 def _order(entry: Json, text: str) -> tuple[str, int, str]:
     """The turns of one conversation start with the same question, and grow."""
-    parts = parts_of(entry["body"]) if is_chat(entry["body"]) else []
-    question = next((part.text for part in parts if part.family == "user"), "")
-    return question, len(parts), text
+    parts = chat_parts(entry["body"])
+    return next(iter(questions_in(parts)), ""), len(parts), text
