@@ -1,5 +1,6 @@
 """Asking the client where a run's edits come from, and storing its answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from promptreview.reporting.sources import (
     MOST_QUESTIONS,
     Question,
     Source,
+    card_comes_first,
     is_unexplained,
     question_about,
 )
@@ -33,28 +35,24 @@ def save_sources(project: Project, run_id: int, found: Mapping[str, Source]) -> 
     with project.locked():
         run = project.runs.select_related("base").get(pk=run_id)
         older = _cards_with_older_edits(run)
-        rows = []
+        by_card: dict[Card, dict[int, Source]] = defaultdict(dict)
         for question, card, position, edit in islice(_asked(run), MOST_QUESTIONS):
             source = found.get(question.id)
-            unexplained = is_unexplained(edit, source)
-            if source and not (unexplained and card.pk in older):
-                rows.append(
-                    SourceLines(
-                        run=run,
-                        card=card,
-                        edit=position,
-                        lines=source.lines,
-                        more=source.more,
-                        unexplained=unexplained,
-                    )
-                )
+            if source and not (is_unexplained(edit, source) and card.pk in older):
+                by_card[card][position] = source
+        run.source_lines.filter(card__in=by_card).delete()
         SourceLines.objects.bulk_create(
-            rows,
-            update_conflicts=True,
-            unique_fields=["run", "card", "edit"],
-            update_fields=["lines", "more", "unexplained"],
+            row for card, sources in by_card.items() for row in _rows(run, card, sources)
         )
         outbox.enqueue(project, [run])
+
+
+def _rows(run: Run, card: Card, sources: dict[int, Source]) -> Iterator[SourceLines]:
+    first = card_comes_first(card.shared_edits, sources)
+    for edit, each in sources.items():
+        yield SourceLines(
+            edit=edit, lines=each.lines, more=each.more, card_comes_first=first, run=run, card=card
+        )
 
 
 def _asked(run: Run) -> Iterator[_Asked]:

@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
                 ("edit", models.PositiveIntegerField()),
                 ("lines", fixtures_app.models.fields.JsonTextField(default=list)),
                 ("more", models.PositiveIntegerField(default=0)),
-                ("unexplained", models.BooleanField(default=False)),
+                ("card_comes_first", models.BooleanField(default=False)),
             ],
         ),
         migrations.AddField(

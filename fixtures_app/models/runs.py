@@ -219,7 +219,8 @@ class SourceLines(models.Model):
     edit = models.PositiveIntegerField()
     lines = JsonTextField(default=list)
     more = models.PositiveIntegerField(default=0)
-    unexplained = models.BooleanField(default=False)
+    # The same in all rows of a card.
+    card_comes_first = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "card", "edit"], name="one_source")]

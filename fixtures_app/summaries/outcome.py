@@ -8,7 +8,7 @@ from django.urls import reverse
 from fixtures_app.models import Card, Change, Decision, Entry, Event, Run
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.landings import Unapproved
-from fixtures_app.summaries.sources import has_unexplained_edit, sources_on
+from fixtures_app.summaries.sources import card_order, sources_on
 from promptreview import limits
 from promptreview.reporting.nights import night_summary
 from promptreview.reporting.runs import group_as_json
@@ -197,7 +197,7 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         if each.action == Decision.Action.REJECT
     ]
     undecided = Card.objects.filter(change_set__in=run.set_ids, undecided__gt=0)
-    cards = list(undecided.order_by(has_unexplained_edit(run).desc(), "position")[:_MOST_GROUPS])
+    cards = list(undecided.order_by(*card_order(run))[:_MOST_GROUPS])
     sources = sources_on(run, cards)
     return {
         "id": run.pk,

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self
 from urllib.parse import quote
 
-from django.db.models import Exists, OuterRef
+from django.db.models import OrderBy, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 
 from fixtures_app.models import Card, Run
 from promptreview.compare.groups import SharedEdit
@@ -35,9 +36,10 @@ def sources_on(run: Run, cards: Iterable[Card]) -> dict[int, dict[int, Source]]:
     return found
 
 
-def has_unexplained_edit(run: Run) -> Exists:
-    """To order cards by. Runs share their cards, so this cannot be in a card's position."""
-    return Exists(run.source_lines.filter(card=OuterRef("pk"), unexplained=True))
+def card_order(run: Run) -> tuple[OrderBy, str]:
+    """Runs share their cards, so what the sources say cannot be in a card's position."""
+    said = run.source_lines.filter(card=OuterRef("pk")).values("card_comes_first")[:1]
+    return Coalesce(Subquery(said), Q(severity="urgent")).desc(), "position"
 
 
 def _link_to(run: Run, line: Line) -> str:

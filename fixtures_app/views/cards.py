@@ -46,8 +46,8 @@ class ShownCard:
         return heading([edit.shared for edit in sorted(self.every_edit, key=attrgetter("number"))])
 
     @property
-    def is_unexplained(self) -> bool:
-        return any(edit.source and edit.source.unexplained for edit in self.every_edit)
+    def unexplained(self) -> int:
+        return sum(edit.source.unexplained for edit in self.every_edit if edit.source)
 
     @property
     def main_edits(self) -> list[ShownEdit]:

@@ -16,7 +16,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.search import search_changes
-from fixtures_app.summaries.sources import has_unexplained_edit
+from fixtures_app.summaries.sources import card_order
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.card_answers import answers_context
 from fixtures_app.views.cards import shown_cards
@@ -85,7 +85,7 @@ def _set_id(change_set: ChangeSet | None) -> str:
 
 
 def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:
-    order = has_unexplained_edit(run).desc(), "position"
+    order = card_order(run)
     cards = change_set.cards.select_related("approved_by").order_by(*order)
     show_all = request.GET.get("show") == "all" or not change_set.waiting
     # An open page asks about the cards that it shows, decided or not.

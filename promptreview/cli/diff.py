@@ -19,12 +19,11 @@ from promptreview.reporting.runs import (
     finding_lines,
     group_as_json,
     group_lines,
-    has_unexplained,
     is_short,
     overview_lines,
     source_lines,
 )
-from promptreview.reporting.sources import Source, question_about
+from promptreview.reporting.sources import Source, card_comes_first, question_about
 from promptreview.reporting.tokens import token_lines
 from promptreview.wording import count
 
@@ -50,9 +49,11 @@ def run(options: argparse.Namespace) -> int:
     groups = [
         group_as_json(group.edits, len(group.members), own)
         | {"kinds": sorted({edit.usual.kind for edit in group.edits}), "paths": list(group.members)}
-        for group, own in zip(found, sources, strict=True)
+        for group, own in sorted(
+            zip(found, sources, strict=True),
+            key=lambda each: not card_comes_first(each[0].edits, each[1]),
+        )
     ]
-    groups.sort(key=lambda group: not has_unexplained(group))
     in_short = overview(edit for group in found for edit in group.edits)
     if in_short:
         in_short += token_lines(each.tokens for each in reports)

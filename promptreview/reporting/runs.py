@@ -53,10 +53,6 @@ def _source_as_json(edit: SharedEdit, source: Source | None) -> dict[str, Any] |
     return source.as_json() | said
 
 
-def has_unexplained(group: dict[str, Any]) -> bool:
-    return any(source and source["unexplained"] for _, source in _with_sources(group))
-
-
 def _with_sources(group: dict[str, Any]) -> list[tuple[str, dict[str, Any] | None]]:
     """An older server sends no sources."""
     return list(zip_longest(group["edits"], group.get("sources", [])))
@@ -100,14 +96,21 @@ def group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     if not groups:
         return
     yield Styled("By edit", "bold")
+    # What the word means is said once.
+    has_said_unexplained = False
     for group in groups[:_MOST_GROUPS]:
         owners = group["paths"][0] if group["count"] == 1 else count(group["count"], "fixture")
         yield Styled(f"  {group['severity']:<6}  in {owners}", group["severity"])
         edits = _with_sources(group)[:_MOST_EDITS]
         for edit, source in edits:
-            yield Styled(f"          {shorten(edit, _LONGEST_LINE)}")
+            line = f"          {shorten(edit, _LONGEST_LINE)}"
+            if source and source["unexplained"] and has_said_unexplained:
+                yield Styled(f"{line} (unexplained)")
+                continue
+            yield Styled(line)
             if source:
                 yield _source_line(source, 12)
+                has_said_unexplained |= source["unexplained"]
         if more := group.get("edit_count", len(group["edits"])) - len(edits):
             yield Styled(f"          and {count(more, 'more edit')}")
     if len(groups) > _MOST_GROUPS:

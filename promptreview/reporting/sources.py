@@ -75,7 +75,18 @@ def is_unexplained(edit: SharedEdit, source: Source | None) -> bool:
 def unexplained_first(edits: Sequence[SharedEdit], sources: Mapping[int, Source]) -> list[int]:
     """The edits' positions, in the order to read them in."""
     positions = range(len(edits))
-    return sorted(positions, key=lambda at: not is_unexplained(edits[at], sources.get(at)))
+    return sorted(positions, key=lambda at: not _comes_first(edits[at], sources.get(at)))
+
+
+def card_comes_first(edits: Sequence[SharedEdit], sources: Mapping[int, Source]) -> bool:
+    return any(_comes_first(edit, sources.get(at)) for at, edit in enumerate(edits))
+
+
+def _comes_first(edit: SharedEdit, source: Source | None) -> bool:
+    """Something urgent, such as a broken answer, keeps its place unless a line explains it."""
+    if source and has_trait(edit.usual.kind, Trait.WRITTEN):
+        return not source.lines
+    return edit.severity == "urgent"
 
 
 def lead_in(edit: SharedEdit, source: Source) -> str:

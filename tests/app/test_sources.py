@@ -7,6 +7,7 @@ import pytest
 from fixtures_app.models import SourceLines
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.turns import Turns
+from promptreview.reporting.runs import group_lines
 from tests.support.builders import answer, answering
 
 BEFORE = {"a": "Be brief with people.", "b": "Be brief with people.", "c": "Offer a refund."}
@@ -33,6 +34,37 @@ def test_an_unexplained_edit_comes_before_a_larger_explained_one(ci, run, browsi
     assert groups[1]["sources"][0]["text"] == "from src/my rules.ts:41"
     page = browsing.get(run["url"]).text
     assert page.index("no changed source line holds") < page.index("my rules.ts:41")
+
+
+@pytest.mark.parametrize("is_named_in_code", [None, False, True])
+def test_a_removed_field_stays_before_an_unexplained_edit(ci, browsing, is_named_in_code):
+    ci.baseline(BEFORE | {"d.yaml": answering(answer(region="eu"))})
+    run = ci.propose(AFTER | {"d.yaml": answering(answer())})
+    field = {} if is_named_in_code is None else {"region": [LINE] * is_named_in_code}
+    groups = tell(ci, run, kind=[LINE], voucher=[], **field).json()["groups"]
+    assert [group["paths"][0] for group in groups] == ["d.yaml", "c", "a"]
+    cards = browsing.get(run["url"]).context["cards"]
+    assert [each.card.severity for each in cards] == ["urgent", "review", "review"]
+
+
+def test_a_section_that_was_removed_on_purpose_comes_after_an_unexplained_edit(ci):
+    role = "# Role\nYou sell tickets.\n"
+    ci.baseline({"a": f"{role}# Pets\nDogs ride in the last carriage.\n", "c": BEFORE["c"]})
+    run = ci.propose({"a": role, "c": AFTER["c"]})
+    groups = tell(ci, run, voucher=[], **{"": [LINE]}).json()["groups"]
+    assert [group["severity"] for group in groups] == ["review", "urgent"]
+
+
+def test_what_unexplained_means_is_said_once_and_each_such_edit_is_marked(ci, browsing):
+    ci.baseline({"a": "Be brief with people.\n\nSay hello first.\n\nOffer a refund."})
+    run = ci.propose({"a": "Be kind with people.\n\nSay hello first.\n\nOffer a voucher."})
+    groups = tell(ci, run, kind=[], voucher=[]).json()["groups"]
+    terminal = "\n".join(line.text for line in group_lines(groups))
+    page = browsing.get(run["url"]).text
+    assert terminal.count("no changed source line") == 1
+    assert terminal.count("unexplained") == 2
+    assert page.count("no changed source line") == 1
+    assert page.count(">unexplained<") == 2
 
 
 def test_a_line_links_to_the_commit_that_has_it(ci, run, browsing):
