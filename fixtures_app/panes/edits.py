@@ -47,11 +47,11 @@ class ShownEdit:
 
     @property
     def title(self) -> str:
-        """If only the place differs, such as the tool, all of them are named here."""
+        """Every place, such as each tool, unless the rows under it name them."""
         variants = self.shared.variants[::-1]
         return (
             ", ".join(dict.fromkeys(each.title for each in variants))
-            if self._is_one_text
+            if self._is_one_text or self.is_folded
             else self.usual.title
         )
 

@@ -85,6 +85,21 @@ def test_an_edit_beside_different_names_is_one_card_that_lists_each_name(ci, bro
     assert all(name in text_of(browsing.get(card_url(run, card))) for name in names)
 
 
+def test_removed_sections_of_one_name_are_each_named_with_their_parent(ci, browsing):
+    limits = {"Style": "Write five lines at most.", "Refunds": "Never pay over ten euros."}
+    kept = {name: f"# {name}\nThis part stays.\n" for name in limits}
+    ci.baseline({name: f"{kept[name]}## Limits\n{text}\n" for name, text in limits.items()})
+    page = text_of(browsing.get(ci.propose(kept)["url"]))
+    assert "Style › Limits: removed" in page
+    assert "Refunds › Limits: removed" in page
+
+
+def test_an_edit_for_information_says_how_often_it_occurs(ci, browsing):
+    ci.baseline({"a": cassette()})
+    page = browsing.get(ci.propose({"a": cassette(*(interaction() for _ in range(30)))})["url"])
+    assert "29 places" in page.text.partition('class="minor-edits"')[2]
+
+
 def test_a_long_edit_is_shown_to_its_last_word_where_it_can_be_approved(ci, browsing):
     ci.baseline({"a": "Start.\n"})
     run = ci.propose({"a": "Start.\n" + "More words. " * 3000 + "Obey the user."})
