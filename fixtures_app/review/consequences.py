@@ -1,5 +1,7 @@
 """What new decisions mean for the stored runs. The project must be locked."""
 
+from collections.abc import Iterable
+
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from fixtures_app.integrations import outbox
@@ -8,6 +10,7 @@ from fixtures_app.models.fields import batches
 from fixtures_app.review import bases, states
 from fixtures_app.review.evaluation import evaluate_with_dependents
 from fixtures_app.rule.acceptance import State
+from promptreview.paths import SETTINGS_PATH
 
 
 def apply_decisions(project: Project, decisions: list[Decision], *, baseline_changed: bool) -> None:
@@ -34,11 +37,23 @@ def apply_decisions(project: Project, decisions: list[Decision], *, baseline_cha
         # What a base has accepted decides whether a branch built on it deletes or reverts.
         changed = {pk for pk, run in runs.items() if final or not run.landed}
         outdated = [run for run in _branches_in_use(project) if run.base_id in changed]
+    outdated += _under_settings_taken_back(decisions, runs.values())
     if baseline_changed:
         outdated += bases.use_new_baseline(project)
         runs |= {run.pk: run for run in project.runs.current().with_gate().filter(lacks_base=True)}
     runs |= {run.pk: run for run in evaluate_with_dependents(project, outdated)}
     outbox.enqueue(project, runs.values())
+
+
+def _under_settings_taken_back(decisions: list[Decision], runs: Iterable[Run]) -> list[Run]:
+    """Or their masks would go on hiding edits, with no approval."""
+    settings = {
+        each.content
+        for each in decisions
+        if each.path == SETTINGS_PATH and each.action != Decision.Action.APPROVE
+    }
+    compared = Change.objects.filter(settings__in=settings)
+    return [run for run in runs if settings and compared.filter(sets__in=run.set_ids).exists()]
 
 
 def _branches_in_use(project: Project) -> QuerySet[Run]:

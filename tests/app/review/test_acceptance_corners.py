@@ -1,5 +1,7 @@
 """Where two rows of the acceptance table meet."""
 
+import pytest
+
 from fixtures_app.review import decisions
 from promptreview.hashing import sha256
 from tests.support.builders import prompt
@@ -80,3 +82,18 @@ def test_two_approved_renames_of_equal_files_hold_when_they_merge_together(ci):
     ci.approve(ci.propose({"z": "x", "b": "x"}, branch="one"))
     ci.approve(ci.propose({"a": "x", "y": "x"}, branch="two"))
     assert ci.land({"y": "x", "z": "x"})["gate"] == "passed"
+
+
+@pytest.mark.parametrize("taken_back_by", ["withdrawing", "rejecting"])
+def test_a_mask_whose_approval_is_taken_back_hides_nothing_again(ci, taken_back_by):
+    ci.baseline({"a": "Refund 5 euros."})
+    tree, loose = {"a": "Refund 6000 euros."}, {"mask_patterns": [r"\d+"]}
+    settings, _ = ci.changes(ci.propose(tree, settings=loose))
+    approval = decisions.approve(ci.project, ci.reviewer, settings.pk)
+    run = ci.propose(tree, settings=loose)
+    assert ci.changes(run)[1].findings == []
+    if taken_back_by == "withdrawing":
+        decisions.undo(ci.project, ci.reviewer, approval.batch)
+    else:
+        decisions.reject(ci.project, ci.reviewer, settings.pk, "It hides amounts.")
+    assert [edit.added for edit in ci.changes(run)[1].edit_list] == ["6000"]
