@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 
 LAYOUTS = {"split": "Split", "unified": "Unified", "recorded": "Recorded", "now": "Now"}
+ONE_SIDED = ("recorded", "now")
 # These follow the reader from one change to the next.
 PREFERENCES = ("layout", "ws", "json")
 

@@ -10,7 +10,7 @@ from fixtures_app.content.comparisons import Sides, compared
 from fixtures_app.panes.findings import findings_context
 from fixtures_app.panes.index import Index
 from fixtures_app.panes.layout import Panes
-from fixtures_app.panes.options import LAYOUTS, PREFERENCES, Options, number
+from fixtures_app.panes.options import LAYOUTS, ONE_SIDED, PREFERENCES, Options, number
 from fixtures_app.views.access import ProjectRequest
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.formats.documents import Json, Prompt
@@ -32,6 +32,9 @@ _LONGEST_INPUT = 8000
 
 def preferences(request: ProjectRequest) -> str:
     kept = {name: request.GET[name] for name in PREFERENCES if name in request.GET}
+    if kept.get("layout") in ONE_SIDED:
+        # The next change would open with half of its edits out of sight, ready to approve.
+        del kept["layout"]
     return f"?{urlencode(kept)}" if kept else ""
 
 

@@ -1,6 +1,7 @@
 """What the pages show of a large or repetitive change."""
 
 import base64
+import json
 import re
 
 import pytest
@@ -153,3 +154,41 @@ def test_a_long_reason_can_be_read_whole(ci, browsing):
     ci.reject(run, reason="Because. " * 500 + "The last word.")
     for url in (run["url"], run["changes"][0]["url"], "/p/shop/audit/"):
         assert "The last word." in browsing.get(url).text
+
+
+@pytest.mark.parametrize(
+    ("layout", "kept"), [("recorded", ""), ("now", ""), ("unified", "unified")]
+)
+def test_one_side_alone_does_not_follow_the_reader_to_the_next_change(ci, browsing, layout, kept):
+    ci.baseline({"a": "Be kind.", "b": "Be brief."})
+    first, second = ci.propose({"a": "Be rude.", "b": "Be brief. Lie."})["changes"]
+    page = browsing.get(f"{first['url']}?layout={layout}").text
+    following = re.search(r'href="([^"]+)"\s+data-key="j"', page)[1]
+    approved = browsing.post(f"{first['url']}decide/?layout={layout}", {"action": "approve"})
+    assert following == approved.url
+    assert second["url"].endswith(following.removesuffix(f"?layout={kept}"))
+
+
+def with_input(text):
+    return json.dumps({"promptreview": 1, "input": {"notes": text}, "outputs": {"user": "Hi"}})
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        with_input,
+        lambda text: asking(chat("Hi"), sent_headers={"anthropic-beta": [text]}),
+        lambda text: asking(chat("Hi"), url=f"https://api.test/search?filter={text}"),
+    ],
+)
+def test_a_change_deep_in_a_long_value_is_on_the_page(ci, browsing, holding):
+    old, new = (holding(f"{'same,' * 2000}{word}{',same' * 2000}") for word in ("mine", "all"))
+    ci.baseline({"a": old})
+    page = browsing.get(ci.propose({"a": new})["changes"][0]["url"]).text
+    assert "<del>mine</del><ins>all</ins>" in page
+
+
+def test_a_long_value_that_the_panes_show_is_not_shown_again(ci, browsing):
+    ci.baseline({"a": asking(chat("Hi"))})
+    run = ci.propose({"a": asking(chat("Hi", stop=[f"word{n}" for n in range(40)]))})
+    assert browsing.get(run["changes"][0]["url"]).text.count("word39") == 1
