@@ -43,7 +43,7 @@ def _edits(block: Block) -> list[Hashable]:
         return []
     old, new = block.old or "", block.new or ""
     if block.status == "removed":
-        return [(block.path, "removed", "" if block.derived else old)]
+        return [(block.path, "removed", "" if block.derived else old, *block.notes)]
     runs = runs_of(old, block.hunks)
     edits: list[Hashable] = [
         (block.path, edit_of(Kind.TEXT_CHANGED, old, new, run, "").shown) for run in runs

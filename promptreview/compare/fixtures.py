@@ -10,6 +10,7 @@ from promptreview.compare.http.cassettes import (
     report_undecodable,
     request_section,
 )
+from promptreview.compare.http.requests import ENVELOPE
 from promptreview.compare.kinds import SEVERITIES, Kind
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
 from promptreview.compare.refactoring import mark_refactoring
@@ -107,7 +108,7 @@ def lanes_of(document: Document) -> dict[str, int]:
     sizes: Counter[str] = Counter()
     for section in [] if isinstance(document, Snapshot) else sections_alone(document, added=True):
         for block in section.blocks:
-            if block.lane:
+            if block.lane and block.lane != ENVELOPE:
                 sizes[block.lane] += len(block.new or "")
     return dict(sizes)
 

@@ -3,7 +3,11 @@
 from promptreview.compare.chat.comparing import compare_chats
 from promptreview.compare.chat.parts import is_chat
 from promptreview.compare.chat.structure import reordered_properties
-from promptreview.compare.chat.unpaired import blocks_alone, report_lanes_alone
+from promptreview.compare.chat.unpaired import (
+    blocks_alone,
+    note_new_attachments,
+    report_lanes_alone,
+)
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.refactoring import compare_inputs
@@ -128,6 +132,7 @@ def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> lis
     if added:
         finding = Finding.of(Kind.OUTPUT_ADDED, name, "added")
         result.report(finding, (name, text), name=name, added=text)
+        note_new_attachments(result, name, blocks)
     else:
         finding = Finding.of(Kind.OUTPUT_REMOVED, name, "removed")
         result.report(finding, (name,), name=name, removed=text)

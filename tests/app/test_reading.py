@@ -10,7 +10,7 @@ from fixtures_app.review import decisions
 from promptreview.hashing import sha256
 from promptreview.reporting.runs import run_lines
 from tests.compare.test_each_edit_once import PNG, jest
-from tests.support.builders import asking, chat, prompt
+from tests.support.builders import asking, cassette, chat, interaction, prompt
 
 LONG = "".join(f"Rule {n} of the limits holds.\n" for n in range(40))
 
@@ -192,3 +192,51 @@ def test_a_long_value_that_the_panes_show_is_not_shown_again(ci, browsing):
     ci.baseline({"a": asking(chat("Hi"))})
     run = ci.propose({"a": asking(chat("Hi", stop=[f"word{n}" for n in range(40)]))})
     assert browsing.get(run["changes"][0]["url"]).text.count("word39") == 1
+
+
+DOCUMENT = {
+    "type": "document",
+    "title": "its-title",
+    "source": {"type": "text", "media_type": "text/plain", "data": "its-rules"},
+}
+LINK = {"type": "image_url", "image_url": {"url": "https://shop.test/its-photo"}}
+WITH_MORE_THAN_TEXT = interaction(
+    {"messages": [{"role": "user", "name": "its-name", "content": [DOCUMENT, LINK]}]},
+    url="https://api.test/v1/other?mode=its-query",
+    sent_headers={"anthropic-beta": ["its-header"]},
+)
+
+
+@pytest.mark.parametrize("before", [{}, {"a": cassette()}], ids=["file", "request"])
+def test_the_panes_show_all_that_a_new_request_holds(ci, browsing, before):
+    ci.baseline({"other": "text"} | before)
+    run = ci.propose({"other": "text", "a": cassette(interaction(), WITH_MORE_THAN_TEXT)})
+    panes = browsing.get(run["changes"][0]["url"]).text.partition('class="output"')[2]
+    for name in ("title", "rules", "photo", "name", "query", "header"):
+        assert f"its-{name}" in panes
+
+
+IMAGE = [{"image_url": {"url": f"data:image/png;base64,{base64.b64encode(PNG).decode()}"}}]
+
+
+def with_outputs(**outputs):
+    return json.dumps({"promptreview": 1, "outputs": {"system": "Hi", **outputs}})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "must_be_opened"),
+    [
+        (cassette(), cassette(interaction(), interaction(chat(IMAGE))), True),
+        (with_outputs(), with_outputs(turns=chat(IMAGE)["messages"]), True),
+        (
+            asking(chat(IMAGE)),
+            cassette(interaction(chat(IMAGE)), interaction(chat(IMAGE, "A pan.", "Whose?"))),
+            False,
+        ),
+    ],
+    ids=["in a request", "in an output", "sent before"],
+)
+def test_a_new_image_is_never_approved_on_a_card(ci, old, new, must_be_opened):
+    ci.baseline({"a": old})
+    cards = ci.row(ci.propose({"a": new})).own.cards.all()
+    assert any(card.must_be_opened for card in cards) == must_be_opened

@@ -1,6 +1,6 @@
 """Parts and lanes of a prompt that only one side has."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from promptreview.compare.chat.parts import Part, is_plain, parts_of
@@ -25,12 +25,27 @@ def _alone(part: Part, *, added: bool) -> list[Block]:
     blocks = text_alone(part.text, added=added, sections=part.has_sections)
     if len(blocks) == 1 or blocks[0].derived:
         blocks[0].lane = blocks[0].lane or part.name
+    # The parameters' own text shows their values.
+    if part.type != "parameters" and (details := details_of(part)):
+        blocks[0].notes.append(details)
     for block in blocks:
         block.part = part.name
         block.old_attachment, block.new_attachment = (
             (None, part.attachment) if added else (part.attachment, None)
         )
     return blocks
+
+
+def details_of(part: Part) -> str:
+    """What it holds besides its text, such as a name or an image's address."""
+    return "" if is_plain(part) else compact(readable(part.details))
+
+
+def note_new_attachments(result: Comparison, place: str, blocks: Iterable[Block]) -> None:
+    """Their edits are of the kind that a card cannot show."""
+    for attachment in filter(None, (block.new_attachment for block in blocks)):
+        edit = Edit.of(Kind.ATTACHMENT_CHANGED, attachment.sha256, "new attachment")
+        result.note(replace(edit, added=str(attachment)), place)
 
 
 def hide_unpaired(
@@ -44,15 +59,15 @@ def report_unpaired(result: Comparison, place: str, part: Part, *, added: bool) 
     blocks, spans = _alone(part, added=added), spans_of(part.text)
     if blocks[0].derived and not added:
         # It is reported as a whole, so it is shown as a whole.
-        blocks = [replace(block_of(part.name, part.text, None), part=part.name)]
+        blocks = [
+            replace(block_of(part.name, part.text, None), part=part.name, notes=blocks[0].notes)
+        ]
     declared = lane_sizes(spans)
     report_lanes_alone(result, place, spans, added=added)
-    details = "" if is_plain(part) else compact(readable(part.details))
+    details = details_of(part)
     if added and part.attachment:
-        # Its edit is of the kind that a card cannot show.
         report_added(result, place, part.name, len(part.text), None, part.name)
-        edit = Edit.of(Kind.ATTACHMENT_CHANGED, part.attachment.sha256, "new attachment")
-        result.note(replace(edit, added=part.text), place)
+        note_new_attachments(result, place, blocks)
     elif added:
         if not declared or details:
             text = "\n".join(filter(None, ("" if declared else part.text, details)))

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from promptreview.compare.answers.called_tools import compare_called_tools
 from promptreview.compare.answers.findings import broken_answer, model_changed, other_words
 from promptreview.compare.answers.replies import Replies
+from promptreview.compare.chat.attachments import Attachment
+from promptreview.compare.chat.unpaired import note_new_attachments
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.echoes import Echoes
 from promptreview.compare.http.pairing import endpoint, model_asked, pair_interactions, route
 from promptreview.compare.http.requests import (
-    body_alone,
     compare_requests,
+    request_alone,
     request_line,
     request_texts,
 )
@@ -44,6 +46,11 @@ class _Sent:
     @cached_property
     def texts(self) -> set[str]:
         return {text for request in self._requests for text in request_texts(request)}
+
+    @cached_property
+    def attachments(self) -> set[Attachment | None]:
+        blocks = (block for each in self._requests for block in request_alone(each, added=True))
+        return {block.new_attachment for block in blocks}
 
     @cached_property
     def requests(self) -> set[tuple[str, ...]]:
@@ -161,7 +168,7 @@ def request_section(number: int, old: Interaction | None, new: Interaction | Non
     assert shown is not None
     return Section(
         f"request {number}",
-        [] if old and new else body_alone(shown.body, added=new is not None),
+        [] if old and new else request_alone(shown, added=new is not None),
         detail=endpoint(shown),
         requests=requests,
         replies=Replies.of(old.response if old else None, new.response if new else None),
@@ -199,3 +206,6 @@ def _unpaired(
     result.report(
         finding, (line, code, repeats), title=f"request {message}", name=line, **{verb: shown}
     )
+    files = (block for block in section.blocks if block.new_attachment)
+    unseen = (block for block in files if block.new_attachment not in other.attachments)
+    note_new_attachments(result, section.name, unseen)

@@ -17,6 +17,7 @@ from promptreview.formats.documents import Body, Json, Request
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
 
+ENVELOPE = "address and headers"
 _SIGNATURE_PREFIXES = "|".join(KNOWN.signature_prefixes)
 _SIGNING_PARAMETER = re.compile(
     rf"(?i)query\.(({_SIGNATURE_PREFIXES}).*|key|api_?key|access_token|token|sig|signature)"
@@ -44,7 +45,7 @@ def compare_requests(
         else:
             result.hide_value(place, "incidental header", pair)
     notes = result.said_since(reported, where)
-    envelope = [Block("address and headers", "", "", notes=notes)] if notes else []
+    envelope = [Block(ENVELOPE, "", "", notes=notes)] if notes else []
     return envelope + _compare_bodies(result, where, old.body, new.body, echoes)
 
 
@@ -60,8 +61,7 @@ def request_line(request: Request) -> str:
 
 def request_texts(request: Request) -> list[str]:
     """All that a request says besides its address, piece by piece."""
-    headers = sorted(request.headers.keys() & KNOWN.behaviour_headers)
-    texts = [f"header {name}: {request.headers[name]}" for name in headers]
+    texts = _header_lines(request)
     if not isinstance(request.body.value, dict | list):
         return texts if request.body.kind == "empty" else [*texts, str(request.body.value)]
     for part in parts_of(request.body.value):
@@ -71,6 +71,11 @@ def request_texts(request: Request) -> list[str]:
             details = "" if is_plain(part) else f" {compact(readable(part.details))}"
             texts.append(f"{part.family}: {part.text}{details}")
     return texts
+
+
+def _header_lines(request: Request) -> list[str]:
+    names = sorted(request.headers.keys() & KNOWN.behaviour_headers)
+    return [f"header {name}: {request.headers[name]}" for name in names]
 
 
 def _address(request: Request) -> dict[str, Json]:
@@ -97,10 +102,19 @@ def _compare_bodies(
     if old.value == new.value:
         return []
     result.report_value(Kind.REQUEST_CHANGED, place, ValuePair("body", "", old.value, new.value))
-    return [*body_alone(old, added=False), *body_alone(new, added=True)]
+    return [*_body_alone(old, added=False), *_body_alone(new, added=True)]
 
 
-def body_alone(body: Body, *, added: bool) -> list[Block]:
+def request_alone(request: Request, *, added: bool) -> list[Block]:
+    """The blocks of a request that only one side has. Its section's title has no query."""
+    line = request_line(request)
+    notes = [line] * (line != endpoint(request)) + _header_lines(request)
+    sides = (None, "") if added else ("", None)
+    envelope = [Block(ENVELOPE, *sides, notes=notes)] if notes else []
+    return envelope + _body_alone(request.body, added=added)
+
+
+def _body_alone(body: Body, *, added: bool) -> list[Block]:
     return _no_body() if body.kind == "empty" else blocks_alone(body.value, added=added)
 
 
