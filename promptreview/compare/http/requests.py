@@ -109,8 +109,8 @@ def request_alone(request: Request, *, added: bool) -> list[Block]:
     """The blocks of a request that only one side has. Its section's title has no query."""
     line = request_line(request)
     notes = [line] * (line != endpoint(request)) + _header_lines(request)
-    sides = (None, "") if added else ("", None)
-    envelope = [Block(ENVELOPE, *sides, notes=notes)] if notes else []
+    old, new = (None, "") if added else ("", None)
+    envelope = [Block(ENVELOPE, old, new, notes=notes)] if notes else []
     return envelope + _body_alone(request.body, added=added)
 
 
