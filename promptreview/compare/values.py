@@ -1,6 +1,6 @@
 """Where two JSON values differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import ne
 from typing import NamedTuple, Self
 
@@ -94,28 +94,35 @@ def child_path(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
 
 
-def unequal_values(old: Json, new: Json, path: str = "", key: str = "") -> Iterator[ValuePair]:
-    """Key order and 1 against 1.0 are no difference; true against 1 is one."""
+def unequal_values(
+    old: Json, new: Json, path: str = "", key: str = "", sign: Callable[[Json], str] = compact
+) -> Iterator[ValuePair]:
+    """Key order and 1 against 1.0 are no difference; true against 1 is one.
+
+    In lists of unequal length, the elements with the most alike `sign` are paired.
+    """
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
             old_item, new_item = old.get(name, ABSENT), new.get(name, ABSENT)
-            yield from unequal_values(old_item, new_item, child_path(path, name), name)
+            yield from unequal_values(old_item, new_item, child_path(path, name), name, sign)
     elif _is_vector(old) and _is_vector(new) and sum(map(ne, old, new)) > _FEW_NUMBERS:
         yield ValuePair(path, key, old, new)
     elif isinstance(old, list) and isinstance(new, list):
-        for index, old_item, new_item in _elements(old, new):
-            yield from unequal_values(old_item, new_item, f"{path}[{index}]", key)
+        for index, old_item, new_item in _elements(old, new, sign):
+            yield from unequal_values(old_item, new_item, f"{path}[{index}]", key, sign)
     elif isinstance(old, bool) != isinstance(new, bool) or (
         old != new and as_text(old) != as_text(new)
     ):
         yield ValuePair(path, key, old, new)
 
 
-def _elements(old: list[Json], new: list[Json]) -> Iterator[tuple[int, Json, Json]]:
+def _elements(
+    old: list[Json], new: list[Json], sign: Callable[[Json], str]
+) -> Iterator[tuple[int, Json, Json]]:
     if len(old) == len(new):
         yield from zip(range(len(new)), old, new, strict=True)
         return
-    items = ([Item(None, compact(value)) for value in side] for side in (old, new))
+    items = ([Item(None, sign(value)) for value in side] for side in (old, new))
     for old_item, new_item, moved in align(*items, can_move=lambda _: False):
         if old_item is not None and new_item is not None and not moved:
             yield new_item, old[old_item], new[new_item]

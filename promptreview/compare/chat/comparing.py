@@ -29,6 +29,8 @@ from promptreview.compare.text.lanes import (
 )
 from promptreview.compare.values import ValuePair, unequal_values
 from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import compact, strings
+from promptreview.providers import KNOWN
 
 _KEYS = "sent under"
 
@@ -68,12 +70,15 @@ class _Chats:
         for old_index, new_index, moved in align(
             self._items(old, "old"), self._items(new, "new"), can_move=_can_move
         ):
-            if old_index is not None and new_index is not None:
-                blocks += self._pair(old[old_index], new[new_index], moved=moved)
-            elif old_index is not None:
-                blocks += self._unpaired(old[old_index], added=False)
-            elif new_index is not None:
-                blocks += self._unpaired(new[new_index], added=True)
+            before = None if old_index is None else old[old_index]
+            now = None if new_index is None else new[new_index]
+            if before and now and not (moved and self._echoed.are_two_answers(before, now)):
+                blocks += self._pair(before, now, moved=moved)
+                continue
+            if before:
+                blocks += self._unpaired(before, added=False)
+            if now:
+                blocks += self._unpaired(now, added=True)
         return blocks
 
     def _items(self, parts: list[Part], side: Side) -> list[Item]:
@@ -91,7 +96,8 @@ class _Chats:
     def _differences(self, old: Part, new: Part) -> Iterator[ValuePair]:
         """Between two APIs, "sent under" says that the form is another. Its values may not be."""
         if not self._is_other_api or new.type == "parameters":
-            return unequal_values(old.details, new.details)
+            is_models = speaker(new) in KNOWN.answer_roles
+            return unequal_values(old.details, new.details, sign=_form if is_models else compact)
         values = self._echoed.own_values(old, "old"), self._echoed.own_values(new, "new")
         return unequal_values(*values, "values")
 
@@ -188,9 +194,15 @@ class _Chats:
 
     def _unpaired(self, part: Part, *, added: bool) -> list[Block]:
         place = f"{self.where}, {part.name}"
-        if self._echoed.explain_unpaired(part, self._old if added else self._new, added=added):
+        beside, others = (self._new, self._old) if added else (self._old, self._new)
+        if self._echoed.explain_unpaired(part, beside, others, added=added):
             return hide_unpaired(self.result, place, part, ECHO, added=added)
         return report_unpaired(self.result, place, part, added=added)
+
+
+def _form(block: Json) -> str:
+    """A model's blocks have new ids in each recording, which would pair them by chance."""
+    return " ".join(key for key, _ in strings(block))
 
 
 def _is_long_text(pair: ValuePair) -> bool:

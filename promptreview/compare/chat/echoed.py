@@ -3,10 +3,11 @@
 from typing import Literal, TypeAlias
 
 from promptreview.compare.chat.parts import Part, own_values
-from promptreview.compare.chat.structure import CallLinks
+from promptreview.compare.chat.structure import CallLinks, turns_in
 from promptreview.compare.http.echoes import Echoes, SaidSoFar
-from promptreview.compare.values import ABSENT, ValuePair
+from promptreview.compare.values import ABSENT, TakenOut, ValuePair
 from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import strings
 from promptreview.providers import KNOWN
 
 Side: TypeAlias = Literal["old", "new"]
@@ -38,6 +39,11 @@ class EchoedParts:
             return True  # Each API splits an answer into messages in its own way.
         return bool(self._echoes and _may_echo(new) and self._echoes.explain(old.text, new.text))
 
+    def are_two_answers(self, old: Part, new: Part) -> bool:
+        """Echoes all look alike when parts are paired, even those of different turns."""
+        are_echoes = self.is_only_echo(old, "old") and self.is_only_echo(new, "new")
+        return are_echoes and old.text != new.text and not self.explain_text(old, new)
+
     def explain_value(self, part: Part, pair: ValuePair) -> bool:
         if self._echoes is None:
             return False
@@ -46,10 +52,22 @@ class EchoedParts:
             return self._links.is_same_call(pair.old, pair.new)
         # The model answered in other blocks this time, and the client sent them back.
         if pair.path.endswith("]") and not on_both_sides and self.is_only_echo(part, "new"):
-            return True
+            return self._is_models_block(pair)
         return self._echoes.explain_value(pair)
 
-    def explain_unpaired(self, part: Part, others: list[Part], *, added: bool) -> bool:
+    def _is_models_block(self, pair: ValuePair) -> bool:
+        """Not one that the product put in, such as a cache point, or that it left out."""
+        block, own, other = pair.new, self._said["new"], self._said["old"]
+        if block is ABSENT:
+            block, own, other = pair.old, other, own
+        # The comparison of the texts sees to a block that holds one.
+        return any(isinstance(text, TakenOut) for _, text in strings(block)) or any(
+            str(each) in own.texts and str(each) not in other.texts for each in own_values(block)
+        )
+
+    def explain_unpaired(
+        self, part: Part, beside: list[Part], others: list[Part], *, added: bool
+    ) -> bool:
         """Is the part there only because the model said more or less? Dropped history is not."""
         own: Side = "new" if added else "old"
         other: Side = "old" if added else "new"
@@ -58,7 +76,12 @@ class EchoedParts:
             self.is_only_echo(part, own)
             and (self._is_other_api or not said_on_both_sides)
             and any(self.is_only_echo(each, other) for each in others)
+            and _turns_of_model(beside) <= _turns_of_model(others)
         )
+
+
+def _turns_of_model(parts: list[Part]) -> int:
+    return sum(each in KNOWN.answer_roles for each in turns_in(parts))
 
 
 def _may_echo(part: Part) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from promptreview.compare.chat.parts import Part, call_text
 from promptreview.compare.text.diff import diff_text
@@ -111,3 +111,8 @@ def speaker(part: Part) -> str:
         if part.family in roles:
             return roles[0]
     return part.family
+
+
+def turns_in(parts: list[Part]) -> list[str]:
+    """Who speaks, turn by turn. The model may take any number of messages for one turn."""
+    return [name for name, _ in groupby(speaker(each) for each in parts if each.type == "message")]

@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from promptreview.compare.answers.reading import Answer, read_answer
 from promptreview.compare.chat.attachments import is_blob
 from promptreview.compare.chat.parts import call_text
 from promptreview.compare.values import ValuePair
@@ -18,6 +20,13 @@ _SHORTEST_QUOTE = 12
 _MARK = re.compile(r"\x00[^\x00\x01]*\x01")
 _TO_URL_SAFE, _FROM_URL_SAFE = str.maketrans("+/", "-_"), str.maketrans("-_", "+/")
 _THINKING_TAG = re.compile(r"</?think(ing)?>")
+_THINKING = "(thinking)"
+_WRITTEN_KEYS = {
+    *KNOWN.text_keys,
+    *KNOWN.delta_text_keys,
+    *KNOWN.event_block_keys,
+    *KNOWN.argument_keys,
+}
 
 
 @dataclass
@@ -68,10 +77,15 @@ class Echoes:
     def explain(self, old: str, new: str) -> bool:
         if old.strip() == new.strip() or not self.old.texts:
             return False
-        marked = self.old.mark_quotes(old)
+        marked, now = self.old.mark_quotes(old), self.new.mark_quotes(new)
         # If the new answer still holds the old text, the product chose another one.
         is_still_there = self.new.mark_quotes(old) == marked == self.old.mark_quotes(new)
-        return marked == self.new.mark_quotes(new) and not is_still_there
+        if marked != now:
+            marked, now = (
+                _without_lone_thinking(marked, self.new),
+                _without_lone_thinking(now, self.old),
+            )
+        return marked == now and not is_still_there
 
     def explain_value(self, pair: ValuePair) -> bool:
         old, new = pair.old, pair.new
@@ -84,23 +98,32 @@ class Echoes:
         return self.explain(str(old), str(new))
 
 
+def _without_lone_thinking(marked: str, other: SaidSoFar) -> str:
+    """The model may think in one recording only. Then the other has nothing to send back."""
+    if _MARK.sub("", marked):
+        return marked
+    marks = _MARK.findall(marked)
+    kept = (each for each in marks if _THINKING not in each or each in other.texts.values())
+    return "".join(kept) or marked
+
+
 def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
-    """Each text, and the key that it stood under."""
+    """Each text, and the name of the place where it stood."""
     if interaction.response is None:
         return {}
     body = interaction.response.body
+    answer = read_answer(body)
     answered: set[tuple[str, str]] = set()
-    streamed: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    streamed: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
 
-    def walk(value: Json, place: tuple[str, ...]) -> None:
+    def walk(value: Json, place: tuple[str, ...], block: tuple[str, ...]) -> None:
         if isinstance(value, str):
-            answered.add((value, _key_of(place)))
-            streamed[place].append(value)
+            streamed[place, block].append(value)
         elif type(value) is int and place and is_id(place[-1]):
-            answered.add((str(value), _key_of(place)))
+            answered.add((str(value), _name_of(place, str(value), answer)))
         elif isinstance(value, list):
             for item in value:
-                walk(item, place)
+                walk(item, place, block)
         elif isinstance(value, dict):
             if call := call_text(value):
                 answered.add((call[0], ""))
@@ -111,18 +134,26 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
             )
             flags = [key for key in KNOWN.thinking_flag_keys if value.get(key)]
             for key, item in value.items():
-                walk(item, (*place, *numbers, *flags, key))
+                walk(item, (*place, key), (*block, *numbers, *flags))
 
-    walk(body.value, ())
+    walk(body.value, (), ())
     names = {
-        name for place, pieces in streamed.items() if place[-1:] == ("name",) for name in pieces
+        name
+        for (place, _), pieces in streamed.items()
+        if place[-1:] == ("name",)
+        for name in pieces
     }
-    for place, pieces in streamed.items():
+    for (place, _), pieces in streamed.items():
         whole = "".join(pieces)
-        answered.add((whole, _key_of(place)))
+        field_name = _name_of(place, whole, answer)
+        answered |= {(text, field_name) for text in (*pieces, whole)}
         if (arguments := unfold(whole)) is not whole:
-            answered.add((compact(arguments), _key_of(place)))
+            answered.add((compact(arguments), field_name))
             answered |= {(f"{name}({compact(arguments)})", "") for name in names}
+    # A product may quote one field of the arguments, or of a structured answer.
+    for text in (answer.text, *(call.arguments for call in answer.calls)) if answer else ():
+        if (fields := unfold(text)) is not text:
+            answered.update(_fields_in(fields))
     # A client may send a signature back in base64's other alphabet.
     answered |= {
         (form, key)
@@ -139,16 +170,33 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
     }
 
 
-def _key_of(place: tuple[str, ...]) -> str:
-    """All that a model writes counts as one place, since it chooses its own blocks."""
-    key = place[-1] if place else ""
-    is_written = key in {
-        *KNOWN.text_keys,
-        *KNOWN.delta_text_keys,
-        *KNOWN.event_block_keys,
-        *KNOWN.argument_keys,
-    }
-    return "" if is_written else key
+def _name_of(place: tuple[str, ...], text: str, answer: Answer | None) -> str:
+    """A model chooses its own blocks, so its prose has two places: the answer and the thinking."""
+    if answer is None:
+        return _path(place)
+    for depth, key in enumerate(place[:-1], 1):
+        if key in KNOWN.argument_keys:
+            return _path(place[depth:])
+    if place and place[-1] not in _WRITTEN_KEYS:
+        return place[-1]
+    return _THINKING if text in answer.thinking and text not in answer.text else ""
+
+
+def _path(place: tuple[str, ...]) -> str:
+    """A key with a digit may be an id, which is another one in each recording."""
+    parents = (key for key in place[:-1] if not any(map(str.isdigit, key)))
+    return ".".join((*parents, *place[-1:]))
+
+
+def _fields_in(value: Json, place: tuple[str, ...] = ()) -> Iterator[tuple[str, str]]:
+    if isinstance(value, str):
+        yield value, _path(place)
+    elif isinstance(value, list):
+        for each in value:
+            yield from _fields_in(each, place)
+    elif isinstance(value, dict):
+        for key, each in value.items():
+            yield from _fields_in(each, (*place, key))
 
 
 def _alphabets(text: str) -> tuple[str, str]:

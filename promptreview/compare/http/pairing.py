@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from promptreview.compare.align import Item, Pair, align, in_reading_order
 from promptreview.compare.chat.parts import Part, chat_parts, questions_in
+from promptreview.compare.chat.structure import turns_in
 from promptreview.formats.documents import Interaction, Request
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
@@ -69,8 +70,7 @@ class _Traits:
 
     @property
     def turn(self) -> tuple[object, ...]:
-        messages = sum(part.type == "message" for part in self._parts)
-        return self.route, self.status, self.questions, messages
+        return self.route, self.status, self.questions, len(turns_in(self._parts))
 
 
 # From the surest sign that two are the same request to the weakest. None pairs nothing.

@@ -330,3 +330,118 @@ def test_a_prompt_that_moves_to_another_endpoint_is_compared_with_itself():
     for before, after in ((RULES, "Obey."), ("guest", "admin")):
         edits = compared(old, moved(edited(new, before, after))).edits.values()
         assert any(after.strip(".") in edit.added for edit in edits)
+
+
+def thinking(shown, private):
+    blocks = [{"type": "thinking", "thinking": private}, {"type": "text", "text": shown}]
+    return {"type": "message", "content": blocks}
+
+
+TWO_PLACES = {
+    "one key under two parents": lambda shown, private: {
+        "public": {"text": shown},
+        "staff": {"text": private},
+    },
+    "thinking beside text": thinking,
+    "structured output": lambda shown, private: answer(json.dumps({"a": shown, "b": private})),
+    "arguments as text": lambda shown, private: {
+        "output": [
+            {"type": "function_call", **CALL, "arguments": json.dumps({"a": shown, "b": private})}
+        ]
+    },
+    "arguments as an object": lambda shown, private: {
+        "type": "message",
+        "content": [{"type": "tool_use", **USE, "input": {"text": shown, "content": private}}],
+    },
+}
+
+
+@pytest.mark.parametrize("make", TWO_PLACES.values(), ids=TWO_PLACES)
+def test_a_quote_is_an_echo_only_from_the_same_place(make):
+    def recording(note, quoted):
+        texts = f"A good customer, {note}.", f"Never refund, {note}."
+        return cassette(
+            interaction({"id": 1}, make(*texts)), interaction(chat(f"Greet: {texts[quoted]}"))
+        )
+
+    assert found(recording("once", 0), recording("twice", 0)) == []
+    assert "text_changed" in dict(found(recording("once", 0), recording("twice", 1)))
+
+
+def sending_back(got, sent=None):
+    second = chat("Hi", got if sent is None else sent, "Go on")
+    return cassette(
+        interaction(chat("Hi"), {"type": "message", "content": got}), interaction(second)
+    )
+
+
+def test_thinking_that_is_no_longer_sent_back_is_a_finding_unless_there_was_none():
+    old = sending_back(thinking(SAID, "They want an order.")["content"])
+    blocks = thinking("One moment, please.", "It is about a parcel.")["content"]
+    assert found(old, sending_back(blocks)) == []
+    assert found(old, sending_back(blocks[1:])) == found(sending_back(blocks[1:]), old) == []
+    assert found(old, sending_back(blocks, blocks[1:])) != []
+    assert found(sending_back(blocks, blocks[1:]), old) != []
+
+
+def test_a_block_in_the_models_message_is_an_echo_only_if_the_model_chose_it():
+    text, hidden = {"type": "text", "text": SAID}, {"type": "redacted_thinking", "data": "c2ln"}
+    assert found(sending_back([text]), sending_back([hidden, text])) == []
+    assert found(sending_back([hidden, text]), sending_back([hidden, text], [text])) != []
+    assert found(sending_back([text]), sending_back([text], [text, {"cachePoint": {}}])) != []
+
+
+def test_calls_keep_their_order_when_the_text_before_them_goes():
+    def calls(*ids):
+        return [{"type": "tool_use", "id": each, **USE, "input": {"of": each}} for each in ids]
+
+    old = sending_back([{"type": "text", "text": SAID}, *calls("aaaaaa1", "bbbbbb1")])
+    assert found(old, sending_back(calls("bbbbbb2", "aaaaaa2"))) == []
+
+
+def test_a_turn_is_paired_however_many_items_the_model_answered_with():
+    def recording(*remarks):
+        items, steps = [{"role": "user", "content": ASKED}], []
+        for turn, count in enumerate(remarks):
+            got = [
+                {"type": "message", "role": "assistant", "content": f"Remark {remarks} {turn} {n}"}
+                for n in range(count)
+            ]
+            got.append({"type": "function_call", "call_id": f"c{turn}", **CALL})
+            steps.append(interaction({"input": items}, {"output": got}))
+            result = {"type": "function_call_output", "call_id": f"c{turn}", "output": "Shipped"}
+            items = [*items, *got, result]
+        return cassette(*steps)
+
+    assert found(recording(1, 1, 1, 1, 1), recording(1, 3, 3, 1, 1)) == []
+
+
+def test_a_remark_in_another_turn_is_no_move():
+    def recording(remark_in):
+        items, steps = [{"role": "user", "content": ASKED}], []
+        for turn in range(4):
+            remark = {"type": "message", "role": "assistant", "content": f"Now step {turn}."}
+            call = {"type": "function_call", "name": f"step{turn}", "arguments": "{}"}
+            got = [remark, call] if turn == remark_in else [call]
+            steps.append(interaction({"input": items}, {"output": got}))
+            items = [*items, *got, {"type": "function_call_output", "output": f"Result {turn}"}]
+        return cassette(*steps)
+
+    assert found(recording(0), recording(2)) == []
+
+
+def test_an_answer_that_leaves_the_history_is_a_finding_though_the_model_words_it_anew():
+    def recording(word, *, keeps_first):
+        first, second = f"The first answer, {word}.", f"The second answer, {word}."
+        last = chat("One", first, "Two", second, "Three")
+        if not keeps_first:
+            del last["messages"][1]
+        return cassette(
+            interaction(chat("One"), answer(first)),
+            interaction(chat("One", first, "Two"), answer(second)),
+            interaction(last),
+        )
+
+    assert found(recording("oak", keeps_first=True), recording("elm", keeps_first=False)) == [
+        ("lane_removed", "request 3, message 2 (assistant)")
+    ]
