@@ -4,6 +4,8 @@ from promptreview.providers.provider import KeyFormat, Provider, VersionRule
 
 PROVIDER = Provider(
     system_keys=["system_prompt", "systemPrompt"],
+    # Vercel's AI SDK, whose calls are snapshotted as they are.
+    message_list_keys=["prompt"],
     prompt_keys=["text"],
     behaviour_headers=["x-api-version", "x-github-api-version", "stripe-version"],
     signature_prefixes=["oauth_"],

@@ -6,7 +6,7 @@ from dataclasses import replace
 from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
 from promptreview.compare.chat.echoed import EchoedParts, Side
-from promptreview.compare.chat.parts import Part, parts_of
+from promptreview.compare.chat.parts import Part, own_values, parts_of
 from promptreview.compare.chat.schemas import schema_changes
 from promptreview.compare.chat.structure import (
     CallLinks,
@@ -27,7 +27,7 @@ from promptreview.compare.text.diff import Hunk
 from promptreview.compare.text.lanes import (
     block_of_lines,
 )
-from promptreview.compare.values import ValuePair, unequal_values
+from promptreview.compare.values import ABSENT, TakenOut, ValuePair, unequal_values
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact, strings
 from promptreview.providers import KNOWN
@@ -58,7 +58,7 @@ class _Chats:
         echoes: Echoes | None,
     ) -> None:
         self.result, self.where, self.value_kind = result, where, value_kind
-        self._old, self._new = parts_of(old), parts_of(new)
+        self._old, self._new = parts_of(old, new), parts_of(new, old)
         self._is_other_api = is_other_api(self._old, self._new)
         self._echoed = EchoedParts(echoes, CallLinks(old, new), is_other_api=self._is_other_api)
         # All messages or tools move to a new key together, which is one finding.
@@ -179,6 +179,8 @@ class _Chats:
 
     def _detail(self, part: Part, pair: ValuePair) -> list[Block]:
         """Returns blocks if the value is a long text."""
+        if _is_lone_system_text(pair):
+            return []  # Its lane is the finding.
         place = self._place(part, pair)
         if self._echoed.explain_value(part, pair):
             self.result.hide_value(place, ECHO, pair)
@@ -203,6 +205,14 @@ class _Chats:
 def _form(block: Json) -> str:
     """A model's blocks have new ids in each recording, which would pair them by chance."""
     return " ".join(key for key, _ in strings(block))
+
+
+def _is_lone_system_text(pair: ValuePair) -> bool:
+    if pair.key not in KNOWN.system_keys or ABSENT not in (pair.old, pair.new):
+        return False
+    value = pair.new if pair.old is ABSENT else pair.old
+    has_text = any(isinstance(text, TakenOut) for _, text in strings(value))
+    return has_text and not list(own_values(value))
 
 
 def _is_long_text(pair: ValuePair) -> bool:

@@ -50,13 +50,13 @@ def is_chat(value: Json) -> bool:
     )
 
 
-def parts_of(value: Json) -> list[Part]:
+def parts_of(value: Json, other_version: Json = None) -> list[Part]:
     """In the order that providers read and cache them."""
     if _is_message_list(value):
         return list(_messages(value))
     if value == [] or _is_tool_list(value):
         return list(_tools_in(value, ""))
-    key = _messages_key(value)
+    key = _messages_key(value) or _single_message_key(value, beside=other_version)
     if key is None and not _has_tools(value):
         return _fields(value)
     rest = dict(value)
@@ -106,11 +106,17 @@ def _has_tools(value: Json) -> bool:
 def _messages_key(value: Json) -> str | None:
     if not isinstance(value, dict):
         return None
-    if value.keys() & {*KNOWN.system_keys, *KNOWN.tool_list_keys}:
-        for key in KNOWN.single_message_keys:
-            if isinstance(value.get(key), str):
-                return key
-    return next((key for key in KNOWN.message_list_keys if _is_message_list(value.get(key))), None)
+    lists = (key for key in KNOWN.message_list_keys if _is_message_list(value.get(key)))
+    return _single_message_key(value, beside=value) or next(lists, None)
+
+
+def _single_message_key(value: Json, *, beside: Json) -> str | None:
+    """A plain string is a message if instructions or tools go with it, in either version."""
+    if not (isinstance(value, dict) and isinstance(beside, dict)):
+        return None
+    if beside.keys().isdisjoint((*KNOWN.system_keys, *KNOWN.tool_list_keys)):
+        return None
+    return next((key for key in KNOWN.single_message_keys if isinstance(value.get(key), str)), None)
 
 
 def _messages(messages: list[Json]) -> Iterator[Part]:
@@ -256,13 +262,18 @@ def _fields(value: Json) -> list[Part]:
         if file := attachment_in(value, key, {}, any_blob=True):
             parts.append(_attachment(path, file))
             return TakenOut.of(str(file))
-        if isinstance(value, str) and (key in KNOWN.prompt_keys or is_prose(value)):
+        if isinstance(value, str) and (_is_prompt(key, value) or is_prose(value)):
             parts.append(Part("field", family, path, value))
             return TakenOut.of(value)
         return value
 
     rest = walk(value, "", "", "")
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
+
+
+def _is_prompt(key: str, text: str) -> bool:
+    # One word under "system" is more likely a name.
+    return key in KNOWN.prompt_keys or (key in KNOWN.system_keys and " " in text)
 
 
 def is_plain(part: Part) -> bool:

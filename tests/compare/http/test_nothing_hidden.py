@@ -445,3 +445,35 @@ def test_an_answer_that_leaves_the_history_is_a_finding_though_the_model_words_i
     assert found(recording("oak", keeps_first=True), recording("elm", keeps_first=False)) == [
         ("lane_removed", "request 3, message 2 (assistant)")
     ]
+
+
+@pytest.mark.parametrize(
+    "request_with",
+    [
+        lambda text: {"model": "m", "input": ASKED} | ({"instructions": text} if text else {}),
+        lambda text: {"message": ASKED} | ({"preamble": text} if text else {}),
+        lambda text: {"name": "Assistant"} | ({"instructions": text} if text else {}),
+        lambda text: {"input": {"prompt": ASKED} | ({"system_prompt": text} if text else {})},
+        lambda text: (
+            {"ttl": "60s"} | ({"systemInstruction": {"parts": [{"text": text}]}} if text else {})
+        ),
+        lambda text: {"prompt": CHAT["messages"][0 if text else 1 : 2]},
+    ],
+)
+def test_system_text_that_comes_or_goes_is_the_one_finding(request_with):
+    with_it, without = asking(request_with(RULES)), asking(request_with(""))
+    assert [kind for kind, _ in found(with_it, without)] == ["lane_removed"]
+    assert [kind for kind, _ in found(without, with_it)] == ["lane_added"]
+
+
+def test_a_first_tool_leaves_a_plain_question_alone():
+    old = {"model": "m", "input": ASKED}
+    assert found(asking(old), asking(old | {"tools": [FUNCTION]})) == [
+        ("lane_added", "request 1, tool find")
+    ]
+
+
+def test_the_name_of_a_system_is_no_system_text():
+    assert found(asking({"id": 1, "system": "linux"}), asking({"id": 1})) == [
+        ("request_changed", "request 1, system")
+    ]
