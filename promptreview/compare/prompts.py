@@ -100,12 +100,22 @@ def _as_requests(old: Json, new: Json) -> tuple[Json, Json]:
     """Texts that print a request, its tools or an object with prompts are compared as that."""
     if not (_is_plain_text(old) and _is_plain_text(new)):
         return old, new
-    values = read_value(old), read_value(new)
+    old_text, new_text = _without_shared_marks(old, new)
+    values = read_value(old_text), read_value(new_text)
     is_request = any(map(_has_texts, values)) and all(
         _has_texts(each) or each == [] for each in values
     )
     # If only their printing differs, the texts show how.
     return values if is_request and (old == new or any(unequal_values(*values))) else (old, new)
+
+
+def _without_shared_marks(old: str, new: str) -> tuple[str, str]:
+    """A byte-order mark or CRLF line ends on one side only are an edit, and must stay in sight."""
+    if old[:1] == new[:1] == "\ufeff":
+        old, new = old[1:], new[1:]
+    if all("\r" in text and text.count("\r\n") == text.count("\n") for text in (old, new)):
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    return old, new
 
 
 def _is_plain_text(value: Json) -> bool:

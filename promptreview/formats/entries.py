@@ -17,9 +17,12 @@ _INSTA_HEADER = re.compile(
     r"---\r?\n(?=(?:.*\n){0,3}?(?:source: .*\.rs\W|expression: ))"
     rf"(?:(?:{_INSTA_KEY}):.*\n(?:(?: .*|\r?)\n)*+)++---(?:\r?\n|\Z)"
 )
-_JEST_START = re.compile(r"// (Jest|Vitest|Bun) Snapshot v\d+.*\n")
+# Deno has a first line of its own, and Node's test runner has none.
+_JEST_START = re.compile(r"// \w+ Snapshot v\d+.*\n|export const snapshot = \{\};\n|(?=exports\[`)")
 _JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
-_JEST_ENTRY = re.compile(rf"^exports\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL)
+_JEST_ENTRY = re.compile(
+    rf"^(?:exports|snapshot)\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL
+)
 _AMBER_LINE = re.compile(r"""(['"])(?:(?!\1)[^\\\n]|\\.)*+\1""")
 # How a value that is no string is printed on one line: 5, None, [], Map {}, Decimal('1'), /a+/.
 _NO_STRING = re.compile(
@@ -31,7 +34,7 @@ _NO_STRING = re.compile(
 def read(text: str) -> Prompt | None:
     if insta := _INSTA_HEADER.match(text):
         return Prompt({"text": text[insta.end() :]}, kind="text", header=insta[0])
-    if not text.startswith(("# ", "// ")):
+    if not text.startswith(("# ", "// ", "export")):
         return None
     # A checkout on Windows changes every line end; a lone CRLF is part of a value.
     if text.count("\r\n") == text.count("\n"):

@@ -88,3 +88,41 @@ def test_the_front_matter_of_a_markdown_prompt_is_text():
 def test_jests_undefined_is_not_the_word_undefined():
     bare, quoted = (PRINTED.replace("null", each) for each in ("undefined", '"undefined"'))
     assert read_value(bare) != read_value(quoted)
+
+
+def lost(old, new):
+    return [where for kind, where in found(old, new) if kind == "lane_removed"]
+
+
+@pytest.mark.parametrize(
+    "store", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n")]
+)
+def test_a_file_saved_on_windows_has_the_same_lanes(store):
+    without = PRINTED[: PRINTED.index("    {")] + PRINTED[PRINTED.rindex("    {") :]
+    assert lost(store(PRINTED), store(without)) == ["text, message 1 (system)"]
+    old, new = (json.dumps(list(map(tool, names)), indent=2) for names in ("ab", "b"))
+    assert lost(store(old), store(new)) == ["text, tool a"]
+    role, tone = "# Role\nYou sell tickets.\n\n", "# Tone\nBe brief.\n"
+    assert lost(store(role + tone), store(tone)) == ["text, lane Role"]
+
+
+def test_other_line_ends_beside_an_edit_are_still_shown():
+    new = "\ufeff" + PRINTED.replace("1.5", "2").replace("\n", "\r\n")
+    assert any("\r" in edit.added for edit in compared(PRINTED, new).edits.values())
+
+
+@pytest.mark.parametrize(
+    ("start", "holder"),
+    [
+        ("", "exports"),
+        ("// Rstest Snapshot v1\n\n", "exports"),
+        ("export const snapshot = {};\n\n", "snapshot"),
+    ],
+    ids=["node", "rstest", "deno"],
+)
+def test_other_runners_files_are_read_entry_by_entry(start, holder):
+    old, new = (
+        f"{start}{holder}[`tools 1`] = `\n{json.dumps(list(map(tool, names)), indent=2)}\n`;\n"
+        for names in ("ab", "b")
+    )
+    assert found(old, new) == [("lane_removed", "tools 1, tool a")]

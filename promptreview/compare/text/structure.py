@@ -19,7 +19,8 @@ _MARK = re.compile(
       | [ \t]*</(?P<closes>[\w.:-]+)>{_END}
       | {_RULE}{_END}\n(?P<boxed>{_TITLE}){_END}\n{_RULE}{_END}
       | {_RULE}[ \t]+(?P<inline>{_TITLE})[ \t]+{_RULE}{_END}
-      | (?:(?<=\n\n)|(?<=\n\r\n)|\A)(?P<underlined>{_TITLE}){_END}\n(?P<line>={{3,}}|-{{3,}}){_END}
+      | (?:(?<=\n\n)|(?<=\n\r\n)|\A|(?<=\A\n))
+        (?P<underlined>{_TITLE}){_END}\n(?P<line>={{3,}}|-{{3,}}){_END}
       | (?P<rule>{_RULE}){_END}(?:\n{_END})?\n(?P<banner>{_TITLE}){_END}
     )""",
     re.MULTILINE | re.VERBOSE,
@@ -64,6 +65,8 @@ class _Tag(NamedTuple):
 class Structure:
     def __init__(self, text: str) -> None:
         self.text = text
+        # A heading may follow a byte-order mark. Offsets stay as they are.
+        text = "\n" + text[1:] if text.startswith("\ufeff") else text
         has_marks = _MAY_HAVE_MARKS.search("\n" + text)
         self._marks = list(_outside_code(list(_MARK.finditer(text)))) if has_marks else []
         self._tags = {tag.opening.start(): tag for tag in _closed_tags(text, self._marks)}
