@@ -1,5 +1,6 @@
 """Two tool-call snapshots: the calls are aligned first, then their arguments compared."""
 
+import re
 from dataclasses import replace
 
 from promptreview.compare import volatile
@@ -18,6 +19,8 @@ from promptreview.formats.jsontext import compact, pretty
 _GENERATED = {"output", "output_text", "result", "response", "llm", "end", "meta", "fingerprint"}
 _GIVEN = {"input", "inputs", "config", "params", "parameters"}
 _BOOKKEEPING = {"metadata", "version", "promptreview"}
+# A field of the run, or of a record in one of its lists. An object under `llm` holds settings.
+_OWN_FIELD = re.compile(r"(?:^|\]\.)(?!llm\.)([^.\[]+)")
 
 
 def compare_snapshots(result: Comparison, old: Snapshot, new: Snapshot) -> None:
@@ -119,8 +122,11 @@ def _unpaired(result: Comparison, index: int, call: Call, *, added: bool) -> Blo
 
 def _context(result: Comparison, pair: ValuePair) -> None:
     steps = set(pair.path.replace("[", ".").split("."))
-    reason = None if steps & _GIVEN else volatile.reason_in_snapshot(pair.key)
-    if reason or steps & (_GENERATED | _BOOKKEEPING) or "tool_calls" in steps:
+    # Deeper down, the same names belong to what the product chose, as in `prompt.version`.
+    own_fields = {each[1] for each in _OWN_FIELD.finditer(pair.path)}
+    is_chosen = steps & _GIVEN or (pair.key == "id" and "id" not in own_fields)
+    reason = None if is_chosen else volatile.reason_in_snapshot(pair.key)
+    if reason or own_fields & (_GENERATED | _BOOKKEEPING) or "tool_calls" in steps:
         result.hide_value(pair.path, reason or "generated content", pair)
     else:
         _changed(result, Kind.CONTEXT_CHANGED, pair.path, pair, "run")

@@ -118,3 +118,33 @@ def test_evaluation_cases_are_not_taken_for_calls_whose_output_would_be_hidden()
         json.dumps([{"name": "case", "input": "q", "output": word}]) for word in ("always", "never")
     )
     assert found(old, new) == [("text_changed", "text")]
+
+
+def run_with(path, value):
+    for key in reversed(path.split(".")):
+        value = {key.removesuffix("[]"): [value] if key.endswith("[]") else value}
+    return json.dumps({"recorded_at": "noon", "tool_calls": [{"name": "a", "args": {}}]} | value)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "prompt.id",
+        "prompt.version",
+        "model.id",
+        "llm.temperature",
+        "cost_limit",
+        "settings.response.format",
+        "llm_calls[].prompt.version",
+    ],
+)
+def test_a_setting_is_not_hidden_for_its_name(path):
+    assert [kind for kind, _ in found(run_with(path, 1), run_with(path, 2))] == ["context_changed"]
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["id", "cost_usd", "usage.prompt_tokens", "llm_calls[].id", "llm_calls[].response.text"],
+)
+def test_what_a_run_produced_stays_hidden(path):
+    assert found(run_with(path, 1), run_with(path, 2)) == []
