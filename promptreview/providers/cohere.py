@@ -46,6 +46,7 @@ PROVIDER = Provider(
     prompt_keys=["message", "query"],
     answer_formats=[CHAT, FIRST_CHAT],
     optional_keys=["tool_plan", "citations", "documents", "search_queries", "search_results"],
+    replaceable_keys=[("content", "tool_calls")],
     answer_marks=[
         "finish_reason message.role",
         "generation_id text",

@@ -48,6 +48,7 @@ PROVIDER = Provider(
         '"(RESOURCE_EXHAUSTED|UNAVAILABLE|UNAUTHENTICATED)"',
     ],
     optional_keys=[
+        "functionCall.args",
         "thought",
         "thoughtSignature",
         "thoughtsTokenCount",

@@ -106,6 +106,7 @@ PROVIDER = Provider(
     call_id_keys=["id", "call_id", "tool_call_id"],
     answer_formats=[CHAT, RESPONSE],
     usage_keys=["usage"],
+    error_paths=["error", "choices[].error"],
     failure_patterns=[
         "(incorrect|invalid|wrong).api.key",
         "insufficient.(quota|credits|balance)|billing.hard.limit|no credit",
@@ -117,6 +118,7 @@ PROVIDER = Provider(
         "function_call",
         "reasoning_content",
         "reasoning_details",
+        "message.reasoning",
         "annotations",
         "refusal",
         "audio",

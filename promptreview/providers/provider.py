@@ -85,10 +85,15 @@ class Provider:
     # Answers: how to read them, and keys whose value should not turn null.
     answer_formats: Sequence[AnswerFormat] = ()
     usage_keys: Sequence[str] = ()
+    # Where a successful answer, or one of its events, may hold an error.
+    error_paths: Sequence[str] = ()
     # Regular expressions for errors that mean a bad key, no credit or a busy provider.
     failure_patterns: Sequence[str] = ()
     # Keys that the provider's SDK marks optional, and that depend on what the model did.
+    # "holder.key" is optional only there.
     optional_keys: Sequence[str] = ()
+    # A key, and another that may stand in its place.
+    replaceable_keys: Sequence[tuple[str, str]] = ()
     # Paths whose values code tends to branch on. A path matches at its end.
     enum_paths: Sequence[str] = ()
     # Regular expressions for kinds of content that are common, and so never reported as new.

@@ -12,6 +12,7 @@ from promptreview.formats.documents import Json, Response
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
 from promptreview.providers.answer_format import AnswerFormat
+from promptreview.providers.paths import pick_all
 
 _ERROR_EVENT = re.compile("|".join(KNOWN.error_events))
 _FAILURE = re.compile("|".join(KNOWN.failure_patterns), re.IGNORECASE)
@@ -51,8 +52,8 @@ class Reply:
         events = body.value if self._is_streamed else [body.value]
         for event, name in zip_longest(events, body.event_names, fillvalue=""):
             fields = event if isinstance(event, dict) else {}
-            if fields.get("error"):
-                return _as_text(fields["error"])
+            if error := next(filter(None, pick_all([event], KNOWN.error_paths)), None):
+                return _as_text(error)
             if label := next(filter(_ERROR_EVENT.fullmatch, (name, str(fields.get("type")))), ""):
                 inner = fields.get("response")
                 said = inner.get("error") if isinstance(inner, dict) else event

@@ -44,8 +44,13 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
         child = owner.keys[key]
         if key == ANY_ID or (optional and len(child.values) < owner.objects):
             return False
-        by_chance = key in KNOWN.optional_keys or (
-            path.endswith("delta") and key in KNOWN.delta_text_keys
+        by_chance = (
+            key in KNOWN.optional_keys
+            or f"{path.rpartition('.')[2]}.{key}" in KNOWN.optional_keys
+            or (path.endswith("delta") and key in KNOWN.delta_text_keys)
+            or any(
+                key == name and instead in other.keys for name, instead in KNOWN.replaceable_keys
+            )
         )
         added_keys = {name: each for name, each in other.keys.items() if name not in owner.keys}
         is_optional = by_chance and (owner is old or any(child.values))

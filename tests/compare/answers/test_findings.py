@@ -210,3 +210,28 @@ def test_a_refused_parameter_is_no_failed_recording():
 def test_a_failure_that_a_test_records_on_purpose_is_no_finding():
     old, new = (answering({"error": f"Incorrect API key {n}"}, status=400) for n in (1, 2))
     assert found(old, new) == []
+
+
+def test_an_error_inside_a_choice_is_a_failed_recording():
+    new = chat_whole()
+    new["choices"][0] |= {"finish_reason": "error", "error": {"code": 502, "message": "Gone"}}
+    (finding,) = findings(chat_whole(), new)
+    assert finding.kind == "answer_broken"
+    assert finding.details["failed_recording"]
+
+
+def test_a_message_that_calls_a_tool_needs_no_content():
+    new = answers.cohere_whole("refund")
+    del new["message"]["content"]
+    assert [each.kind for each in findings(answers.cohere_whole(), new)] == ["call_added"]
+
+
+def test_a_call_without_arguments_and_an_answer_without_reasoning_lose_no_path():
+    new = answers.gemini_whole("refund")
+    del new["candidates"][0]["content"]["parts"][-1]["functionCall"]["args"]
+    assert findings(answers.gemini_whole("refund"), new) == []
+    old = chat_whole()
+    old["choices"][0]["message"]["reasoning"] = "They ask for money."
+    assert findings(old, chat_whole()) == []
+    settings = answers.responses_whole() | {"reasoning": {"effort": "low"}}
+    assert [each.kind for each in findings(settings, answers.responses_whole())] == ["path_removed"]
