@@ -10,8 +10,8 @@ from promptreview.formats.documents import Json, LanedText
 from promptreview.formats.jsontext import compact
 from promptreview.wording import NO_VALUE, shorten
 
-_SHORTEST_VECTOR = 32
-_FEW_NUMBERS = 3
+SHORTEST_VECTOR = 32
+FEW_NUMBERS = 3
 _LONGEST_PLAIN_VALUE = 80
 ABSENT: Json = type("Absent", (), {"__repr__": lambda _: NO_VALUE})()
 
@@ -86,7 +86,7 @@ def readable(value: Json, *, with_texts: bool = False) -> Json:
 
 
 def _is_vector(value: Json) -> bool:
-    is_long = isinstance(value, list) and len(value) >= _SHORTEST_VECTOR
+    is_long = isinstance(value, list) and len(value) >= SHORTEST_VECTOR
     return is_long and set(map(type, value)) <= {int, float}
 
 
@@ -105,7 +105,7 @@ def unequal_values(
         for name in old | new:
             old_item, new_item = old.get(name, ABSENT), new.get(name, ABSENT)
             yield from unequal_values(old_item, new_item, child_path(path, name), name, sign)
-    elif _is_vector(old) and _is_vector(new) and sum(map(ne, old, new)) > _FEW_NUMBERS:
+    elif _is_vector(old) and _is_vector(new) and sum(map(ne, old, new)) > FEW_NUMBERS:
         yield ValuePair(path, key, old, new)
     elif isinstance(old, list) and isinstance(new, list):
         for index, old_item, new_item in _elements(old, new, sign):

@@ -177,3 +177,12 @@ def test_an_added_message_is_shown_with_each_position_that_it_has():
     (group,) = groups(*((old, asking({"messages": new})) for new in ([rule, user], [user, rule])))
     titles = {each.title for each in group.edits[0].variants}
     assert titles == {"message 1 (system): added", "message 2 (system): added"}
+
+
+def test_a_vector_printed_one_number_a_line_is_one_edit():
+    def printed(step, changed=range(64)):
+        numbers = [round(n * (step if n in changed else 0.0137) % 1, 4) for n in range(1, 65)]
+        return json.dumps({"query": numbers}, indent=2)
+
+    assert len(compared(printed(0.0137), printed(0.0291)).edits) == 1
+    assert len(compared(printed(0.0137), printed(0.0291, (3, 5))).edits) == 2

@@ -8,6 +8,7 @@ from itertools import pairwise
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Kind
 from promptreview.compare.text.diff import Hunk
+from promptreview.compare.values import FEW_NUMBERS, SHORTEST_VECTOR
 from promptreview.hashing import fingerprint
 
 # The full stop after a list's number ends none.
@@ -17,6 +18,7 @@ _LONGEST_CONTEXT = 300
 _LONGEST_HINT = 70
 _SHORTEST_REWRITE = 60
 _SHORT_GAP = 60
+_NUMBERS = re.compile(r"[\d\s.,eE+-]+")
 
 
 def edit_of(kind: Kind, old: str, new: str, run: Sequence[Hunk], scope: str) -> Edit:
@@ -56,13 +58,24 @@ def join_rewrites(old: str, hunks: list[Hunk]) -> list[Hunk]:
     for close in _split(hunks, lambda a, b: _are_close(old[a.old_end : b.old_start])):
         changed = sum(each.size for each in close)
         kept = sum(b.old_start - a.old_end for a, b in pairwise(close))
-        if changed + kept >= _SHORTEST_REWRITE and kept * (1 if len(close) > 2 else 4) <= changed:
+        is_mostly_new = kept * (1 if len(close) > 2 else 4) <= changed
+        if (is_mostly_new and changed + kept >= _SHORTEST_REWRITE) or _is_vector(old, close):
             first, last = close[0], close[-1]
             ends = (first.old_start, last.old_end, first.new_start, last.new_end)
             joined.append(first if first is last else Hunk(*ends))
         else:
             joined += close
     return joined
+
+
+def _is_vector(old: str, hunks: Sequence[Hunk]) -> bool:
+    """Between numbers, the indentation and each "0." stay, which is no sign of a small edit."""
+    start, end = hunks[0].old_start, hunks[-1].old_end
+    return (
+        len(hunks) > FEW_NUMBERS
+        and _NUMBERS.fullmatch(old, start, end) is not None
+        and old.count(",", start, end) + 1 >= SHORTEST_VECTOR
+    )
 
 
 def _are_close(gap: str) -> bool:
