@@ -127,6 +127,8 @@ HOLDERS = [
     {"headers": {"Authorization": {"contains": BEARER}}},
     {"headers": {"x-api-key": [{"is": OPAQUE}]}},
     {"Credentials": {"SessionToken": OPAQUE}},
+    {"mistralApiKey": OPAQUE},
+    {"bearerToken": OPAQUE},
     *({"link": link} for link in LINKS),
 ]
 PLACES = {
@@ -213,6 +215,10 @@ def test_a_bodys_second_copy_in_base64_is_starred_out_too():
         {"password": {"type": "string", "$ref": "defs/Password2024Rules/v1"}},
         {"api_key": {"id": OPAQUE, "name": "staging"}},
         {"api_key": None, "trace": OPAQUE},
+        {"api_key": "os.environ['SHOP_API_KEY']"},
+        {"api_key": "os.environ/SHOP_API_KEY"},
+        {"password": "パスワードを入力してください"},
+        {"nextPageToken": OPAQUE, "hasApiKey": "not-configured"},
         {"required": ["password", "confirmation_of_password2"]},
         {"link": f"https://api.test/list?page_token={OPAQUE}&monkey={OPAQUE}"},
         {"link": f"https://books.test/read?id=1&sig={OPAQUE}"},

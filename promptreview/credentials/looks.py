@@ -34,8 +34,9 @@ _ANY_PREFIX = re.compile("|".join(re.escape(key.prefix) for key in _KEY_PATTERNS
 # Up to this length, one search for all prefixes is quicker than one for each.
 _SHORT_TEXT = 1000
 _CREDENTIAL_NAME = re.compile(
-    r"(?i)(proxy-)?authorization|(.*[-_])?(api[-_]?key|subscription-key|password"
-    r"|(access|auth|refresh|id|session|security|private|api)[-_]?token"
+    r"(?i)(proxy-)?authorization|(.*([-_]|(?-i:[a-z](?=[A-Z]))))?"
+    r"(api[-_]?key|subscription-key|password"
+    r"|(access|auth|bearer|refresh|id|session|security|private|api)[-_]?token"
     r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
 )
 _CREDENTIAL_HEADER = re.compile(
@@ -50,7 +51,7 @@ _ABOUT = re.compile(
 )
 _PLACEHOLDER = re.compile(
     r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
-    r"|<[^>]+>"
+    r"|<[^>]+>|\bos\.(environ|getenv)"
     r"|\$\{|\{\{|^\[.*\]$|12345678|abcdefgh|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
 )
 _WORDS_ONLY = re.compile(
@@ -73,6 +74,8 @@ def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
 def is_placeholder(value: str) -> bool:
     if len(value) < SHORTEST or len(set(value)) < 8:
         return True
+    if not value.isascii() and value.isalpha():
+        return True  # Words, such as a form's label.
     words = re.sub(
         r"(?<=[a-z]{2})(?=[A-Z][A-Za-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})",
         " ",

@@ -13,7 +13,7 @@ _LONGEST_NAME = 60
 _WORD_BEFORE = re.compile(r"(?<![\w-])[\w-]++\Z", re.ASCII)
 _NAME = re.compile(
     r"(?i)(api[-_]?key|authorization|password|subscription-key|(client|api)[-_]?secret"
-    r"|(access|auth|refresh|session|security|private|api|\bid)[-_]?token"
+    r"|(access|auth|bearer|refresh|session|security|private|api|\bid)[-_]?token"
     r"|secret[-_]?(access[-_]?)?key)\Z"
 )
 _QUOTE = r"""[\\"']{0,4}"""
