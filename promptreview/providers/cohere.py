@@ -44,6 +44,7 @@ PROVIDER = Provider(
     single_message_keys=["message"],
     model_input_keys=["message", "texts", "documents"],
     prompt_keys=["message", "query"],
+    property_keys=["parameter_definitions"],
     answer_formats=[CHAT, FIRST_CHAT],
     optional_keys=["tool_plan", "citations", "documents", "search_queries", "search_results"],
     replaceable_keys=[("content", "tool_calls")],

@@ -28,6 +28,7 @@ PROVIDER = Provider(
     inner_request_keys=["request", "requests", "generateContentRequest"],
     request_keys=["tools", "toolConfig", "generationConfig"],
     model_segments=["models"],
+    behaviour_headers=["x-vertex-ai-llm-request-type"],
     signature_prefixes=["x-goog-"],
     message_keys=["role", "parts"],
     answer_roles=["model"],

@@ -102,6 +102,7 @@ PROVIDER = Provider(
     tool_list_keys=["tools", "functions"],
     tool_wrapper_keys=["function"],
     schema_keys=["parameters", "output_schema", "schema", "parsed"],
+    property_keys=["properties"],
     argument_keys=["arguments"],
     call_id_keys=["id", "call_id", "tool_call_id"],
     answer_formats=[CHAT, RESPONSE],

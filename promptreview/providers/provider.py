@@ -76,6 +76,8 @@ class Provider:
     # A key that wraps one tool's definition, and those that hold a schema that the user wrote.
     tool_wrapper_keys: Sequence[str] = ()
     schema_keys: Sequence[str] = ()
+    # Keys of a schema that hold its properties, by name.
+    property_keys: Sequence[str] = ()
     # Keys that hold a call's arguments, and the id that links a result to its call.
     argument_keys: Sequence[str] = ()
     call_id_keys: Sequence[str] = ()

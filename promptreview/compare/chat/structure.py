@@ -23,7 +23,7 @@ def reordered_properties(
             yield from reordered_properties(*items, f"{path}[{index}]")
     elif isinstance(old, dict) and isinstance(new, dict):
         old_order, new_order = [k for k in old if k in new], [k for k in new if k in old]
-        if key == "properties" and old_order != new_order:
+        if key in KNOWN.property_keys and old_order != new_order:
             yield ValuePair(f"order of {path}", "", old_order, new_order)
         for name in new_order:
             yield from reordered_properties(old[name], new[name], child_path(path, name), name)

@@ -477,3 +477,20 @@ def test_the_name_of_a_system_is_no_system_text():
     assert found(asking({"id": 1, "system": "linux"}), asking({"id": 1})) == [
         ("request_changed", "request 1, system")
     ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["azureml-model-deployment", "X-Amzn-SageMaker-Target-Model", "X-Vertex-AI-LLM-Request-Type"],
+)
+def test_a_header_that_chooses_what_answers_counts(name):
+    old, new = (asking(chat("Hi"), sent_headers={name: [each]}) for each in "ab")
+    assert [kind for kind, _ in found(old, new)] == ["request_changed"]
+
+
+def test_the_order_of_a_cohere_tools_parameters_is_a_finding():
+    old, new = (
+        {"message": ASKED, "tools": [{"name": "f", "parameter_definitions": dict.fromkeys(keys)}]}
+        for keys in ("ab", "ba")
+    )
+    assert messages(old, new) == ['["a", "b"] → ["b", "a"]']
