@@ -218,7 +218,7 @@ def test_a_bodys_second_copy_in_base64_is_starred_out_too():
         {"api_key": "os.environ['SHOP_API_KEY']"},
         {"api_key": "os.environ/SHOP_API_KEY"},
         {"password": "パスワードを入力してください"},
-        {"nextPageToken": OPAQUE, "hasApiKey": "not-configured"},
+        {"nextPageToken": OPAQUE, "forgotPassword": "Forgot password?"},
         {"required": ["password", "confirmation_of_password2"]},
         {"link": f"https://api.test/list?page_token={OPAQUE}&monkey={OPAQUE}"},
         {"link": f"https://books.test/read?id=1&sig={OPAQUE}"},

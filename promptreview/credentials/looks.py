@@ -33,8 +33,9 @@ _KEY_PATTERNS = {key: _key_pattern(key) for key in (*KNOWN.key_formats, _PRIVATE
 _ANY_PREFIX = re.compile("|".join(re.escape(key.prefix) for key in _KEY_PATTERNS))
 # Up to this length, one search for all prefixes is quicker than one for each.
 _SHORT_TEXT = 1000
+# Not forgotPassword or resetPassword, which tend to be labels and links.
 _CREDENTIAL_NAME = re.compile(
-    r"(?i)(proxy-)?authorization|(.*([-_]|(?-i:[a-z](?=[A-Z]))))?"
+    r"(?i)(proxy-)?authorization|(.*([-_]|(?-i:[a-z](?=[A-Z])(?!Password))))?"
     r"(api[-_]?key|subscription-key|password"
     r"|(access|auth|bearer|refresh|id|session|security|private|api)[-_]?token"
     r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
