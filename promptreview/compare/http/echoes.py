@@ -199,5 +199,6 @@ def _fields_in(value: Json, place: tuple[str, ...] = ()) -> Iterator[tuple[str, 
             yield from _fields_in(each, (*place, key))
 
 
-def _alphabets(text: str) -> tuple[str, str]:
-    return text.translate(_TO_URL_SAFE), text.translate(_FROM_URL_SAFE)
+def _alphabets(text: str) -> tuple[str, ...]:
+    url_safe = text.translate(_TO_URL_SAFE)
+    return url_safe, url_safe.rstrip("="), text.translate(_FROM_URL_SAFE)

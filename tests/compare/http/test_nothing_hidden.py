@@ -241,12 +241,15 @@ def test_an_echo_is_the_same_field_of_the_earlier_answer():
     assert "text_changed" in dict(found(quoting("once", "summary"), quoting("twice", "private")))
 
 
-def test_a_signature_in_the_other_alphabet_is_an_echo():
+@pytest.mark.parametrize("dropped", ["", "="])
+def test_a_signature_in_the_other_alphabet_is_an_echo(dropped):
     def recording(seed):
-        data = random.Random(seed).randbytes(300)
+        data = random.Random(seed).randbytes(301)
         sent = {
             "role": "model",
-            "parts": [{"thoughtSignature": base64.urlsafe_b64encode(data).decode()}],
+            "parts": [
+                {"thoughtSignature": base64.urlsafe_b64encode(data).decode().rstrip(dropped)}
+            ],
         }
         got = {"thoughtSignature": base64.b64encode(data).decode()}
         return cassette(interaction({"id": 1}, got), interaction({"contents": [sent]}))
