@@ -262,3 +262,10 @@ def test_a_key_in_a_list_of_numbers_is_found():
     data = yaml.dump({"interactions": [entry]}).encode()
     assert len(shortened(data)) < 500
     assert [each.value for each in credentials.find_in_bytes("c", data, Settings())] == [SECRET]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_key_in_a_pair_is_found_in_an_unknown_layout(indent):
+    text = json.dumps({"headers": [["x-api-key", OPAQUE]]}, indent=indent)
+    assert [secret.value for secret in secrets_in(text)] == [OPAQUE]
+    assert secrets_in(json.dumps({"columns": ["id", "api_key", OPAQUE]}, indent=indent)) == []

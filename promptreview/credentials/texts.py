@@ -34,6 +34,9 @@ _AFTER_NAME = tuple(
         rf"{_QUOTE},?(?:{_GAP}-)?{_GAP}{_QUOTE}(?:bearer|basic) (?P<value>{looks.RANDOM})",
     )
 )
+# ["x-api-key", "VALUE"]. Without a scheme, only the brackets show that the two belong together.
+_REST_OF_PAIR = re.compile(rf"{_QUOTE},{_GAP}{_QUOTE}(?P<value>{looks.RANDOM}){_QUOTE}{_GAP}\]")
+_START_OF_PAIR = re.compile(rf"\[{_GAP}{_QUOTE}[\w-]++\Z")
 # {value: VALUE, name: api_key}
 _BEFORE_NAME = re.compile(
     rf"(?i)value{_IS}{_VALUE}{_QUOTE},?{_GAP}{_QUOTE}(?:name|key){_IS} ?{_QUOTE}[\w-]+\Z"
@@ -80,6 +83,8 @@ def _at_name(text: str, end: int) -> Iterator[Found]:
         yield Found("a credential in a link", value.start(1), value[1])
         return
     matches = [match for pattern in _AFTER_NAME if (match := pattern.match(text, end))]
+    if (match := _REST_OF_PAIR.match(text, end)) and _START_OF_PAIR.search(before):
+        matches.append(match)
     earlier = text.rfind("value", max(0, end - _LONGEST_PAIR), end)
     if earlier >= 0 and (match := _BEFORE_NAME.match(text, earlier, end)):
         # It must open its mapping, or it is the value of the name before.
