@@ -127,6 +127,8 @@ HOLDERS = [
     {"headers": {"Authorization": {"contains": BEARER}}},
     {"headers": {"x-api-key": [{"is": OPAQUE}]}},
     {"Credentials": {"SessionToken": OPAQUE}},
+    {"mistralApiKey": OPAQUE},
+    {"bearerToken": OPAQUE},
     *({"link": link} for link in LINKS),
 ]
 PLACES = {
@@ -213,6 +215,10 @@ def test_a_bodys_second_copy_in_base64_is_starred_out_too():
         {"password": {"type": "string", "$ref": "defs/Password2024Rules/v1"}},
         {"api_key": {"id": OPAQUE, "name": "staging"}},
         {"api_key": None, "trace": OPAQUE},
+        {"api_key": "os.environ['SHOP_API_KEY']"},
+        {"api_key": "os.environ/SHOP_API_KEY"},
+        {"password": "パスワードを入力してください"},
+        {"nextPageToken": OPAQUE, "forgotPassword": "Forgot password?"},
         {"required": ["password", "confirmation_of_password2"]},
         {"link": f"https://api.test/list?page_token={OPAQUE}&monkey={OPAQUE}"},
         {"link": f"https://books.test/read?id=1&sig={OPAQUE}"},
@@ -256,3 +262,10 @@ def test_a_key_in_a_list_of_numbers_is_found():
     data = yaml.dump({"interactions": [entry]}).encode()
     assert len(shortened(data)) < 500
     assert [each.value for each in credentials.find_in_bytes("c", data, Settings())] == [SECRET]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_key_in_a_pair_is_found_in_an_unknown_layout(indent):
+    text = json.dumps({"headers": [["x-api-key", OPAQUE]]}, indent=indent)
+    assert [secret.value for secret in secrets_in(text)] == [OPAQUE]
+    assert secrets_in(json.dumps({"columns": ["id", "api_key", OPAQUE]}, indent=indent)) == []

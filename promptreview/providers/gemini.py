@@ -28,6 +28,7 @@ PROVIDER = Provider(
     inner_request_keys=["request", "requests", "generateContentRequest"],
     request_keys=["tools", "toolConfig", "generationConfig"],
     model_segments=["models"],
+    behaviour_headers=["x-vertex-ai-llm-request-type"],
     signature_prefixes=["x-goog-"],
     message_keys=["role", "parts"],
     answer_roles=["model"],
@@ -48,6 +49,7 @@ PROVIDER = Provider(
         '"(RESOURCE_EXHAUSTED|UNAVAILABLE|UNAUTHENTICATED)"',
     ],
     optional_keys=[
+        "functionCall.args",
         "thought",
         "thoughtSignature",
         "thoughtsTokenCount",

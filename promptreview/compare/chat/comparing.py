@@ -6,7 +6,7 @@ from dataclasses import replace
 from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
 from promptreview.compare.chat.echoed import EchoedParts, Side
-from promptreview.compare.chat.parts import Part, parts_of
+from promptreview.compare.chat.parts import Part, own_values, parts_of
 from promptreview.compare.chat.schemas import schema_changes
 from promptreview.compare.chat.structure import (
     CallLinks,
@@ -27,8 +27,10 @@ from promptreview.compare.text.diff import Hunk
 from promptreview.compare.text.lanes import (
     block_of_lines,
 )
-from promptreview.compare.values import ValuePair, unequal_values
+from promptreview.compare.values import ABSENT, TakenOut, ValuePair, unequal_values
 from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import compact, strings
+from promptreview.providers import KNOWN
 
 _KEYS = "sent under"
 
@@ -56,7 +58,7 @@ class _Chats:
         echoes: Echoes | None,
     ) -> None:
         self.result, self.where, self.value_kind = result, where, value_kind
-        self._old, self._new = parts_of(old), parts_of(new)
+        self._old, self._new = parts_of(old, new), parts_of(new, old)
         self._is_other_api = is_other_api(self._old, self._new)
         self._echoed = EchoedParts(echoes, CallLinks(old, new), is_other_api=self._is_other_api)
         # All messages or tools move to a new key together, which is one finding.
@@ -68,12 +70,15 @@ class _Chats:
         for old_index, new_index, moved in align(
             self._items(old, "old"), self._items(new, "new"), can_move=_can_move
         ):
-            if old_index is not None and new_index is not None:
-                blocks += self._pair(old[old_index], new[new_index], moved=moved)
-            elif old_index is not None:
-                blocks += self._unpaired(old[old_index], added=False)
-            elif new_index is not None:
-                blocks += self._unpaired(new[new_index], added=True)
+            before = None if old_index is None else old[old_index]
+            now = None if new_index is None else new[new_index]
+            if before and now and not (moved and self._echoed.are_two_answers(before, now)):
+                blocks += self._pair(before, now, moved=moved)
+                continue
+            if before:
+                blocks += self._unpaired(before, added=False)
+            if now:
+                blocks += self._unpaired(now, added=True)
         return blocks
 
     def _items(self, parts: list[Part], side: Side) -> list[Item]:
@@ -91,7 +96,8 @@ class _Chats:
     def _differences(self, old: Part, new: Part) -> Iterator[ValuePair]:
         """Between two APIs, "sent under" says that the form is another. Its values may not be."""
         if not self._is_other_api or new.type == "parameters":
-            return unequal_values(old.details, new.details)
+            is_models = speaker(new) in KNOWN.answer_roles
+            return unequal_values(old.details, new.details, sign=_form if is_models else compact)
         values = self._echoed.own_values(old, "old"), self._echoed.own_values(new, "new")
         return unequal_values(*values, "values")
 
@@ -173,6 +179,8 @@ class _Chats:
 
     def _detail(self, part: Part, pair: ValuePair) -> list[Block]:
         """Returns blocks if the value is a long text."""
+        if _is_lone_system_text(pair):
+            return []  # Its lane is the finding.
         place = self._place(part, pair)
         if self._echoed.explain_value(part, pair):
             self.result.hide_value(place, ECHO, pair)
@@ -188,9 +196,23 @@ class _Chats:
 
     def _unpaired(self, part: Part, *, added: bool) -> list[Block]:
         place = f"{self.where}, {part.name}"
-        if self._echoed.explain_unpaired(part, self._old if added else self._new, added=added):
+        beside, others = (self._new, self._old) if added else (self._old, self._new)
+        if self._echoed.explain_unpaired(part, beside, others, added=added):
             return hide_unpaired(self.result, place, part, ECHO, added=added)
         return report_unpaired(self.result, place, part, added=added)
+
+
+def _form(block: Json) -> str:
+    """A model's blocks have new ids in each recording, which would pair them by chance."""
+    return " ".join(key for key, _ in strings(block))
+
+
+def _is_lone_system_text(pair: ValuePair) -> bool:
+    if pair.key not in KNOWN.system_keys or ABSENT not in (pair.old, pair.new):
+        return False
+    value = pair.new if pair.old is ABSENT else pair.old
+    has_text = any(isinstance(text, TakenOut) for _, text in strings(value))
+    return has_text and not list(own_values(value))
 
 
 def _is_long_text(pair: ValuePair) -> bool:

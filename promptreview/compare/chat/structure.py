@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
 from promptreview.compare.chat.parts import Part, call_text
 from promptreview.compare.text.diff import diff_text
@@ -23,7 +23,7 @@ def reordered_properties(
             yield from reordered_properties(*items, f"{path}[{index}]")
     elif isinstance(old, dict) and isinstance(new, dict):
         old_order, new_order = [k for k in old if k in new], [k for k in new if k in old]
-        if key == "properties" and old_order != new_order:
+        if key in KNOWN.property_keys and old_order != new_order:
             yield ValuePair(f"order of {path}", "", old_order, new_order)
         for name in new_order:
             yield from reordered_properties(old[name], new[name], child_path(path, name), name)
@@ -111,3 +111,8 @@ def speaker(part: Part) -> str:
         if part.family in roles:
             return roles[0]
     return part.family
+
+
+def turns_in(parts: list[Part]) -> list[str]:
+    """Who speaks, turn by turn. The model may take any number of messages for one turn."""
+    return [name for name, _ in groupby(speaker(each) for each in parts if each.type == "message")]
