@@ -26,7 +26,9 @@ PROVIDER = Provider(
     message_list_keys=["contents"],
     model_input_keys=["content", "contents", "instances"],
     inner_request_keys=["request", "requests", "generateContentRequest"],
-    request_keys=["tools", "toolConfig", "generationConfig"],
+    # As its SDKs take a request, which is what tests snapshot.
+    config_keys=["config"],
+    request_keys=["tools", "toolConfig", "generationConfig", "config"],
     model_segments=["models"],
     behaviour_headers=["x-vertex-ai-llm-request-type"],
     signature_prefixes=["x-goog-"],

@@ -20,6 +20,7 @@ PROVIDER = Provider(
     prompt_keys=["prompt"],
     file_data_keys=["images"],
     answer_formats=[ANSWER],
+    usage_keys=["eval_count"],
     optional_keys=["thinking"],
     answer_marks=["model created_at done"],
     enum_paths=["done_reason"],

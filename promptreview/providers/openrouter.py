@@ -2,4 +2,7 @@
 
 from promptreview.providers.provider import KeyFormat, Provider
 
-PROVIDER = Provider(key_formats=[KeyFormat("an OpenRouter key", "sk-or-", r"[\w-]{20,}")])
+PROVIDER = Provider(
+    behaviour_headers=["x-anthropic-beta"],
+    key_formats=[KeyFormat("an OpenRouter key", "sk-or-", r"[\w-]{20,}")],
+)

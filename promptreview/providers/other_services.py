@@ -3,11 +3,16 @@
 from promptreview.providers.provider import KeyFormat, Provider, VersionRule
 
 PROVIDER = Provider(
-    system_keys=["system_prompt", "systemPrompt"],
+    system_keys=["system_prompt", "systemPrompt", "system_message", "systemMessage"],
     # Vercel's AI SDK, whose calls are snapshotted as they are.
     message_list_keys=["prompt"],
     prompt_keys=["text"],
-    behaviour_headers=["x-api-version", "x-github-api-version", "stripe-version"],
+    behaviour_headers=[
+        "x-api-version",
+        "x-github-api-version",
+        "stripe-version",
+        "x-portkey-provider",
+    ],
     signature_prefixes=["oauth_"],
     key_formats=[
         KeyFormat("a GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{36,}"),

@@ -45,6 +45,8 @@ class Provider:
     model_input_keys: Sequence[str] = ()
     # Keys under which a whole request, or a batch of them, is sent.
     inner_request_keys: Sequence[str] = ()
+    # Top-level keys of an object that may hold the tools or the system text.
+    config_keys: Sequence[str] = ()
     # Top-level keys that show an object to be a whole request, not just named outputs.
     request_keys: Sequence[str] = ()
     # Path segments that a model's name follows, as in /models/NAME.
@@ -71,7 +73,6 @@ class Provider:
 
     # Tools: the keys of their list, of an object around that list, and of a list inside it.
     tool_list_keys: Sequence[str] = ()
-    tool_config_keys: Sequence[str] = ()
     tool_group_keys: Sequence[str] = ()
     # A key that wraps one tool's definition, and those that hold a schema that the user wrote.
     tool_wrapper_keys: Sequence[str] = ()

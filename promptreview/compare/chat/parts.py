@@ -61,11 +61,12 @@ def parts_of(value: Json, other_version: Json = None) -> list[Part]:
         return _fields(value)
     rest = dict(value)
     messages = rest.pop(key, [])
-    parts = list(_tools(rest))
-    for name in KNOWN.system_keys:
-        if rest.get(name):
-            system = _with_attachments("system", "system", "system", rest.pop(name))
-            parts += (part._replace(keys=name) for part in system)
+    configs = {name: dict(rest[name]) for name in KNOWN.config_keys if type(rest.get(name)) is dict}
+    rest |= configs
+    holders = {"": rest, **configs}.items()
+    parts = [
+        part for take in (_tools, _system) for path, each in holders for part in take(each, path)
+    ]
     listed = _messages([messages] if isinstance(messages, str) else messages)
     parts += (part._replace(keys=key or "") for part in listed)
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
@@ -126,13 +127,16 @@ def _messages(messages: list[Json]) -> Iterator[Part]:
         yield from _with_attachments("message", role, f"message {number} ({role})", message)
 
 
-def _tools(request: dict[str, Json]) -> Iterator[Part]:
-    """Takes the tool definitions out of `request`."""
-    holder, path = request, ""
-    for key in KNOWN.tool_config_keys:
-        if isinstance(config := request.get(key), dict) and config.keys() & KNOWN.tool_list_keys:
-            holder = request[key] = dict(config)
-            path = key
+def _system(holder: dict[str, Json], path: str) -> Iterator[Part]:
+    """Takes the system text out of `holder`."""
+    for key in KNOWN.system_keys:
+        if holder.get(key):
+            system = _with_attachments("system", "system", "system", holder.pop(key))
+            yield from (part._replace(keys=child_path(path, key)) for part in system)
+
+
+def _tools(holder: dict[str, Json], path: str) -> Iterator[Part]:
+    """Takes the tool definitions out of `holder`."""
     for key in KNOWN.tool_list_keys:
         if holder.get(key) and isinstance(holder[key], list | dict):
             entries = holder.pop(key)

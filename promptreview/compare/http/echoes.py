@@ -113,6 +113,8 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
         return {}
     body = interaction.response.body
     answer = read_answer(body)
+    # A model chooses its own blocks, and a stream its events. In other lists the position counts.
+    has_places = answer is None and body.kind != "stream"
     answered: set[tuple[str, str]] = set()
     streamed: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
 
@@ -122,8 +124,8 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
         elif type(value) is int and place and is_id(place[-1]):
             answered.add((str(value), _name_of(place, str(value), answer)))
         elif isinstance(value, list):
-            for item in value:
-                walk(item, place, block)
+            for at, item in enumerate(value):
+                walk(item, (*place, f"[{at}]") if has_places else place, block)
         elif isinstance(value, dict):
             if call := call_text(value):
                 answered.add((call[0], ""))
@@ -184,7 +186,7 @@ def _name_of(place: tuple[str, ...], text: str, answer: Answer | None) -> str:
 
 def _path(place: tuple[str, ...]) -> str:
     """A key with a digit may be an id, which is another one in each recording."""
-    parents = (key for key in place[:-1] if not any(map(str.isdigit, key)))
+    parents = (key for key in place[:-1] if key[:1] == "[" or not any(map(str.isdigit, key)))
     return ".".join((*parents, *place[-1:]))
 
 

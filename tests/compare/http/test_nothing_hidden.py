@@ -497,3 +497,24 @@ def test_the_order_of_a_cohere_tools_parameters_is_a_finding():
         for keys in ("ab", "ba")
     )
     assert messages(old, new) == ['["a", "b"] → ["b", "a"]']
+
+
+def test_an_echo_is_the_same_item_of_a_list():
+    def quoting(day, at):
+        hits = [f"Returns are free, as of {day}.", f"Staff get half off, as of {day}."]
+        found_first = interaction({"q": "returns"}, {"hits": [{"text": each} for each in hits]})
+        return cassette(found_first, interaction(chat(f"Answer from this: {hits[at]}")))
+
+    assert found(quoting("Monday", 0), quoting("Friday", 0)) == []
+    assert "text_changed" in dict(found(quoting("Monday", 0), quoting("Friday", 1)))
+
+
+@pytest.mark.parametrize(("key", "lane"), [("systemInstruction", "system"), ("tools", "tool find")])
+def test_what_an_sdk_keeps_under_config_has_lanes_too(key, lane):
+    config = {"systemInstruction": RULES, "tools": [{"functionDeclarations": [FUNCTION]}], "n": 1}
+    contents = [{"role": "user", "parts": [{"text": ASKED}]}]
+    without = {name: value for name, value in config.items() if name != key}
+    old, new = (json.dumps({"contents": contents, "config": each}) for each in (config, without))
+    ((kind, where),) = found(old, new)
+    assert kind == "lane_removed"
+    assert where.endswith(lane)
