@@ -129,6 +129,9 @@ HOLDERS = [
     {"Credentials": {"SessionToken": OPAQUE}},
     {"mistralApiKey": OPAQUE},
     {"bearerToken": OPAQUE},
+    {"env": {"HF_TOKEN": OPAQUE}},
+    {"env": [{"name": "SHOP_WEBHOOK_SECRET", "value": OPAQUE}]},
+    {"output": f"HOME=/home/app\nHF_TOKEN={OPAQUE}\nLANG=C"},
     *({"link": link} for link in LINKS),
 ]
 PLACES = {
@@ -219,6 +222,7 @@ def test_a_bodys_second_copy_in_base64_is_starred_out_too():
         {"api_key": "os.environ/SHOP_API_KEY"},
         {"password": "パスワードを入力してください"},
         {"nextPageToken": OPAQUE, "forgotPassword": "Forgot password?"},
+        {"NEXT_PAGE_TOKEN": OPAQUE, "EOS_TOKEN": "<|end_of_text_0|>", "HF_TOKEN": "ask the admin"},
         {"required": ["password", "confirmation_of_password2"]},
         {"link": f"https://api.test/list?page_token={OPAQUE}&monkey={OPAQUE}"},
         {"link": f"https://books.test/read?id=1&sig={OPAQUE}"},

@@ -40,6 +40,10 @@ _CREDENTIAL_NAME = re.compile(
     r"|(access|auth|bearer|refresh|id|session|security|private|api)[-_]?token"
     r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
 )
+# As environment variables are named: HF_TOKEN, but not NEXT_PAGE_TOKEN.
+_SECRET_VARIABLE = re.compile(
+    r"(?<![A-Z\d_])(?![A-Z\d_]*(PAGE|NEXT|CONTINUATION))[A-Z][A-Z\d_]*_(TOKEN|SECRET)\Z"
+)
 _CREDENTIAL_HEADER = re.compile(
     r"(?!.*(idempotency|websocket|page|cache))(.*-)?(auth|authorization|token|key|secret)"
 )
@@ -93,6 +97,16 @@ def is_random(value: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_credential_name(name: str) -> bool:
     return len(name) < 100 and _CREDENTIAL_NAME.fullmatch(name) is not None
+
+
+def may_name_a_credential(name: str) -> bool:
+    """Such a name is too common to trust alone, so its value must look random as well."""
+    return name in ("token", "secret") or is_secret_variable(name)
+
+
+def is_secret_variable(name: str) -> bool:
+    """Other text may come before the name."""
+    return name.endswith(("TOKEN", "SECRET")) and bool(_SECRET_VARIABLE.search(name[-100:]))
 
 
 def is_credential_header(name: str) -> bool:

@@ -10,8 +10,6 @@ from promptreview.credentials import looks, streamed, texts
 from promptreview.credentials.secret import Secret
 from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Request, Snapshot
 
-# These names are too common to trust alone, so the value must look random as well.
-_LOOSE_NAMES = {"token", "secret"}
 _NAME_KEYS = ("name", "key", "Name", "Key", "header")
 _VALUE_KEYS = ("value", "values", "Value", "Values")
 _LONGEST_WORD = 4000
@@ -113,7 +111,7 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
 def _is_named(key: str, text: str) -> bool:
     if looks.is_credential_name(key):
         return len(text.split()) <= 2 and not looks.is_placeholder(text)
-    return key in _LOOSE_NAMES and looks.is_random(text)
+    return looks.may_name_a_credential(key) and looks.is_random(text)
 
 
 def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
@@ -123,7 +121,11 @@ def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
             yield from _tokens(key, item[below])
     if not item.keys().isdisjoint(_VALUE_KEYS):
         name = next((item[each] for each in _NAME_KEYS if each in item), None)
-        if isinstance(name, str) and (looks.is_credential_name(name) or _is_session(key, name)):
+        if isinstance(name, str) and (
+            looks.is_credential_name(name)
+            or looks.is_secret_variable(name)
+            or _is_session(key, name)
+        ):
             yield from _tokens(name, next(item[each] for each in _VALUE_KEYS if each in item))
 
 

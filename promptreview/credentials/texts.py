@@ -90,7 +90,7 @@ def _at_name(text: str, end: int) -> Iterator[Found]:
         # It must open its mapping, or it is the value of the name before.
         opening = text[max(0, earlier - _LONGEST_NAME) : earlier].rstrip("\\\"' \r\n")
         matches += [match] if opening.endswith(("{", "-")) else []
-    if matches and _NAME.search(before):
+    if matches and (_NAME.search(before) or looks.is_secret_variable(before)):
         word = _WORD_BEFORE.search(before)
         start = end - len(word[0] if word else "")
         for match in matches:
