@@ -226,6 +226,16 @@ def test_a_message_that_calls_a_tool_needs_no_content():
     assert [each.kind for each in findings(answers.cohere_whole(), new)] == ["call_added"]
 
 
+def test_a_prompt_that_is_no_longer_blocked_loses_no_path_and_a_blocked_one_is_urgent():
+    answered = answers.gemini_whole()
+    blocked = {
+        "promptFeedback": {"blockReason": "SAFETY"},
+        "usageMetadata": {"promptTokenCount": 9},
+    }
+    assert "path_removed" not in [each.kind for each in findings(blocked, answered)]
+    assert compared(answering(answered), answering(blocked)).severity == "urgent"
+
+
 def test_a_call_without_arguments_and_an_answer_without_reasoning_lose_no_path():
     new = answers.gemini_whole("refund")
     del new["candidates"][0]["content"]["parts"][-1]["functionCall"]["args"]
