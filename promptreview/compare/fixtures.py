@@ -30,6 +30,7 @@ from promptreview.formats.documents import (
 )
 from promptreview.formats.prompt import HAND_EDITED
 from promptreview.hashing import sha256
+from promptreview.paths import SETTINGS_PATH
 
 _NO_FINDINGS = Edit.of(
     Kind.NO_FINDINGS, "no-findings", "New bytes with no findings: only hidden differences"
@@ -199,7 +200,8 @@ def _alone(result: Comparison, path: str, old_bytes: bytes | None, new_bytes: by
 
 def report_new_fixture(result: Comparison, path: str, content: str) -> None:
     result.report(Finding.of(Kind.FIXTURE_ADDED, path, "new fixture"), None)
-    result.note(Edit.of(Kind.FIXTURE_ADDED, content, "New fixture"))
+    title = "New settings" if path == SETTINGS_PATH else "New fixture"
+    result.note(Edit.of(Kind.FIXTURE_ADDED, content, title))
 
 
 def _compare_as_text(result: Comparison, old_bytes: bytes, new_bytes: bytes) -> None:

@@ -299,6 +299,7 @@ def test_loosened_settings_are_reviewed_and_hide_nothing_until_they_are_approved
         "Project settings": "fixture_added",
         "f.txt": "text_changed",
     }
+    assert "New settings" in [group["heading"] for group in run["groups"]]
     decisions.approve(ci.project, ci.reviewer, ci.changes(run)[0].pk)
     masked = ci.propose(B, settings=loose)
     assert masked["gate"] == "pending"
