@@ -12,12 +12,12 @@ from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.refactoring import compare_inputs
 from promptreview.compare.result import Block, Comparison, Section
+from promptreview.compare.snapshotted import are_structured, has_texts, pieces_of, read_alone
 from promptreview.compare.text.comparing import compare_text
-from promptreview.compare.text.lanes import block_of, lane_sizes
+from promptreview.compare.text.lanes import block_of
 from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
-from promptreview.formats.documents import Json, LanedText, Prompt, spans_of
+from promptreview.formats.documents import Json, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
-from promptreview.formats.printed import read_value
 from promptreview.providers import KNOWN
 
 # The one scope of all snapshot entries, so that they can share an edit.
@@ -66,8 +66,11 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         sides = old_outputs.get(name, ABSENT), new_outputs.get(name, ABSENT)
         # A snapshot's entries are named after tests, and often hold the same sentences.
         is_entry = not new.builder and isinstance(sides[1], str) and sides[1].count(" ") > 1
-        blocks = _compare_output(result, name, *sides, scope=_ENTRY if is_entry else name)
-        result.sections.append(Section(name, blocks))
+        scope = _ENTRY if is_entry else name
+        for path, old_value, new_value in pieces_of(*sides):
+            place = f"{name}, {path}" if path else name
+            blocks = _compare_output(result, place, old_value, new_value, scope)
+            result.sections.append(Section(place, blocks))
 
 
 def masked(result: Comparison, where: str, old: Json, new: Json) -> tuple[Json, Json]:
@@ -85,10 +88,9 @@ def masked(result: Comparison, where: str, old: Json, new: Json) -> tuple[Json, 
 def _compare_output(result: Comparison, name: str, old: Json, new: Json, scope: str) -> list[Block]:
     if old is ABSENT or new is ABSENT:
         return _unpaired(result, name, new if old is ABSENT else old, added=old is ABSENT)
-    old, new = _as_requests(old, new)
     if isinstance(old, str) and isinstance(new, str):
         return compare_text(result, name, old, new, scope=scope, sections=True)
-    if (_has_texts(old) or old == []) and (_has_texts(new) or new == []) and (old or new):
+    if are_structured(old, new):
         return compare_chats(result, name, old, new, Kind.VALUE_CHANGED)
     if isinstance(old, str) != isinstance(new, str):
         result.report_value(Kind.VALUE_CHANGED, name, ValuePair(name, name, old, new))
@@ -98,40 +100,6 @@ def _compare_output(result: Comparison, name: str, old: Json, new: Json, scope: 
         value if isinstance(value, str) else pretty(value) for value in (old, new)
     )
     return compare_text(result, name, old_value, new_value, scope=name)
-
-
-def _as_requests(old: Json, new: Json) -> tuple[Json, Json]:
-    """Texts that print a request, its tools or an object with prompts are compared as that."""
-    if not (_is_plain_text(old) and _is_plain_text(new)):
-        return old, new
-    old_text, new_text = _without_shared_marks(old, new)
-    values = read_value(old_text), read_value(new_text)
-    is_request = any(map(_has_texts, values)) and all(
-        _has_texts(each) or each == [] for each in values
-    )
-    # If only their printing differs, the texts show how.
-    return values if is_request and (old == new or any(unequal_values(*values))) else (old, new)
-
-
-def _without_shared_marks(old: str, new: str) -> tuple[str, str]:
-    """A byte-order mark or CRLF line ends on one side only are an edit, and must stay in sight."""
-    if old[:1] == new[:1] == "\ufeff":
-        old, new = old[1:], new[1:]
-    if all("\r" in text and text.count("\r\n") == text.count("\n") for text in (old, new)):
-        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-    return old, new
-
-
-def _is_plain_text(value: Json) -> bool:
-    return isinstance(value, str) and not isinstance(value, LanedText)
-
-
-def _has_texts(value: Json) -> bool:
-    if isinstance(value, str):
-        return False
-    return is_chat(value) or any(
-        "\n" in text or lane_sizes(spans_of(text)) for _, text in strings(value)
-    )
 
 
 def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> list[Block]:
@@ -153,6 +121,6 @@ def _unpaired(result: Comparison, name: str, value: Json, *, added: bool) -> lis
 
 
 def output_alone(value: Json, *, added: bool) -> list[Block]:
-    value, _ = _as_requests(value, value)
-    is_text = isinstance(value, str) or _has_texts(value)
+    value = read_alone(value)
+    is_text = isinstance(value, str) or has_texts(value)
     return blocks_alone(value if is_text else pretty(value), added=added)

@@ -10,7 +10,7 @@ from promptreview.errors import FormatError
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import unfold
 
-_OPENING = re.compile(r"(?P<type>[\w.]*) ?(?P<brackets>\([\[{]|[\[{(])")
+_OPENING = re.compile(r"(?P<type>[\w.]*|\[MockFunction[\w .]*\]) ?(?P<brackets>\([\[{]|[\[{(])")
 _KEY = re.compile(r'"(?P<jest>.*?)": |(?P<syrupy>\'.*?\'): |(?P<field>\w+)=')
 _PLAIN_TYPES = ("", "Object", "Array", "dict", "list", "tuple")
 _CLOSERS = str.maketrans("([{", ")]}")

@@ -67,6 +67,38 @@ def test_a_snapshotted_request_or_tool_list_has_the_lanes_of_a_cassette(printer)
     assert [kind for kind, _ in found(printer([tool("book")]), printer([]))] == ["lane_removed"]
 
 
+@pytest.mark.parametrize("printer", [amber, json.dumps])
+@pytest.mark.parametrize(
+    ("wrap", "place"),
+    [
+        (lambda request: [[request]], "[0][0]"),
+        (lambda request: [[REQUEST, {"timeout": 5}], [request, {"timeout": 5}]], "[1][0]"),
+        (lambda request: {"sent": {"body": request, "url": "/v1/chat"}}, "body"),
+    ],
+)
+def test_a_request_inside_other_values_has_its_lanes(printer, wrap, place):
+    old, new = printer(wrap(REQUEST)), printer(wrap(REQUEST | {"messages": [USER]}))
+    ((kind, where),) = found(old, new)
+    assert kind == "lane_removed"
+    assert where.endswith(f"{place}, message 1 (system)")
+
+
+def test_what_stands_around_a_request_is_compared_too():
+    old = amber([[REQUEST, {"timeout": 5}]])
+    new = amber([[REQUEST | {"model": "other"}, {"timeout": 90}]])
+    model, timeout = compared(old, new).findings
+    assert model.where == "test_it, [0][0], model"
+    assert [edit["added"] for edit in timeout.details["edits"]] == ["90"]
+
+
+def test_a_whole_jest_mock_is_read():
+    start = '[MockFunction create] {\n  "calls": [\n    [\n      {\n        "messages": [\n'
+    message = '          {\n            "content": "Hi",\n            "role": "%s",\n          },\n'
+    end = "        ],\n      },\n    ],\n  ],\n}"
+    old, new = start + message % "system" + message % "user" + end, start + message % "user" + end
+    assert found(old, new) == [("lane_removed", "text, calls[0][0], message 1 (system)")]
+
+
 def test_if_only_the_printing_differs_the_text_shows_it():
     assert found(PRINTED, PRINTED.replace("1.5", "1.50")) == [("text_changed", "text")]
 

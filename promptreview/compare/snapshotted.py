@@ -1,0 +1,86 @@
+"""The requests and tools that an output holds, as values or as printed text."""
+
+from typing import NamedTuple
+
+from promptreview.compare.chat.parts import is_chat
+from promptreview.compare.text.lanes import lane_sizes
+from promptreview.compare.values import TakenOut, child_path, unequal_values
+from promptreview.formats.documents import Json, LanedText, spans_of
+from promptreview.formats.jsontext import strings
+from promptreview.formats.printed import read_value
+
+_TAKEN_OUT = TakenOut.named("compared by itself")
+
+
+class Piece(NamedTuple):
+    """Both sides of one place in an output. The path of the whole output is empty."""
+
+    path: str
+    old: Json
+    new: Json
+
+
+def pieces_of(old: Json, new: Json) -> list[Piece]:
+    """What to compare for one output: each request in it, and then the rest."""
+    values = old, new
+    if _is_plain_text(old) and _is_plain_text(new):
+        old_text, new_text = _without_shared_marks(old, new)
+        printed = read_value(old_text), read_value(new_text)
+        # If only their printing differs, the texts show how.
+        values = printed if old == new or any(unequal_values(*printed)) else values
+    requests: list[Piece] = []
+    old_rest, new_rest = _without_requests(*values, "", requests)
+    if requests:
+        # By repr, because the order of keys can count.
+        is_same = repr(old_rest) == repr(new_rest)
+        return requests if is_same else [*requests, Piece("", old_rest, new_rest)]
+    return [Piece("", *values) if are_structured(*values) else Piece("", old, new)]
+
+
+def read_alone(value: Json) -> Json:
+    printed = read_value(_without_shared_marks(value, value)[0]) if _is_plain_text(value) else value
+    return printed if has_texts(printed) else value
+
+
+def are_structured(old: Json, new: Json) -> bool:
+    """Are both compared part by part? A list may have lost its last item."""
+    return bool(old or new) and all(has_texts(each) or each == [] for each in (old, new))
+
+
+def has_texts(value: Json) -> bool:
+    if isinstance(value, str):
+        return False
+    return is_chat(value) or any(
+        "\n" in text or lane_sizes(spans_of(text)) for _, text in strings(value)
+    )
+
+
+def _without_requests(old: Json, new: Json, path: str, found: list[Piece]) -> tuple[Json, Json]:
+    """Moves to `found` each request that both sides hold at one place, as a mock's calls do."""
+    if is_chat(old) or is_chat(new):
+        if not are_structured(old, new):
+            return old, new
+        found.append(Piece(path, old, new))
+        return _TAKEN_OUT, _TAKEN_OUT
+    if isinstance(old, dict) and isinstance(new, dict):
+        old, new = dict(old), dict(new)
+        for key in [key for key in new if key in old]:
+            old[key], new[key] = _without_requests(old[key], new[key], child_path(path, key), found)
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        old, new = list(old), list(new)
+        for at in range(len(new)):
+            old[at], new[at] = _without_requests(old[at], new[at], f"{path}[{at}]", found)
+    return old, new
+
+
+def _without_shared_marks(old: str, new: str) -> tuple[str, str]:
+    """A byte-order mark or CRLF line ends on one side only are an edit, and must stay in sight."""
+    if old[:1] == new[:1] == "\ufeff":
+        old, new = old[1:], new[1:]
+    if all("\r" in text and text.count("\r\n") == text.count("\n") for text in (old, new)):
+        old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    return old, new
+
+
+def _is_plain_text(value: Json) -> bool:
+    return isinstance(value, str) and not isinstance(value, LanedText)
