@@ -51,7 +51,8 @@ def has_texts(value: Json) -> bool:
     if isinstance(value, str):
         return False
     return is_chat(value) or any(
-        "\n" in text or lane_sizes(spans_of(text)) for _, text in strings(value)
+        "\n" in text or isinstance(text, TakenOut) or lane_sizes(spans_of(text))
+        for _, text in strings(value)
     )
 
 

@@ -88,7 +88,8 @@ def test_what_stands_around_a_request_is_compared_too():
     new = amber([[REQUEST | {"model": "other"}, {"timeout": 90}]])
     model, timeout = compared(old, new).findings
     assert model.where == "test_it, [0][0], model"
-    assert [edit["added"] for edit in timeout.details["edits"]] == ["90"]
+    assert timeout.where == "test_it, [0][1].timeout"
+    assert timeout.message == "5 → 90"
 
 
 def test_a_whole_jest_mock_is_read():
