@@ -31,9 +31,7 @@ def pieces_of(old: Json, new: Json) -> list[Piece]:
     requests: list[Piece] = []
     old_rest, new_rest = _without_requests(*values, "", requests)
     if requests:
-        # By repr, because the order of keys can count.
-        is_same = repr(old_rest) == repr(new_rest)
-        return requests if is_same else [*requests, Piece("", old_rest, new_rest)]
+        return requests if new_rest is _TAKEN_OUT else [*requests, Piece("", old_rest, new_rest)]
     return [Piece("", *values) if are_structured(*values) else Piece("", old, new)]
 
 

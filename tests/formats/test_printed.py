@@ -92,6 +92,17 @@ def test_what_stands_around_a_request_is_compared_too():
     assert timeout.message == "5 → 90"
 
 
+def test_a_lane_beside_a_request_is_compared_when_its_text_is_the_same():
+    def fixture(lane):
+        note = {"$text": [{"lane": lane, "text": "Be brief."}]}
+        return json.dumps({"promptreview": 1, "outputs": {"turn": {"sent": REQUEST, "note": note}}})
+
+    assert found(fixture("tone"), fixture("style")) == [
+        ("lane_removed", "turn, note, lane tone"),
+        ("lane_added", "turn, note, lane style"),
+    ]
+
+
 def test_a_whole_jest_mock_is_read():
     start = '[MockFunction create] {\n  "calls": [\n    [\n      {\n        "messages": [\n'
     message = '          {\n            "content": "Hi",\n            "role": "%s",\n          },\n'
