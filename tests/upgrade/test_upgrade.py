@@ -144,7 +144,12 @@ def test_the_releases_recordings_replay_and_are_recorded_again_to_the_byte(relea
     repository.commit()
     assert "2 of 2 matched" in repository.promptreview("replay").stdout
     assert repository.python("-c", "import product; product.run()", CI="true").returncode == 0
+    captures = (repository.root / "test_product.py").exists()
+    if captures:
+        assert "3 passed" in repository.pytest(CI="true").stdout
     for folder in ("fixtures", "__snapshots__"):
         shutil.rmtree(repository.root / folder)
     repository.python("-c", "import product; product.run()", PROMPTREVIEW_RECORD="1")
+    if captures:
+        repository.pytest("test_product.py")
     assert repository.git("status", "--porcelain") == ""

@@ -31,12 +31,13 @@ SERVER_VARIABLES = {
 }
 PRODUCT = """\
 import promptreview
-from promptreview import lane
+from promptreview import given, lane
 
 
 @promptreview.record
 def build(question, memories=()):
     parts = [lane("base", "You are a support assistant.\\nBe brief.")]
+    parts += given("orders", lambda: ["Ordered a kettle."])
     if memories:
         parts.append(lane("memory", "\\n".join(memories)))
     return {"system": "\\n\\n".join(parts), "user": question}
@@ -49,6 +50,16 @@ def run():
     calls.add("refund", {"amount": 40})
     calls.assert_matches("__snapshots__/refund.json")
 """
+CAPTURED_TEST = """\
+import httpx
+
+
+def test_asks_the_model():
+    client = httpx.Client(transport=httpx.MockTransport(lambda _: httpx.Response(200, json={})))
+    body = {"model": "m", "messages": [{"role": "user", "content": "Où est ma bouilloire ?"}]}
+    client.post("https://api.openai.com/v1/chat/completions", json=body)
+"""
+SETTINGS = 'builders = ["product"]\ncapture = true\n'
 RULE = "You must {} confirm an order.\nSign as {}.\n"
 
 
@@ -92,6 +103,7 @@ class Team:
 
     def upload(self, *arguments, **variables):
         self.repository.promptreview("replay")
+        self.repository.pytest("test_product.py")
         return review_link(self.repository.promptreview("upload", *arguments, **variables))
 
     def pull_request(self, number, files, deleted=()):
@@ -115,11 +127,15 @@ class Team:
 def review(team, forge):
     """Leaves one review of each kind open, and returns their links."""
     session, repository = team.session, team.repository
-    repository.write({"product.py": PRODUCT, "promptreview.toml": 'builders = ["product"]\n'})
+    repository.write(
+        {"product.py": PRODUCT, "test_product.py": CAPTURED_TEST, "promptreview.toml": SETTINGS}
+    )
     recorded = repository.python(
         "-c", "import product; product.run()", PROMPTREVIEW_RECORD="1", CI=""
     )
     assert recorded.returncode == 0, recorded.stderr
+    captured = repository.pytest("test_product.py", CI="")
+    assert captured.returncode == 0, captured.stdout
     texts = {f"fixtures/{name}.txt": f"The {name} text." for name in ("edit", "old", "wrong")}
     cards = {f"fixtures/card-{name}.txt": RULE.format("always", name) for name in "abc"}
     repository.commit(texts | cards | cassettes())
