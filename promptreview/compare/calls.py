@@ -7,11 +7,11 @@ from promptreview.compare import volatile
 from promptreview.compare.align import Item, align
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
+from promptreview.compare.other_fields import compare_unread_of_call
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.compare.text.lanes import block_of
-from promptreview.compare.unread import compare_unread_of_call
 from promptreview.compare.values import ValuePair, show, unequal_values
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import compact, pretty

@@ -12,12 +12,12 @@ from promptreview.compare.http.cassettes import (
 )
 from promptreview.compare.http.requests import ENVELOPE
 from promptreview.compare.kinds import SEVERITIES, Kind
+from promptreview.compare.other_fields import compare_unread, hide_the_rest
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
 from promptreview.compare.refactoring import mark_refactoring
 from promptreview.compare.renames import rename_edit
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.rules import Rules
-from promptreview.compare.unread import compare_unread, hide_the_rest
 from promptreview.errors import FormatError
 from promptreview.formats import answers
 from promptreview.formats.documents import (

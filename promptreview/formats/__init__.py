@@ -19,7 +19,7 @@ from promptreview.formats import (
 from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.conflicts import CONFLICTED, first_conflict
 from promptreview.formats.documents import Cassette, Document, Json, Prompt, Snapshot, Unreadable
-from promptreview.formats.unread import COMMENTS
+from promptreview.formats.leftovers import COMMENTS
 
 _YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request|when):(\s|$)", re.MULTILINE)
 # Comments and a version may come before the key that marks a cassette.

@@ -5,7 +5,7 @@ from dataclasses import replace
 from promptreview.formats import chunks, streams
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.documents import Body, Cassette, Interaction, Json, Request, Response
-from promptreview.formats.unread import left_over
+from promptreview.formats.leftovers import left_over
 from promptreview.providers import KNOWN
 from promptreview.providers.paths import pick
 

@@ -15,7 +15,7 @@ from promptreview.errors import FormatError, LimitError
 from promptreview.formats import jsontext, streams
 from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.documents import Body, Json
-from promptreview.formats.unread import left_over
+from promptreview.formats.leftovers import left_over
 from promptreview.hashing import sha256
 
 _FORM = re.compile(r"[\w.%\[\]+-]+=[^&\s]*(&[\w.%\[\]+-]+=[^&\s]*)+")

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import unfold
+from promptreview.formats.leftovers import by_key, left_over
 from promptreview.formats.prompt import check_version, join_texts
-from promptreview.formats.unread import by_key, left_over
 
 _LIST_KEYS = ("calls", "tool_calls", "trace", "tools")
 _ARGUMENT_KEYS = ("arguments", "args", "input")

@@ -3,8 +3,8 @@
 from promptreview.errors import FormatError
 from promptreview.formats.cassettes import fields
 from promptreview.formats.documents import Body, Captured, Interaction, Json, Request
+from promptreview.formats.leftovers import left_over
 from promptreview.formats.prompt import check_version, join_texts
-from promptreview.formats.unread import left_over
 
 # Stands for the address of what a test passed to `assert_prompt`.
 ASSERTED = "assert_prompt"

@@ -10,7 +10,7 @@ from promptreview.formats.bodies import BodyReader
 from promptreview.formats.compression import has_magic
 from promptreview.formats.documents import Body, Json
 from promptreview.formats.jsontext import unfold
-from promptreview.formats.unread import by_key
+from promptreview.formats.leftovers import by_key
 
 _LIST_KEY = re.compile(
     r"(?i)((body|response|stream(ed|ing)?|sse|raw)[_-]?)?(chunks|events|frames)|stream|sse"

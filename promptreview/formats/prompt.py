@@ -2,7 +2,7 @@
 
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json, LanedText, Prompt, Span
-from promptreview.formats.unread import left_over
+from promptreview.formats.leftovers import left_over
 from promptreview.hashing import fingerprint
 
 VERSION = 1

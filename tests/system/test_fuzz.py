@@ -17,7 +17,7 @@ from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import Options
 from promptreview import formats
 from promptreview.compare.fixtures import lanes_of
-from promptreview.compare.unread import ONLY_LAYOUT
+from promptreview.compare.other_fields import ONLY_LAYOUT
 from promptreview.hygiene import advice_on, recorded_at
 from promptreview.reporting.describe import describe
 from tests.app.test_routes import API_ROUTES

@@ -22,8 +22,8 @@ from promptreview.compare.http.requests import (
 )
 from promptreview.compare.http.responses import compare_responses, without_masked
 from promptreview.compare.kinds import Kind
+from promptreview.compare.other_fields import compare_unread_of_interaction
 from promptreview.compare.result import Comparison, Section
-from promptreview.compare.unread import compare_unread_of_interaction
 from promptreview.formats.documents import Captured, Cassette, Interaction
 from promptreview.providers import KNOWN
 

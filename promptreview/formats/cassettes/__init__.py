@@ -10,7 +10,7 @@ from promptreview.errors import FormatError
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.cassettes import fields, har, httpmock, httprr, nock, vcr, wiremock
 from promptreview.formats.documents import Cassette, Interaction, Json
-from promptreview.formats.unread import left_over
+from promptreview.formats.leftovers import left_over
 
 
 def read(value: Json) -> Cassette | None:

@@ -14,7 +14,7 @@ from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.compare.values import ABSENT, ValuePair, child_path, unequal_values
 from promptreview.formats.documents import Call, Document, Interaction, Json, Snapshot, Unreadable
-from promptreview.formats.unread import COMMENTS
+from promptreview.formats.leftovers import COMMENTS
 
 BOOKKEEPING = "the recorder's own notes"
 ONLY_LAYOUT = "only how the file is laid out or packed"

@@ -7,7 +7,7 @@ import re
 import pytest
 import yaml
 
-from promptreview.compare.unread import BOOKKEEPING, ONLY_LAYOUT, WRITTEN_OTHERWISE
+from promptreview.compare.other_fields import BOOKKEEPING, ONLY_LAYOUT, WRITTEN_OTHERWISE
 from promptreview.formats import yamltext
 from tests.compare import test_calls
 from tests.formats import test_cassettes, test_files
