@@ -7,7 +7,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.repository import ROOT, run
+from tests.support.programs import run
+from tests.support.repository import ROOT
 from tests.support.server import PASSWORD, review_link
 
 pytestmark = pytest.mark.browser

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.repository import ROOT, Repository, run
+from tests.support.programs import run
+from tests.support.repository import ROOT, Repository
 from tests.support.server import review_link
 
 WORKFLOW = yaml.safe_load((ROOT / "examples/ci/github-forks.yml").read_text())

@@ -6,7 +6,8 @@ import shutil
 import pytest
 
 from promptreview.client.starting.runners import JEST, VITEST
-from tests.support.repository import ROOT, run
+from tests.support.programs import run
+from tests.support.repository import ROOT
 from tests.support.server import review_link
 
 pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="Node.js is not installed")

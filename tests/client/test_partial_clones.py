@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.repository import Repository, promptreview
+from tests.support.programs import promptreview
+from tests.support.repository import Repository
 
 
 @pytest.fixture

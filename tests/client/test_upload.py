@@ -12,7 +12,7 @@ from promptreview.client.transfer import send_missing
 from promptreview.config import Workspace
 from promptreview.hashing import sha256
 from tests.support.builders import SECRET, asking
-from tests.support.repository import promptreview
+from tests.support.programs import promptreview
 from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
 
@@ -83,16 +83,16 @@ def test_a_rejection_fails_the_build_and_ci_prints_the_reason(accept, session, t
 def test_wait_returns_with_the_decision(accept, session, server):
     repository = accept({"fixtures/a.txt": "one"})
     repository.commit({"fixtures/a.txt": "two"})
-    link, waited = review_link(repository.promptreview("upload")), []
-    waiting = threading.Thread(
-        target=lambda: waited.append(repository.promptreview("upload", "--wait"))
-    )
-    waiting.start()
-    wait_for(lambda: f"GET /api/v1/runs/{link.split('/')[-2]} " in server.log)
-    session.decide_all(link)
-    waiting.join()
-    assert waited[0].returncode == 0
-    assert "Waiting for a decision" in waited[0].stdout
+    link = review_link(repository.promptreview("upload"))
+
+    def decide_while_it_waits():
+        wait_for(lambda: f"GET /api/v1/runs/{link.split('/')[-2]} " in server.log)
+        session.decide_all(link)
+
+    threading.Thread(target=decide_while_it_waits).start()
+    waited = repository.promptreview("upload", "--wait", "--timeout=60")
+    assert waited.returncode == 0
+    assert "Waiting for a decision" in waited.stdout
 
 
 def test_pull_takes_the_newest_approval_names_the_other_and_spares_uncommitted_edits(

@@ -1,7 +1,7 @@
 import json
 
 from tests.support.builders import prompt
-from tests.support.repository import promptreview
+from tests.support.programs import promptreview
 
 
 def write(root, files):

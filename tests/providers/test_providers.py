@@ -7,7 +7,8 @@ import pytest
 
 from promptreview.providers import PROVIDERS
 from tests.support.builders import asking
-from tests.support.repository import ROOT, promptreview
+from tests.support.programs import promptreview
+from tests.support.repository import ROOT
 
 
 @pytest.mark.parametrize("provider", PROVIDERS)

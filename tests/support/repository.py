@@ -1,29 +1,14 @@
 """A real git repository, and the real command run inside it."""
 
-import os
 import shutil
-import subprocess
-import sys
 from pathlib import Path
+
+from tests.support.programs import promptreview, python, run
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "assistant"
-
-
-def promptreview(*arguments, cwd=None, **variables):
-    return run([sys.executable, "-m", "promptreview", *map(str, arguments)], cwd, variables)
-
-
-def run(command, cwd, variables):
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name != "DJANGO_SETTINGS_MODULE" and not name.startswith("PYTEST_")
-    }
-    environment = inherited | {"PYTHONDONTWRITEBYTECODE": "1"} | variables
-    return subprocess.run(
-        command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300
-    )
+AUTHOR = "[user]\nname = test\nemail = test@example.com\n"
+SLOW_PLUGINS = ("django", "schemathesis", "hypothesispytest", "cacheprovider", "langsmith_plugin")
 
 
 class Repository:
@@ -31,8 +16,8 @@ class Repository:
         self.root, self.variables = root, {}
         root.mkdir(parents=True, exist_ok=True)
         self.git("init", "--quiet", "--initial-branch=main")
-        self.git("config", "user.name", "test")
-        self.git("config", "user.email", "test@example.com")
+        with (root / ".git/config").open("a") as config:
+            config.write(AUTHOR)
 
     def git(self, *arguments):
         done = run(["git", *arguments], self.root, {})
@@ -72,17 +57,9 @@ class Repository:
         return promptreview(*arguments, cwd=self.root, **self.variables | variables)
 
     def python(self, *arguments, **variables):
-        return run([sys.executable, *arguments], self.root, self.variables | variables)
+        return python(arguments, self.root, self.variables | variables)
 
     def pytest(self, *arguments, **variables):
-        slow_plugins = (
-            f"-pno:{name}"
-            for name in (
-                "django",
-                "schemathesis",
-                "hypothesispytest",
-                "cacheprovider",
-                "langsmith_plugin",
-            )
-        )
-        return self.python("-m", "pytest", *slow_plugins, *arguments, **variables)
+        # Rewriting the plugins' asserts would take longer than the tests.
+        quick = ("--assert=plain", *(f"-pno:{name}" for name in SLOW_PLUGINS))
+        return self.python("-m", "pytest", *quick, *arguments, **variables)

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 import requests
 
-from tests.support.repository import promptreview
+from tests.support.programs import promptreview
 
 PASSWORD = "correct-horse-7"
 # In the middle of storing a run, after its changes and before its cards.

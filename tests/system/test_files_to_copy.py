@@ -5,7 +5,8 @@ import re
 import pytest
 import yaml
 
-from tests.support.repository import ROOT, run
+from tests.support.programs import run
+from tests.support.repository import ROOT
 
 
 def load(path):

@@ -13,7 +13,8 @@ from contextlib import ExitStack
 import requests
 
 from tests.support.forges import TOKEN, GitHub
-from tests.support.repository import ROOT, promptreview
+from tests.support.programs import promptreview
+from tests.support.repository import ROOT
 from tests.support.server import Server, wait_for
 
 CONNECT = """

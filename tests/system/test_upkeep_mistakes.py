@@ -3,7 +3,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.repository import promptreview
+from tests.support.programs import promptreview
 from tests.support.server import Server
 from tests.upgrade.test_upgrade import LOAD_WITHOUT_MIGRATING
 from tests.upgrade.write_release_data import RELEASES

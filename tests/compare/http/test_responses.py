@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.builders import answer, answering, compared, events, found
-from tests.support.repository import promptreview
+from tests.support.programs import promptreview
 
 
 def drift(old, new, **settings):

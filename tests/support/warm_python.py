@@ -1,0 +1,63 @@
+"""A Python that has done its imports, and forks once for each program that it is asked to run.
+
+A test of recording needs a process of its own, since it imports the product under test. A fork
+gives one in a few milliseconds, where starting Python and importing pytest takes half a second.
+"""
+
+import gc
+import json
+import os
+import pkgutil
+import runpy
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+
+LIBRARIES = ("pytest", "pdb", "unittest.mock", "asyncio", "vcr", "syrupy", "xdist.plugin")
+TIME_LIMIT = 300
+
+
+def import_everything():
+    for name in LIBRARIES:
+        import_module(name)
+    for module in pkgutil.walk_packages(import_module("promptreview").__path__, "promptreview."):
+        if not module.name.startswith(("promptreview.site.", "promptreview.__main__")):
+            import_module(module.name)
+    # Or each fork would copy all of it, when its garbage is collected.
+    gc.freeze()
+
+
+def wait_for_a_job():
+    """Returns only in a fork. The parent answers each line with its fork's exit status."""
+    for line in sys.stdin:
+        if not (child := os.fork()):
+            return json.loads(line)
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+    sys.exit()
+
+
+def run_as_python_would(arguments, cwd, environment, outputs):
+    signal.alarm(TIME_LIMIT)
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for number, path in enumerate([os.devnull, *outputs]):
+        os.dup2(os.open(path, os.O_RDWR), number)
+    first, *rest = arguments
+    sys.path.insert(0, cwd)
+    if first == "-m":
+        sys.argv = rest
+        runpy.run_module(rest[0], run_name="__main__", alter_sys=True)
+    elif first == "-c":
+        sys.argv = ["-c", *rest[1:]]
+        exec(rest[0], {"__name__": "__main__"})
+    else:
+        sys.argv, sys.path[0] = arguments, str(Path(first).resolve().parent)
+        runpy.run_path(first, run_name="__main__")
+
+
+if __name__ == "__main__":
+    del sys.path[0]  # This folder has modules with common names.
+    import_everything()
+    run_as_python_would(**wait_for_a_job())
