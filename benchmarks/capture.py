@@ -12,10 +12,10 @@ import openai
 from benchmarks.corpus import prose
 from benchmarks.measuring import Row, medians
 from promptreview.config import Settings, Workspace
-from promptreview.recording.capture import clients
+from promptreview.recording.capture import http_clients
 from promptreview.recording.capture.checking import Checker
+from promptreview.recording.capture.collected import Collected
 from promptreview.recording.capture.model_requests import model_request
-from promptreview.recording.capture.seen import Seen
 
 _ANSWER = {"id": "1", "choices": [{"message": {"role": "assistant", "content": "Hello."}}]}
 _REQUESTS = 20
@@ -47,22 +47,22 @@ def works(folder: Path, name: str, size: int, tools: int) -> list[Callable[[], o
 
     http = httpx2.Client(transport=httpx2.MockTransport(answer))
     sdk = openai.OpenAI(api_key="none", base_url="https://api.test/v1", http_client=http)
-    seen = Seen(f"test_bot.py::{name}")
+    seen = Collected(f"test_bot.py::{name}")
 
     def call() -> None:
         sent.clear()
         for body in bodies:
             sdk.chat.completions.create(**body)
 
-    def keep(each: clients.Sent) -> None:
+    def keep(each: http_clients.SentRequest) -> None:
         seen.requests += filter(None, [model_request(each)])
 
     # The cost is too small to show in the difference of two calls, so it is timed alone.
     def watch() -> None:
         seen.requests.clear()
-        with clients.listening(keep):
+        with http_clients.listening(keep):
             for request in sent:
-                clients._before_sending(clients._httpx, id, http, (request,), {})
+                http_clients._before_sending(http_clients._httpx, id, http, (request,), {})
 
     call()
     watch()

@@ -8,20 +8,24 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from promptreview.recording.calls import Calls
-    from promptreview.recording.capture.asserting import assert_prompt
-    from promptreview.recording.marks import label, lane, require, shape
-    from promptreview.recording.recorder import record
-    from promptreview.recording.world import agiven, given
+    from promptreview.recording.capture.assert_prompt import assert_prompt
+    from promptreview.recording.record.decorator import record
+    from promptreview.recording.record.given import agiven, given
+    from promptreview.recording.record.marks import label, lane, require, shape
+    from promptreview.recording.record.tool_calls import Calls
 
 __version__ = "0.2.0"
-# The module in `recording` of each name that is not in `marks`.
+# Where each name is defined, under `promptreview.recording`.
 _MODULES = {
-    "Calls": "calls",
-    "agiven": "world",
-    "assert_prompt": "capture.asserting",
-    "given": "world",
-    "record": "recorder",
+    "Calls": "record.tool_calls",
+    "agiven": "record.given",
+    "assert_prompt": "capture.assert_prompt",
+    "given": "record.given",
+    "label": "record.marks",
+    "lane": "record.marks",
+    "record": "record.decorator",
+    "require": "record.marks",
+    "shape": "record.marks",
 }
 __all__ = [
     "Calls",
@@ -39,6 +43,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = _MODULES.get(name, "marks")
+    module = _MODULES[name]
     globals()[name] = getattr(import_module(f"{__name__}.recording.{module}"), name)
     return globals()[name]

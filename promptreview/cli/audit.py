@@ -14,11 +14,11 @@ from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture
 from promptreview.formats.documents import Captured, Cassette, Document, Prompt, Unreadable
-from promptreview.recording import blind_spots
-from promptreview.recording.capture.orphans import orphans
-from promptreview.recording.matchers import BodyMatching
-from promptreview.recording.registry import function_in
-from promptreview.recording.replay import is_recording
+from promptreview.recording.audit import blind_spots
+from promptreview.recording.audit.deleted_tests import fixtures_of_deleted_tests
+from promptreview.recording.audit.vcr_matchers import BodyMatching
+from promptreview.recording.record.builders import function_in
+from promptreview.recording.replay.replayer import is_recording
 from promptreview.results import Results, ResultStore
 from promptreview.wording import count
 
@@ -96,7 +96,7 @@ def _hygiene(
         for path, each in documents.items()
         if isinstance(each, Captured) and each.test
     }
-    for path in orphans(workspace, pinned):
+    for path in fixtures_of_deleted_tests(workspace, pinned):
         yield (
             path,
             Finding.of(Kind.TEST_GONE, pinned[path], "the test is gone, so delete its fixture"),

@@ -13,11 +13,11 @@ from promptreview.config import Workspace
 from promptreview.errors import FormatError, PromptReviewError
 from promptreview.formats import jsontext
 from promptreview.formats.documents import Json
-from promptreview.recording.carrying.moving import carry_over
-from promptreview.recording.carrying.rewriting import Answers
-from promptreview.recording.coverage import coverage_of, summary_of
+from promptreview.recording.migrate.carry_over import carry_over
+from promptreview.recording.migrate.rewriting import Choices
 from promptreview.recording.outcomes import Outcome
-from promptreview.recording.replay import Replayer, find_recordings
+from promptreview.recording.replay.coverage import coverage_of, summary_of
+from promptreview.recording.replay.replayer import Replayer, find_recordings
 from promptreview.reporting.runs import Styled
 from promptreview.results import Results, ResultStore
 from promptreview.wording import count
@@ -87,10 +87,10 @@ def _replay(options: argparse.Namespace, note: Callable[[Outcome], None]) -> Res
         )
     if (options.rename or options.set) and not options.carry_over:
         raise PromptReviewError("--rename and --set need --carry-over")
-    answers = Answers(dict(options.rename), {name: _value(text) for name, text in options.set})
+    choices = Choices(dict(options.rename), {name: _value(text) for name, text in options.set})
     if options.carry_over:
-        files = _carry_over(workspace, files, answers)
-    results = replay_all(workspace, files, update=options.update, answers=answers, note=note)
+        files = _carry_over(workspace, files, choices)
+    results = replay_all(workspace, files, update=options.update, choices=choices, note=note)
     ResultStore(workspace.root).save(results)
     return results
 
@@ -111,9 +111,9 @@ def _value(text: str) -> Json:
         return text
 
 
-def _carry_over(workspace: Workspace, files: list[Path], answers: Answers) -> list[Path]:
-    replayer = Replayer(workspace, answers=answers)
-    carried = carry_over(workspace, replayer, files)
+def _carry_over(workspace: Workspace, files: list[Path], choices: Choices) -> list[Path]:
+    replayer = Replayer(workspace, choices=choices)
+    carried = carry_over(workspace, replayer.advisor, replayer.check, files)
     for number, outcome in enumerate(carried.edited):
         _say_outcome(
             replace(outcome, verdict="matched", updated=True), in_full=number < _MOST_IN_FULL
@@ -140,10 +140,10 @@ def replay_all(
     files: list[Path],
     *,
     update: bool = False,
-    answers: Answers | None = None,
+    choices: Choices | None = None,
     note: Callable[[Outcome], None] = lambda _: None,
 ) -> Results:
-    replayer, results = Replayer(workspace, update=update, answers=answers), Results()
+    replayer, results = Replayer(workspace, update=update, choices=choices), Results()
     shown = updated = resolved = 0
     # A refactoring or a merge breaks many fixtures in one way, which is said once.
     by_cause: dict[tuple[str, ...], list[str]] = defaultdict(list)

@@ -1,1 +1,1 @@
-"""Recording prompts from a running product, and replaying them. No Django, and no model."""
+"""Recording prompts from a running product, and replaying them. Nothing here calls a model."""

@@ -1,4 +1,4 @@
-"""What came of replaying one fixture."""
+"""The result of replaying one fixture."""
 
 import shlex
 from dataclasses import dataclass, field
@@ -12,16 +12,18 @@ from promptreview.reporting.describe import describe
 class Outcome:
     path: str
     verdict: Literal["matched", "differed", "error", "skipped"]
+    # The hash of the file's bytes.
     tested: str
     reason: str = ""
     findings: list[Finding] = field(default_factory=list)
     # The fixture as the builder would write it now.
     fresh: bytes | None = None
+    # The builder's name, and the line of the `return` that it took.
     exit: list[Any] | None = None
     updated: bool = False
     # Whether it had git's conflict markers before the update.
     resolved: bool = False
-    # What to do, where that is not to update this one file.
+    # Replaces the usual advice to run `replay --update` on this file.
     next_step: str = ""
 
     def as_json(self) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """The entry point that pytest loads by itself, in every project that has promptreview installed.
 
-It must load under any pytest, so it uses nothing recent, and imports the rest only where that
-is supported.
+It must load even under pytest 6.2, so the other plugins are imported after the version check.
 """
 
 from __future__ import annotations
@@ -38,7 +37,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("promptreview_update"):
         os.environ["PROMPTREVIEW_UPDATE"] = "1"
     if getattr(pytest, "version_tuple", ()) < _OLDEST_PYTEST:
-        # Leaving the fixtures out in silence would look as if they had passed.
+        # Otherwise the run would pass without having checked any fixture.
         if (
             workspace.settings.builders
             or workspace.settings.capture
@@ -49,9 +48,9 @@ def pytest_configure(config: pytest.Config) -> None:
                 "`-p no:promptreview` and run `promptreview replay`"
             )
         return
-    from promptreview.recording.capture.plugin import Capturing
-    from promptreview.recording.pytest_session import Session
+    from promptreview.recording.capture.plugin import CapturePlugin
+    from promptreview.recording.pytest_session import ReplayPlugin
 
     config.addinivalue_line("markers", "promptreview: replays a recorded prompt fixture")
-    config.pluginmanager.register(Session(workspace, config), "promptreview-session")
-    config.pluginmanager.register(Capturing(workspace), "promptreview-capture")
+    config.pluginmanager.register(ReplayPlugin(workspace, config), "promptreview-session")
+    config.pluginmanager.register(CapturePlugin(workspace), "promptreview-capture")

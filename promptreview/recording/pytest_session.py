@@ -14,12 +14,12 @@ import pytest
 from promptreview.compare.patterns import PROCESS_BUDGET
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
-from promptreview.recording.plays import PlayCounter, plays_of, settings_of
+from promptreview.recording.audit.vcr_usage import CassetteWatcher, plays_of, settings_of
 from promptreview.results import Opened, Results, ResultStore, Verdict
 from promptreview.wording import count
 
 if TYPE_CHECKING:
-    from promptreview.recording.replay import Replayer
+    from promptreview.recording.replay.replayer import Replayer
 
 
 class RecordingFile(pytest.File):
@@ -34,7 +34,7 @@ class Replay(pytest.Item):
 
     def runtest(self) -> None:
         session = self.config.pluginmanager.get_plugin("promptreview-session")
-        assert isinstance(session, Session)
+        assert isinstance(session, ReplayPlugin)
         try:
             outcome = session.replayer.replay(self.path)
         except PromptReviewError as error:
@@ -49,12 +49,12 @@ class Replay(pytest.Item):
         return self.path, 0, f"replay {self.path.name}"
 
 
-class Session:
-    """Results travel in the test reports, so under xdist they reach the one process that saves."""
+class ReplayPlugin:
+    """Results are attached to test reports, which xdist sends to the process that saves them."""
 
     def __init__(self, workspace: Workspace, config: pytest.Config) -> None:
         self._workspace, self._config = workspace, config
-        self._results, self._plays = Results(), PlayCounter(workspace)
+        self._results, self._cassettes = Results(), CassetteWatcher(workspace)
         self._captured: dict[str, Verdict] = {}
         self._written: set[str] = set()
         self._summary: list[str] = []
@@ -62,7 +62,7 @@ class Session:
 
     @cached_property
     def replayer(self) -> "Replayer":
-        from promptreview.recording.replay import Replayer
+        from promptreview.recording.replay.replayer import Replayer
 
         return Replayer(self._workspace, update=self._config.getoption("promptreview_update"))
 
@@ -72,7 +72,7 @@ class Session:
         workspace = self._workspace
         if file_path.suffix != ".json" or not workspace.settings.builders:
             return None
-        from promptreview.recording.replay import is_recording
+        from promptreview.recording.replay.replayer import is_recording
 
         wanted = workspace.settings.is_fixture(workspace.name(file_path)) and is_recording(
             file_path, workspace
@@ -90,7 +90,7 @@ class Session:
             or self._config.args_source != pytest.Config.ArgsSource.TESTPATHS
         ):
             return
-        from promptreview.recording.replay import find_recordings
+        from promptreview.recording.replay.replayer import find_recordings
 
         files, collected = find_recordings(self._workspace, []), {item.path for item in items}
         if asked and not files:
@@ -103,10 +103,10 @@ class Session:
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self._failed = False
         if item.get_closest_marker("vcr") and find_spec("vcr"):
-            import_module("vcr")  # pytest-recording would import it too late to be watched.
-        self._plays.watch()
+            import_module("vcr")  # pytest-recording imports it only after `watch` has run.
+        self._cassettes.watch()
 
-    # The old style of wrapper, because pluggy before 1.1 has no other.
+    # `hookwrapper`, because `wrapper` needs pluggy 1.1.
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         report = (yield).get_result()
@@ -116,7 +116,7 @@ class Session:
             item.session.shouldstop = f"promptreview: {PROCESS_BUDGET.problem}"
         if report.when == "call" and isinstance(item, Replay) and item.result:
             vars(report)["promptreview_verdict"] = item.result
-        if report.when == "teardown" and (cassettes := self._plays.take()):
+        if report.when == "teardown" and (cassettes := self._cassettes.take()):
             opened = {path: asdict(settings_of(each)) for path, each in cassettes.items()}
             vars(report)["promptreview_opened"] = opened
             if not self._failed:
@@ -126,7 +126,7 @@ class Session:
         self._results.cut_short |= report.failed
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        # Its setup failed, or its xdist worker crashed.
+        # The test's setup failed, or its xdist worker crashed.
         self._results.cut_short |= report.failed and report.when not in ("call", "teardown")
         for path, opened in getattr(report, "promptreview_opened", {}).items():
             self._results.opened[path] = Opened(**opened)
@@ -142,8 +142,8 @@ class Session:
             self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        self._plays.stop()
-        if calls := sys.modules.get("promptreview.recording.calls"):
+        self._cassettes.stop()
+        if calls := sys.modules.get("promptreview.recording.record.tool_calls"):
             calls.save_verdicts()
         results = self._results
         if hasattr(self._config, "workerinput"):
@@ -151,7 +151,7 @@ class Session:
         stopped = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         results.cut_short |= stopped or bool(session.shouldfail)
         if results.verdicts:
-            from promptreview.recording.coverage import coverage_of, summary_of
+            from promptreview.recording.replay.coverage import coverage_of, summary_of
 
             verdicts = list(results.verdicts.values())
             results.coverage = coverage_of(self._workspace, self.replayer.builders, verdicts)

@@ -10,7 +10,7 @@ from pathlib import Path
 def parsed(
     root: Path, paths: Iterable[str], worth_parsing: re.Pattern[bytes]
 ) -> Iterator[tuple[str, ast.Module, bytes]]:
-    """Those that hold `worth_parsing` and are valid Python, each with its source."""
+    """Path, tree and source of each valid Python file in which `worth_parsing` matches."""
     for path in paths:
         if not path.endswith(".py") or not (root / path).is_file():
             continue
@@ -26,6 +26,6 @@ def parsed(
 
 
 def is_recorded(function: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
-    """Does it have `@record`, under whatever name promptreview was imported?"""
+    """True for `@record`, `@promptreview.record(…)`, `@pr.record` and the like."""
     decorators = (ast.unparse(each).partition("(")[0] for each in function.decorator_list)
     return any(each.rpartition(".")[2] == "record" for each in decorators)

@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from promptreview.config import Workspace
-from promptreview.recording.replay import Replayer, find_recordings
+from promptreview.recording.replay.replayer import Replayer, find_recordings
 from tests.support.model import Model
 from tests.support.shop import Shop
 
@@ -53,7 +53,7 @@ def product(tmp_path, monkeypatch):
 @pytest.fixture
 def new_process(monkeypatch):
     """Call it to make the recorder forget the turns that it has seen."""
-    return lambda: monkeypatch.setattr("promptreview.recording.saving._seen", set())
+    return lambda: monkeypatch.setattr("promptreview.recording.record.saving._seen", set())
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Holding what a test sent against its fixture."""
+"""Comparing what a test sent with its fixture."""
 
 import json
 import shlex
@@ -24,11 +24,11 @@ from promptreview.formats.documents import (
     Unreadable,
 )
 from promptreview.hashing import sha256
-from promptreview.recording.capture.masks import masks_to_paste
-from promptreview.recording.capture.seen import Seen, fixture_path
+from promptreview.recording.capture.collected import Collected, fixture_path
+from promptreview.recording.capture.mask_hints import masks_to_paste
 from promptreview.recording.capture.writing import capture_bytes, entries_of
-from promptreview.recording.placing import keep_machine_text
-from promptreview.recording.scrubbing import Scrubber
+from promptreview.recording.record.lanes import keep_machine_text
+from promptreview.recording.record.scrubbing import Scrubber
 from promptreview.reporting.describe import describe
 from promptreview.results import DELETION, ResultStore, Verdict, is_ci
 from promptreview.wording import count
@@ -51,14 +51,14 @@ class Checker:
         self._scrubber = Scrubber.for_this_machine(workspace.root)
         self._store = ResultStore(workspace.root)
 
-    def check(self, seen: Seen, rerun: str) -> Checked:
+    def check(self, collected: Collected, rerun: str) -> Checked:
         """`rerun` names the test for pytest's command line."""
-        path, recorded = self._recorded(seen)
-        if recorded is None and not seen.requests:
+        path, recorded = self._recorded(collected)
+        if recorded is None and not collected.requests:
             return Checked(path)
         tested = sha256(recorded or b"")
         try:
-            fresh, lines = self._compare(seen, path, recorded, update=self._update)
+            fresh, lines = self._compare(collected, path, recorded, update=self._update)
         except PromptReviewError as error:
             return Checked(path, Verdict("error", tested, str(error)), [f"{path}: {error}"])
         if not lines:
@@ -75,26 +75,26 @@ class Checker:
         )
         return Checked(path, Verdict("differed", tested, candidate=candidate), lines)
 
-    def leave_alone(self, seen: Seen, *, skipped: bool) -> Checked:
+    def leave_alone(self, collected: Collected, *, skipped: bool) -> Checked:
         """A test that stopped early sent only some of its requests, so nothing is written."""
-        path, recorded = self._recorded(seen)
+        path, recorded = self._recorded(collected)
         if recorded is None:
             return Checked(path)
         if skipped:
             return Checked(path, Verdict("skipped", sha256(recorded), "its test was skipped"))
         checked = Checked(path, Verdict("error", sha256(recorded), "its test failed"))
         with suppress(PromptReviewError):
-            if seen.requests:
-                checked.lines = self._compare(seen, path, recorded, update=False)[1]
+            if collected.requests:
+                checked.lines = self._compare(collected, path, recorded, update=False)[1]
         return checked
 
-    def _recorded(self, seen: Seen) -> tuple[str, bytes | None]:
-        path = fixture_path(self._workspace.settings.record_to, seen.owner)
+    def _recorded(self, collected: Collected) -> tuple[str, bytes | None]:
+        path = fixture_path(self._workspace.settings.record_to, collected.owner)
         file = self._workspace.root / path
         return path, read_fixture(file) if file.is_file() else None
 
     def _compare(
-        self, seen: Seen, path: str, recorded: bytes | None, *, update: bool
+        self, collected: Collected, path: str, recorded: bytes | None, *, update: bool
     ) -> tuple[bytes | None, list[str]]:
         """The fixture as it should be now, and how it differs."""
         settings = self._workspace.settings
@@ -102,10 +102,12 @@ class Checker:
             raise PromptReviewError(
                 "`upload` would not send it. Add the folder `record_to` to the setting `fixtures`"
             )
-        if not seen.requests:
-            return None, [f"{seen.owner} no longer sends a request to a model, but {path} has some"]
-        head = {"test" if seen.is_test else "shared_fixture": seen.owner}
-        entries = entries_of(seen, self._scrubber)
+        if not collected.requests:
+            return None, [
+                f"{collected.owner} no longer sends a request to a model, but {path} has some"
+            ]
+        head = {"test" if collected.is_test else "shared_fixture": collected.owner}
+        entries = entries_of(collected, self._scrubber)
         fresh = capture_bytes(head, entries)
         check_size("the recording", len(fresh))
         if recorded is None:
@@ -118,7 +120,7 @@ class Checker:
         if not isinstance(old, Captured):
             return fresh, [f"{path} is unreadable: {_cause(old)}"]
         findings = _findings(old, new, settings)
-        # Marks may come from code that runs once for all tests, so they alone fail no test.
+        # Lanes alone fail no test: a cached function marks its lane only in the first test.
         if not findings or not (update or _findings(_unmarked(old), _unmarked(new), settings)):
             return fresh, []
         bodies = [each.request.body.value for each in old.interactions]

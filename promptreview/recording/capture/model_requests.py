@@ -8,18 +8,18 @@ from promptreview.formats.captured import without_endpoint
 from promptreview.formats.cassettes.fields import text
 from promptreview.formats.documents import Json, Request
 from promptreview.providers import KNOWN
-from promptreview.recording.capture.clients import Sent
+from promptreview.recording.capture.http_clients import SentRequest
 from promptreview.recording.codec.encoding import Encoder
 
 _DEEPEST_INNER = 2
 
 
-def model_request(sent: Sent) -> Request | None:
+def model_request(sent: SentRequest) -> Request | None:
     headers = {text(name).lower(): text(value) for name, value in sent.headers.items()}
     try:
         request = Request(sent.method, sent.url, headers, BodyReader().read(sent.body, headers))
     except LimitError:
-        return None  # No fixture could hold it, and the call must go on.
+        return None  # Too large for a fixture. Raising would break the call.
     names_model = bool(model_asked(request))
     return request if _is_for_a_model(request.body.value, names_model) else None
 

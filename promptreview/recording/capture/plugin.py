@@ -1,6 +1,6 @@
-"""The pytest hooks of capture: whose requests these are, and when they are checked.
+"""The pytest hooks of capture: they collect each test's requests, and check them at its end.
 
-They run in every project that has promptreview installed, so the slow imports wait for a need.
+They run in every project that has promptreview installed, so slow imports are made late.
 """
 
 import os
@@ -13,14 +13,14 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from promptreview.config import Workspace
-from promptreview.recording import marks
-from promptreview.recording.capture import asserting
-from promptreview.recording.capture.seen import Seen, fixture_path
+from promptreview.recording.capture import assert_prompt
+from promptreview.recording.capture.collected import Collected, fixture_path
+from promptreview.recording.record import marks
 from promptreview.results import RERECORDING
 
 if TYPE_CHECKING:
     from promptreview.recording.capture.checking import Checked, Checker
-    from promptreview.recording.capture.clients import Sent
+    from promptreview.recording.capture.http_clients import SentRequest
 
 
 def name_of(node: Any, workspace: Workspace) -> str:
@@ -31,13 +31,13 @@ def name_of(node: Any, workspace: Workspace) -> str:
     return "::".join([workspace.name(node.path) if node.parent else ".", *inside])
 
 
-class Capturing:
+class CapturePlugin:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._test: Seen | None = None
-        # Who gets what is sent now: the test, or a shared fixture while it is set up.
-        self._current: Seen | None = None
-        self._shared: list[Seen] = []
+        self._test: Collected | None = None
+        # Where requests go now: to the test, or a shared fixture while it is set up.
+        self._current: Collected | None = None
+        self._shared: list[Collected] = []
         self._checked: list[Checked] = []
         self._marked_on_import: list[marks.Mark] = []
         self._watching = ExitStack()
@@ -48,7 +48,7 @@ class Capturing:
 
         return Checker(self._workspace, update=os.environ.get("PROMPTREVIEW_UPDATE") == "1")
 
-    # These wrappers have the old style, because pluggy before 1.1 has no other.
+    # `hookwrapper`, because `wrapper` needs pluggy 1.1.
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection(self) -> Generator[None, Any, None]:
         with marks.collecting(self._marked_on_import.append):
@@ -60,9 +60,9 @@ class Capturing:
             return
         self._test = self._current = self._new(name_of(item, self._workspace))
         self._watching.enter_context(marks.collecting(self._on_mark))
-        self._watching.enter_context(asserting.receiving(self._on_asserted))
+        self._watching.enter_context(assert_prompt.receiving(self._on_asserted))
         if self._workspace.settings.capture:
-            from promptreview.recording.capture.clients import listening
+            from promptreview.recording.capture.http_clients import listening
 
             self._watching.enter_context(listening(self._on_sent))
 
@@ -83,8 +83,8 @@ class Capturing:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_call(self, item: pytest.Item) -> None:
-        """It follows the test, and only if that raised nothing."""
-        # A unittest case keeps its failure for later.
+        """Runs after the test function, unless that raised."""
+        # A failed unittest case does not raise; pytest stores its error here.
         if getattr(item, "_excinfo", None):
             return
         if lines := self._finish(item, "passed"):
@@ -109,11 +109,11 @@ class Capturing:
         if RERECORDING in os.environ:
             return []  # Later requests repeat the live model's answers, which differ every time.
         checked = [
-            self._checker.check(seen, self._argument_for(item))
-            if outcome == "passed" or not seen.is_test
-            else self._checker.leave_alone(seen, skipped=outcome == "skipped")
-            for seen in filter(None, (*shared, test))
-            if seen.requests or self._has_fixture(seen)
+            self._checker.check(collected, self._argument_for(item))
+            if outcome == "passed" or not collected.is_test
+            else self._checker.leave_alone(collected, skipped=outcome == "skipped")
+            for collected in filter(None, (*shared, test))
+            if collected.requests or self._has_fixture(collected)
         ]
         self._checked += checked
         return [line for each in checked for line in each.lines]
@@ -122,25 +122,25 @@ class Capturing:
         file = os.path.relpath(item.path, item.config.invocation_params.dir)
         return f"{file}::{name_of(item, self._workspace).partition('::')[2]}"
 
-    def _has_fixture(self, seen: Seen) -> bool:
-        path = fixture_path(self._workspace.settings.record_to, seen.owner)
+    def _has_fixture(self, collected: Collected) -> bool:
+        path = fixture_path(self._workspace.settings.record_to, collected.owner)
         return (self._workspace.root / path).is_file()
 
-    def _new(self, owner: str, *, is_test: bool = True) -> Seen:
-        return Seen(owner, is_test, lanes=list(self._marked_on_import))
+    def _new(self, owner: str, *, is_test: bool = True) -> Collected:
+        return Collected(owner, is_test, lanes=list(self._marked_on_import))
 
     def _on_mark(self, mark: marks.Mark) -> None:
-        if seen := self._current:
-            seen.lanes.append(mark)
+        if collected := self._current:
+            collected.lanes.append(mark)
 
-    def _on_sent(self, sent: "Sent") -> None:
+    def _on_sent(self, sent: "SentRequest") -> None:
         from promptreview.recording.capture.model_requests import model_request
 
-        if (seen := self._current) and (request := model_request(sent)):
-            seen.requests.append(request)
+        if (collected := self._current) and (request := model_request(sent)):
+            collected.requests.append(request)
 
     def _on_asserted(self, value: object) -> None:
         from promptreview.recording.capture.model_requests import asserted_request
 
-        if seen := self._current:
-            seen.requests.append(asserted_request(value))
+        if collected := self._current:
+            collected.requests.append(asserted_request(value))

@@ -11,19 +11,19 @@ from promptreview.formats.captured import ASSERTED
 from promptreview.formats.documents import Json, Request, Span, map_spans
 from promptreview.formats.prompt import VERSION, split_texts
 from promptreview.providers import KNOWN
-from promptreview.recording.capture.seen import Seen
-from promptreview.recording.placing import place_lanes
-from promptreview.recording.scrubbing import Scrubber
-from promptreview.recording.turns import fixture_bytes
+from promptreview.recording.capture.collected import Collected
+from promptreview.recording.record.fixture_files import fixture_bytes
+from promptreview.recording.record.lanes import place_lanes
+from promptreview.recording.record.scrubbing import Scrubber
 
 
-def entries_of(seen: Seen, scrubber: Scrubber) -> list[Json]:
+def entries_of(collected: Collected, scrubber: Scrubber) -> list[Json]:
     """Each distinct request once, in an order that timing and retries cannot change."""
     marks = dict.fromkeys(
-        (str(text), str(name), machine) for name, text, machine in seen.lanes if text
+        (str(text), str(name), machine) for name, text, machine in collected.lanes if text
     )
     lanes = [Span(*mark) for mark in marks]
-    entries = [_entry(request, lanes, scrubber) for request in seen.requests]
+    entries = [_entry(request, lanes, scrubber) for request in collected.requests]
     if len(entries) == 1:
         return entries
     distinct = {json.dumps(entry): entry for entry in entries}
@@ -58,6 +58,6 @@ def _entry(request: Request, lanes: Sequence[Span], scrubber: Scrubber) -> Json:
 
 
 def _order(entry: Json, text: str) -> tuple[str, int, str]:
-    """The turns of one conversation start with the same question, and grow."""
+    """Sorts a conversation's requests together: by first question, then by length."""
     parts = chat_parts(entry["body"])
     return next(iter(questions_in(parts)), ""), len(parts), text

@@ -1,4 +1,4 @@
-"""JSON as the Python values that it was.
+"""Rebuilding Python values from JSON.
 
 This imports nothing and runs no constructor or validator: a class must be loaded already, and
 its instance is filled in field by field.
@@ -14,8 +14,9 @@ from types import MemberDescriptorType
 from typing import Any
 
 from promptreview.formats.documents import Json
-from promptreview.recording.codec.frameworks import LeftOut
-from promptreview.recording.codec.kinds import (
+from promptreview.recording.codec.frameworks import NotRecorded
+from promptreview.recording.codec.names import find_loaded
+from promptreview.recording.codec.supported_types import (
     COLLECTIONS,
     FACTORIES,
     MAPPINGS,
@@ -25,7 +26,6 @@ from promptreview.recording.codec.kinds import (
     is_model,
     is_named_tuple,
 )
-from promptreview.recording.registry import find_loaded
 
 
 class Decoder:
@@ -82,7 +82,7 @@ class Decoder:
             raise UnrecordableError("a field's name cannot start with two underscores")
         elif value.get("partial"):
             names = (field.name for field in dataclasses.fields(kind))
-            fields = {name: LeftOut(f"{kind.__name__}.{name}") for name in names} | fields
+            fields = {name: NotRecorded(f"{kind.__name__}.{name}") for name in names} | fields
         elif dataclasses.is_dataclass(kind):
             # A field added since the recording gets its default, as it would for any caller.
             for field in dataclasses.fields(kind):

@@ -13,8 +13,9 @@ from promptreview import limits
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import compact
 from promptreview.formats.prompt import TEXT_KEY
-from promptreview.recording.codec.frameworks import MadeUp, data_fields
-from promptreview.recording.codec.kinds import (
+from promptreview.recording.codec.frameworks import IdAndTimeMasker, data_fields
+from promptreview.recording.codec.names import name_of
+from promptreview.recording.codec.supported_types import (
     FACTORIES,
     MAPPINGS,
     RAISED,
@@ -25,13 +26,12 @@ from promptreview.recording.codec.kinds import (
     is_model,
     is_named_tuple,
 )
-from promptreview.recording.registry import name_of
 
 _DEEPEST = limits.NESTING // 4
 
 
 class Encoder:
-    """With `plain`, for outputs, which are compared and never rebuilt, so classes are left out."""
+    """`plain` leaves out class names. It is for outputs, which are compared but never rebuilt."""
 
     def __init__(
         self,
@@ -40,10 +40,10 @@ class Encoder:
         plain: bool = False,
         ignore: tuple[str, ...] = (),
         remedy: str = "",
-        made_up: MadeUp | None = None,
+        masker: IdAndTimeMasker | None = None,
     ) -> None:
         self._clean, self._plain, self._ignore, self._remedy = clean, plain, ignore, remedy
-        self._made_up = made_up or MadeUp()
+        self._masker = masker or IdAndTimeMasker()
 
     def encode(self, value: Any, where: str, depth: int = 0) -> Json:
         kind = type(value)
@@ -64,7 +64,7 @@ class Encoder:
             )
         if (fields := fields_of(value)) is not None:
             return (
-                self._fields(self._made_up.without(kind, fields), where, depth)
+                self._fields(self._masker.mask(kind, fields), where, depth)
                 if self._plain
                 else self.instance(value, where, depth)
             )
@@ -102,7 +102,7 @@ class Encoder:
         return encoded | {"fields": self._fields(data, where, depth), "partial": True}
 
     def error(self, error: Exception, where: str) -> Json:
-        """Errors often hold a connection or a response. The builder still gets their text."""
+        """Keeps the message, and drops what cannot be recorded, such as a connection."""
         # An OSError keeps its file's name out of `args`.
         arguments = error.__reduce__()[1] if isinstance(error, OSError) else error.args
         encoded = {RAISED: self._class_name(type(error), where), "args": [self._clean(str(error))]}

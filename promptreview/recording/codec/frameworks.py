@@ -6,17 +6,17 @@ from datetime import datetime
 from typing import Any, NoReturn
 
 from promptreview.compare.volatile import is_id
-from promptreview.recording.codec.kinds import UnrecordableError
+from promptreview.recording.codec.supported_types import UnrecordableError
 
 # "agents" alone would also match a product's own package of that name.
 _MODULES = re.compile(r"(langchain_core|pydantic_ai|agents\.(run_context|tool_context|usage))[.:]")
-# Fields that tell how a run went, and differ in the next one.
-ABOUT_A_RUN = {"timestamp", "usage", "usage_metadata", "response_metadata", "provider_details"}
+# Fields that differ from one run to the next.
+RUN_METADATA = {"timestamp", "usage", "usage_metadata", "response_metadata", "provider_details"}
 RANDOM_UUID = re.compile(
     r"(?<![0-9a-f])[0-9a-f]{8}(-?)[0-9a-f]{4}\1[47][0-9a-f]{3}\1[89ab][0-9a-f]{3}\1[0-9a-f]{12}(?![0-9a-f])"
 )
-# These hold clients, tools and tracers as well. Where they cannot be recorded whole, the fields
-# named here are. The key is the package and the class, since their modules are private and move.
+# The fields to record of contexts that also hold clients, tools and tracers.
+# Keyed by package and class, because the modules in between are private and get renamed.
 _DATA_FIELDS = {
     ("pydantic_ai", "RunContext"): (
         *("deps", "prompt", "messages", "usage", "metadata", "retry", "max_retries", "run_step"),
@@ -36,8 +36,8 @@ def data_fields(kind: type) -> tuple[str, ...]:
     return next((_DATA_FIELDS[name] for name in names if name in _DATA_FIELDS), ())
 
 
-class LeftOut:
-    """Stands on replay for a field that was not recorded. Any use of it says so."""
+class NotRecorded:
+    """Replaces a field that was not recorded. Using it in any way raises an error."""
 
     def __init__(self, name: str) -> None:
         self.__name = name
@@ -51,36 +51,36 @@ class LeftOut:
     __getattr__ = __getitem__ = __call__ = __iter__ = __len__ = __str__ = __eq__ = __refuse
 
 
-class MadeUp:
-    """Takes out the ids and times that a framework puts into each message that it makes.
+class IdAndTimeMasker:
+    """Replaces the ids and times that a framework gives new messages by <ID> and <TIME>.
 
-    Those that stand in `recorded()`, the text of input and givens, are the same on replay and stay.
+    Those that also occur in `recorded()`, the input and givens as text, stay: replay repeats them.
     """
 
     def __init__(self, recorded: Callable[[], str] = str) -> None:
         self._recorded = recorded
         self._numbers: dict[str, int] = {}
 
-    def without(self, kind: type, fields: dict[str, Any]) -> dict[str, Any]:
+    def mask(self, kind: type, fields: dict[str, Any]) -> dict[str, Any]:
         if not any(is_of_a_framework(f"{base.__module__}:") for base in kind.__mro__):
             return fields
         return {name: self._field(name, value) for name, value in fields.items()}
 
     def _field(self, name: str, value: object) -> object:
-        """Never a tool's arguments or a text: the model reads those, ids and all."""
-        if name in ABOUT_A_RUN and isinstance(value, dict):
-            return {key: self._steady(str(key), item) for key, item in value.items()}
+        """Texts and a tool's arguments are left alone, since the model reads the ids in them."""
+        if name in RUN_METADATA and isinstance(value, dict):
+            return {key: self._masked(str(key), item) for key, item in value.items()}
         if name in ("tool_calls", "content") and isinstance(value, list):
             return [self._block(item, is_call=name == "tool_calls") for item in value]
-        return self._steady(name, value)
+        return self._masked(name, value)
 
     def _block(self, block: object, *, is_call: bool) -> object:
         if not isinstance(block, dict) or "id" not in block:
             return block
         is_call |= "args" in block or "input" in block
-        return block | {"id": self._steady("tool_call_id" if is_call else "id", block["id"])}
+        return block | {"id": self._masked("tool_call_id" if is_call else "id", block["id"])}
 
-    def _steady(self, name: str, value: object) -> object:
+    def _masked(self, name: str, value: object) -> object:
         if name == "timestamp" and isinstance(value, datetime) and value.microsecond:
             return value if value.isoformat() in self._recorded() else "<TIME>"
         is_random = isinstance(value, str) and is_id(name) and RANDOM_UUID.search(value)

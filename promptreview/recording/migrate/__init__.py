@@ -1,0 +1,1 @@
+"""Taking fixtures through a refactoring or a merge."""

@@ -1,0 +1,1 @@
+"""Recording a builder's calls as prompt fixtures, while the product runs."""

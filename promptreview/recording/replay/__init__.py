@@ -1,0 +1,1 @@
+"""Calling the builders again with their recorded input, and comparing the outputs."""
