@@ -1,10 +1,14 @@
 import os
+from contextlib import ExitStack, contextmanager
 
 import hypothesis
 import pytest
+from django.core.management import call_command
+from django.db import connection
 
-from fixtures_app.models import Membership, Project, Role, User
+from fixtures_app.models import Integration, Membership, Project, Role, User
 from tests.support.ci import CI
+from tests.support.databases import Database
 from tests.support.repository import Repository
 from tests.support.server import Server
 
@@ -13,6 +17,8 @@ for name in list(os.environ):
     if name == "CI" or name.startswith(("CI_", "GITHUB_", "GITLAB_", "GIT_")):
         del os.environ[name]
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "no_proxy": "127.0.0.1,localhost"}
+# Playwright keeps an event loop in the tests' thread, which Django would take for async code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -33,6 +39,13 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     os.environ["TEST_EFFORT"] = str(config.getoption("effort"))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "migrated" in item.fixturenames or item.get_closest_marker("django_db"):
+            item.add_marker("database")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -85,9 +98,57 @@ def repository(tmp_path):
     return Repository(tmp_path / "repository")
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
+@pytest.fixture(scope="session")
+def migrated(django_db_blocker, tmp_path_factory):
+    """The one database that is migrated. The others are copies of it."""
+    database = Database(tmp_path_factory.mktemp("migrated"))
+    with django_db_blocker.unblock(), database.as_default():
+        call_command("migrate", verbosity=0)
+    yield database
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(migrated, tmp_path_factory):
+    database = Database(tmp_path_factory.mktemp("database"), copy_of=migrated)
+    connection.settings_dict["NAME"] = str(database.name)
+    yield
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def server_maker(migrated, django_db_blocker, tmp_path_factory):
+    """For a `with`: a server with data of its own, which is not started yet."""
+
+    @contextmanager
+    def make(*, copy_of=migrated, **variables):
+        folder = tmp_path_factory.mktemp("data")
+        made = Server(folder, Database(folder, copy_of), django_db_blocker.unblock, **variables)
+        yield made
+        made.kill()
+        made.database.drop()
+
+    return make
+
+
+@pytest.fixture
+def new_server(server_maker):
+    with ExitStack() as cleanup:
+        yield lambda **options: cleanup.enter_context(server_maker(**options))
+
+
+@pytest.fixture(scope="session")
+def shared_server(server_maker):
     """It may call the stand-ins for forges, which listen on this machine."""
-    folder = tmp_path_factory.mktemp("data")
-    with Server(folder, PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1") as running:
-        yield running
+    with server_maker(PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1") as made:
+        yield made.start()
+
+
+@pytest.fixture
+def server(shared_server):
+    """The worker's one server, with an empty log."""
+    (shared_server.folder / "log").write_text("")
+    yield shared_server
+    # Or it would go on calling ports that another test's stand-in may get.
+    with shared_server.orm():
+        Integration.objects.all().delete()

@@ -1,7 +1,6 @@
 import csv
 import io
 import re
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from django.test import Client
@@ -9,8 +8,6 @@ from django.test import Client
 from fixtures_app.models import Role, Token, User
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
-from tests.support.server import Server, Session
-from tests.support.standin import StandIn
 
 SIGN_UP = {"username": "newcomer", "password1": "correct-horse-7", "password2": "correct-horse-7"}
 
@@ -37,70 +34,6 @@ def test_sign_in_is_rate_limited(client, reviewer):
         client.post("/accounts/login/", {"login": "reviewer", "password": "guess"})
     response = client.post("/accounts/login/", {"login": "reviewer", "password": "correct-horse-7"})
     assert "Too many failed login attempts" in response.text
-
-
-class IdentityProvider(StandIn):
-    """Answers as GitHub Enterprise, GitLab and an OpenID Connect server do."""
-
-    def answer(self, request):
-        if "well-known" in request.path:
-            endpoints = {
-                f"{name}_endpoint": f"{self.url}/{name}"
-                for name in ("authorization", "token", "userinfo")
-            }
-            return 200, endpoints | {"issuer": self.url}
-        if request.path.endswith("token"):
-            return 200, {"access_token": "t", "token_type": "Bearer"}
-        if request.path.endswith("emails"):
-            return 200, []
-        return 200, {
-            "id": 5,
-            "sub": "5",
-            "login": "by-github",
-            "username": "by-gitlab",
-            "preferred_username": "by-oidc",
-        }
-
-
-def test_each_provider_signs_in_an_invited_person_and_nobody_else(tmp_path):
-    with IdentityProvider() as provider:
-        names = ("GITHUB", "GITLAB", "OIDC")
-        variables = {
-            f"PROMPTREVIEW_{name}_{key}": value
-            for name in names
-            for key, value in (("CLIENT_ID", "id"), ("CLIENT_SECRET", "s"), ("URL", provider.url))
-        }
-        with Server(tmp_path, **variables) as server:
-            server.create_project("shop")
-            admin = server.admin()
-
-            def sees_the_project(route, invited):
-                session = Session(server.url)
-                if invited:
-                    session.get(
-                        re.search(
-                            r"http\S+/join/[\w-]+/",
-                            admin.submit("/p/shop/settings/members/", role=1).text,
-                        )[0]
-                    )
-                assert (
-                    f'action="/accounts/{route}/login/'
-                    in session.get(f"{server.url}/accounts/login/").text
-                )
-                sent_to = session.submit(f"/accounts/{route}/login/").headers["Location"]
-                assert sent_to.startswith(provider.url)
-                asked = dict(parse_qsl(urlsplit(sent_to).query))
-                session.get(asked["redirect_uri"], params={"code": "c", "state": asked["state"]})
-                return (
-                    session.get(f"{server.url}/p/shop/", allow_redirects=False).status_code == 200
-                )
-
-            for route in ("github", "gitlab", "oidc/oidc"):
-                assert [sees_the_project(route, invited) for invited in (False, True, False)] == [
-                    False,
-                    True,
-                    True,
-                ]
 
 
 def test_a_project_can_forbid_approving_what_one_pushed(ci, person):

@@ -1,12 +1,36 @@
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from tests.app.test_people import IdentityProvider
 from tests.support.certificates import Authority
-from tests.support.server import Server, Session
+from tests.support.server import Session
+from tests.support.standin import StandIn
 
 ROUTES = ("github", "gitlab", "oidc/oidc")
+
+
+class IdentityProvider(StandIn):
+    """Answers as GitHub Enterprise, GitLab and an OpenID Connect server do."""
+
+    def answer(self, request):
+        if "well-known" in request.path:
+            endpoints = {
+                f"{name}_endpoint": f"{self.url}/{name}"
+                for name in ("authorization", "token", "userinfo")
+            }
+            return 200, endpoints | {"issuer": self.url}
+        if request.path.endswith("token"):
+            return 200, {"access_token": "t", "token_type": "Bearer"}
+        if request.path.endswith("emails"):
+            return 200, []
+        return 200, {
+            "id": 5,
+            "sub": "5",
+            "login": "by-github",
+            "username": "by-gitlab",
+            "preferred_username": "by-oidc",
+        }
 
 
 @pytest.fixture(scope="module")
@@ -23,20 +47,22 @@ def provider(authority):
 
 
 @pytest.fixture(scope="module")
-def server(provider, authority, tmp_path_factory):
+def server(provider, authority, server_maker):
     variables = {
         f"PROMPTREVIEW_{name}_{key}": value
         for name in ("GITHUB", "GITLAB", "OIDC")
         for key, value in (("CLIENT_ID", "id"), ("CLIENT_SECRET", "s"), ("URL", provider.url))
     }
     variables["PROMPTREVIEW_CA_FILE"] = str(authority.file)
-    with Server(tmp_path_factory.mktemp("data"), **variables) as running:
-        yield running
+    with server_maker(**variables) as made:
+        yield made.start()
 
 
-def leave(server, route):
+def leave(server, route, invitation=None):
     session = Session(server.url)
-    session.get(f"{server.url}/accounts/login/")
+    if invitation:
+        session.get(invitation)
+    assert f'action="/accounts/{route}/login/' in session.get(f"{server.url}/accounts/login/").text
     return session, session.submit(f"/accounts/{route}/login/")
 
 
@@ -46,8 +72,20 @@ def come_back(session, left):
 
 
 @pytest.mark.parametrize("route", ROUTES)
-def test_a_provider_with_a_private_authority_is_reached(server, route):
-    assert "By invitation only" in come_back(*leave(server, route)).text
+def test_each_provider_signs_in_an_invited_person_and_nobody_else(server, provider, route):
+    """The provider's certificate is from a private authority."""
+    slug = route.split("/")[0]
+    server.create_project(slug)
+    session, left = leave(server, route)
+    assert left.headers["Location"].startswith(provider.url)
+    assert "By invitation only" in come_back(session, left).text
+    assert session.get(f"{server.url}/p/{slug}/", allow_redirects=False).status_code == 302
+
+    invited = server.admin().submit(f"/p/{slug}/settings/members/", role=1)
+    for invitation in (re.search(r"http\S+/join/[\w-]+/", invited.text)[0], None):
+        session, left = leave(server, route, invitation)
+        come_back(session, left)
+        assert session.get(f"{server.url}/p/{slug}/", allow_redirects=False).status_code == 200
 
 
 @pytest.mark.parametrize("answer", [None, (503, {}), (200, b"<html>"), (200, {}), (200, [])])

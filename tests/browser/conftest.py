@@ -15,7 +15,7 @@ def find_chromium(playwright):
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with sync_playwright() as playwright:
         if not (path := find_chromium(playwright)):

@@ -4,41 +4,41 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.support.server import Server
+from fixtures_app.models import Project
 
 pytestmark = pytest.mark.browser
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("demo"), "demo") as running:
-        running.create_project("empty")
-        yield running
+def server(browser, server_maker):
+    with server_maker() as made:
+        made.create_project("empty")
+        yield made.start("demo")
+
+
+def pages_of(project):
+    for run in project.runs.filter(landed=False):
+        yield f"runs/{run.pk}/"
+        change = run.own.entries.order_by("position")[0].change
+        yield f"runs/{run.pk}/changes/{change.pk}/?hidden=1&ws=1"
+    run = project.runs.get(pull_request=43)
+    yield from (f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes")
+    yield f"runs/{run.pk}/edits/{run.own.cards.first().pk}/"
+    yield f"fixture/?path={run.own.entries.get(position=0).change.path}"
+    run = project.runs.get(pull_request=45)
+    yield f"runs/{run.pk}/edits/{run.own.cards.first().pk}/?answers=1"
+    yield f"runs/{project.head_id}/coverage/"
 
 
 @pytest.fixture(scope="module")
 def addresses(server):
-    script = """
-project = Project.objects.get(slug="shopbot")
-for run in project.runs.filter(landed=False):
-    print(f"runs/{run.pk}/")
-    change = run.own.entries.order_by("position")[0].change
-    print(f"runs/{run.pk}/changes/{change.pk}/?hidden=1&ws=1")
-run = project.runs.get(pull_request=43)
-change = run.own.entries.get(position=0).change
-print(f"runs/{run.pk}/?tab=fixtures", f"runs/{run.pk}/?tab=lanes")
-print(f"runs/{run.pk}/edits/{run.own.cards.first().pk}/")
-run = project.runs.get(pull_request=45)
-print(f"runs/{run.pk}/edits/{run.own.cards.first().pk}/?answers=1")
-print(f"runs/{project.head_id}/coverage/", f"fixture/?path={change.path}")
-"""
     fixed = (
         "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ "
         "settings/tokens/ settings/integrations/ settings/erase/"
     )
-    of_project = [
-        f"/p/shopbot/{each}" for each in ("", *fixed.split(), *server.shell(script).split())
-    ]
+    with server.orm():
+        pages = ["", *fixed.split(), *pages_of(Project.objects.get(slug="shopbot"))]
+    of_project = [f"/p/shopbot/{each}" for each in pages]
     return [
         "/",
         "/p/empty/",

@@ -3,10 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from fixtures_app.models import Change
 from tests.browser.helpers import wait_until_ready
 from tests.support.builders import asking, chat
 from tests.support.repository import Repository
-from tests.support.server import Server
 
 pytestmark = pytest.mark.browser
 
@@ -17,8 +17,8 @@ def recorded(manner, path=CASSETTE):
     return {path: asking(chat(f"Answer {manner} about the broken kettle."))}
 
 
-def demo_of(repository, folder):
-    return Server(folder, "demo", "--repo", str(repository.root), "--data", str(folder))
+def demo_of(repository, server):
+    return server.start("demo", "--repo", repository.root, "--data", server.folder)
 
 
 def every_file(repository):
@@ -45,12 +45,13 @@ def shop(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def server(browser, shop, tmp_path_factory):
+def server(browser, shop, server_maker):
     """Started before `init` has run."""
     before = every_file(shop)
-    with demo_of(shop, tmp_path_factory.mktemp("demo")) as running:
+    with server_maker() as made:
+        demo_of(shop, made)
         assert every_file(shop) == before
-        yield running
+        yield made
 
 
 def open_commit(page, server, title):
@@ -59,12 +60,11 @@ def open_commit(page, server, title):
     page.get_by_role("link", name="Review 1 change").click()
 
 
-def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, tmp_path):
+def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, new_server):
     assert "Found 1 cassette in tests/_vcr/" in shop.promptreview("init").stdout
     assert '"firmly" → "rudely"' in shop.promptreview("diff").stdout
-    with demo_of(shop, tmp_path / "data") as after_init:
-        session = after_init.admin()
-        assert session.get(after_init.url).text.count("1 run to review") == 3
+    after_init = demo_of(shop, new_server())
+    assert after_init.admin().get(after_init.url).text.count("1 run to review") == 3
     page = open_page()
     open_commit(page, server, "Be firm")
     expect(page.locator("main del")).to_have_text("kindly")
@@ -84,13 +84,12 @@ def test_each_commit_that_touched_fixtures_stands_beside_its_parent(page, server
     expect(page.locator("main ins")).to_have_text("kindly")
 
 
-def test_recordings_that_moved_out_of_a_folder_are_a_rename(repository, tmp_path):
+def test_recordings_that_moved_out_of_a_folder_are_a_rename(repository, new_server):
     repository.commit(recorded("briefly", "tapes/a.yaml"))
     repository.git("mv", "tapes", "recorded")
     repository.commit()
-    with demo_of(repository, tmp_path / "data") as demo:
-        renamed = "print(*Change.objects.exclude(old_path='').values_list('old_path', flat=True))"
-        assert demo.shell(renamed) == "tapes/a.yaml"
+    with demo_of(repository, new_server()).orm():
+        assert Change.objects.exclude(old_path="").get().old_path == "tapes/a.yaml"
 
 
 @pytest.mark.parametrize(("path", "cause"), [(".", "no commit in"), ("nowhere", "not a folder")])

@@ -1,17 +1,19 @@
 """The main job, in real Chromium against the real server and the real command."""
 
-import json
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.programs import run
-from tests.support.repository import ROOT
 from tests.support.server import PASSWORD, review_link
 
 pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def server(new_server):
+    """The story starts from an empty folder, as a new user does."""
+    return new_server(copy_of=None).start()
 
 
 def test_only_an_approval_turns_the_gate_green(server, open_page, repository):
@@ -25,7 +27,6 @@ def test_only_an_approval_turns_the_gate_green(server, open_page, repository):
     page.get_by_role("button", name="Create project").click()
     expect(page.locator("pre").first).to_contain_text(f"PROMPTREVIEW_URL: {server.url}")
     assert "has been used" in page.request.get(server.admin_link).text()
-    server.admin_link = None
     page.get_by_role("link", name="Create an upload token").click()
     page.get_by_label("Name").fill("CI")
     page.get_by_role("button", name="Create token").click()
@@ -70,33 +71,3 @@ def test_only_an_approval_turns_the_gate_green(server, open_page, repository):
     repository.edit("shopbot/skills/descale.md", "three timez", "three timez!")
     repository.promptreview("replay", "--update")
     assert ci().returncode == 1
-
-
-@pytest.mark.skipif(not shutil.which("npm"), reason="Node.js is not installed")
-def test_the_typescript_example_feeds_the_same_dashboard(server, page, repository):
-    shutil.copytree(
-        ROOT / "examples/typescript",
-        repository.root,
-        dirs_exist_ok=True,
-        ignore=shutil.ignore_patterns("node_modules"),
-    )
-    repository.write({".gitignore": "node_modules\ndist"})
-    variables = server.create_project("typescript") | {"CI": "true"}
-    assert run(["npm", "install", "--no-audit", "--no-fund"], repository.root, {}).returncode == 0
-
-    def check():
-        repository.commit()
-        return run(["npm", "run", "--silent", "check"], repository.root, variables)
-
-    server.admin().accept_baseline(review_link(check()))
-    assert check().returncode == 0
-    repository.edit("prompt.ts", "Answer briefly", "Answer kindly")
-    changed = check()
-    assert changed.returncode == 1
-    page.goto(review_link(changed))
-    page.get_by_role("link", name="Open side by side").click()
-    base = json.loads(repository.read("fixtures/returning-customer.json"))["outputs"]["system"][
-        "$text"
-    ][0]["text"]
-    expect(page.locator(".findings")).to_contain_text(f"at char {base.index('briefly')} of")
-    expect(page.locator(".lanes .changed")).to_contain_text("base prompt")

@@ -5,7 +5,7 @@ import pytest
 from tests.support.server import review_link
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def session(server):
     return server.admin()
 

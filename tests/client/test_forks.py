@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from fixtures_app.models import Run
 from tests.support.programs import run
 from tests.support.repository import ROOT, Repository
 from tests.support.server import review_link
@@ -139,8 +140,9 @@ def test_a_fetched_commit_never_lands_as_the_branch_that_is_checked_out(trusted,
     trusted.git("fetch", "--quiet", "origin")
     done = trusted.promptreview("upload", "--commit", "origin/topic")
     assert "1 change to review" in done.stdout
-    found = f"print(*Run.objects.values_list('event', 'branch').get(commit={commit!r}))"
-    assert server.shell(found) == "local origin/topic"
+    with server.orm():
+        stored = Run.objects.get(commit=commit)
+    assert (stored.event, stored.branch) == ("local", "origin/topic")
 
 
 @pytest.mark.parametrize("name", ["nowhere", "--all", ""])

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from fixtures_app.models import Delivery
 from tests.support.forges import TOKEN, GitLab
 from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
@@ -61,7 +62,7 @@ def test_a_job_passes_only_once_its_own_pipeline_has_the_pending_status(pending,
     assert gitlab.states_of(commit, "promptreview/approval", 77) == ["pending"]
 
     gitlab.token = "the stored one has expired"
-    expired = upload(pending, "--status-timeout=3", CI_PIPELINE_ID="79")
+    expired = upload(pending, "--status-timeout=2", CI_PIPELINE_ID="79")
     assert expired.returncode == 2
     assert "not reached GitLab (GitLab: team/shop: it answered 401" in expired.stdout
     assert "GitLab: team/shop is failing" in pending.promptreview("status").stdout
@@ -98,8 +99,8 @@ def test_a_status_is_sent_before_any_hanging_webhook_is_given_up(pending, gitlab
             wait_for(lambda: hook.requests)
             pending.connect("gitlab", gitlab.url + gitlab.api)
             wait_for(lambda: "pending" in gitlab.states)
-            given_up = "Delivery.objects.filter(integration__kind='webhook', attempts__gt=0)"
-            assert server.shell(f"print({given_up}.count())") == "0"
+            with server.orm():
+                assert not Delivery.objects.filter(integration__kind="webhook", attempts__gt=0)
         finally:
             released.set()
 

@@ -1,19 +1,23 @@
-"""The real `promptreview serve`, in a process of its own, on the database that the suite uses."""
+"""The real `promptreview serve`, in a process of its own. Tests reach its data through the ORM."""
 
+import io
 import os
 import re
 import resource
-import sqlite3
 import subprocess
 import sys
 import time
-import uuid
-from contextlib import closing, contextmanager
-from urllib.parse import urlsplit
+from contextlib import contextmanager, nullcontext
 
 import requests
+from django.contrib.contenttypes.models import ContentType
+from django.core.management import call_command
+from django.db import transaction
+from django.test import Client, override_settings
 
-from tests.support.programs import promptreview
+from fixtures_app.models import Project, Token, User
+from promptreview.site.environment import secret_key
+from tests.support.databases import POSTGRES
 
 PASSWORD = "correct-horse-7"
 # In the middle of storing a run, after its changes and before its cards.
@@ -25,26 +29,15 @@ CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_card EXECUTE FUNCTION ful
 
 
 class Server:
-    def __init__(self, folder, command="serve", *flags, **variables):
-        self.folder, self.command, self.port = folder, command, 0
-        self.flags = flags
+    """`variables` are the operator's. `allow_orm` lifts pytest-django's ban on databases."""
+
+    def __init__(self, folder, database, allow_orm=nullcontext, **variables):
+        self.folder, self.database, self._allow_orm = folder, database, allow_orm
         self.variables = {"PROMPTREVIEW_DATA": str(folder), **variables}
-        self.database = None
-        if (url := os.environ.get("DATABASE_URL")) and "DATABASE_URL" not in variables:
-            self.database = f"server_{uuid.uuid4().hex}"
-            self.sql(f"CREATE DATABASE {self.database}")
-            self.variables["DATABASE_URL"] = (
-                urlsplit(url)._replace(path=f"/{self.database}").geturl()
-            )
-        self.process = self.admin_link = None
-        self._sessions = {}
-
-    @staticmethod
-    def sql(statement, url=None):
-        import psycopg
-
-        with psycopg.connect(url or os.environ["DATABASE_URL"], autocommit=True) as connection:
-            connection.execute(statement)
+        if POSTGRES:
+            self.variables.setdefault("DATABASE_URL", database.url)
+        self.port, self.process, self.admin_link = 0, None, None
+        self._admin = None
 
     @property
     def url(self):
@@ -54,12 +47,11 @@ class Server:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def start(self):
-        self.folder.mkdir(exist_ok=True)
-        command = [sys.executable, "-m", "promptreview", self.command, "--port", str(self.port)]
+    def start(self, command="serve", *flags):
+        command = [sys.executable, "-m", "promptreview", command, "--port", str(self.port), *flags]
         with (self.folder / "log").open("a") as log, (self.folder / "out").open("w") as out:
             self.process = subprocess.Popen(
-                [*command, *self.flags], env=os.environ | self.variables, stdout=out, stderr=log
+                command, env=os.environ | self.variables, stdout=out, stderr=log
             )
         said = wait_for(self._welcome, seconds=180)
         self.port = int(re.search(r"serving at http://127.0.0.1:(\d+)", said)[1])
@@ -72,73 +64,65 @@ class Server:
         return "serving at" in said and said
 
     def kill(self):
-        self.process.kill()
-        self.process.wait()
-
-    def __enter__(self):
-        return self.start()
-
-    def __exit__(self, *_):
         if self.process:
-            self.kill()
-        if self.database:
-            self.sql(f"DROP DATABASE {self.database} WITH (FORCE)")
+            self.process.kill()
+            self.process.wait()
 
-    def manage(self, *arguments, check=True):
-        done = promptreview("manage", *arguments, **self.variables)
-        assert not check or done.returncode == 0, done.stderr
-        return done
+    @contextmanager
+    def orm(self):
+        """Inside, models and management commands work on this server's data, with its key."""
+        key = self.variables.get("PROMPTREVIEW_SECRET_KEY") or secret_key(self.folder)
+        with self._allow_orm(), self.database.as_default() as connection:
+            ContentType.objects.clear_cache()
+            with override_settings(SECRET_KEY=key):
+                yield connection
 
-    def shell(self, code):
-        return self.manage(
-            "shell", "--verbosity=0", "--command", f"from fixtures_app.models import *\n{code}"
-        ).stdout.strip()
+    def manage(self, *arguments):
+        """What the command printed. If it refuses, this raises its CommandError."""
+        with self.orm():
+            call_command(*map(str, arguments), stdout=(said := io.StringIO()))
+        return said.getvalue()
 
-    def create_project(self, name):
+    def create_project(self, slug):
         """The variables that CI would get."""
-        token = self.manage("createproject", name).stdout.splitlines()[-1]
+        with self.orm():
+            token = Token.issue(Project.objects.create(name=slug, slug=slug), "CI")
         return {"PROMPTREVIEW_URL": self.url, "PROMPTREVIEW_TOKEN": token}
 
     def admin(self):
-        """A signed-in session. The first call uses the one-time link."""
-        if not self.admin_link:
-            return self.sign_in("admin")
-        session, link, self.admin_link = Session(self.url), self.admin_link, None
-        session.get(link)
-        session.submit(
-            "/accounts/signup/", username="admin", password1=PASSWORD, password2=PASSWORD
-        )
+        self._admin = self._admin or self.superuser("admin")
+        return self._admin
+
+    def superuser(self, name):
+        """A session that is signed in, without the half second that a password takes."""
+        client, session = Client(), Session(self.url)
+        with self.orm():
+            client.force_login(User.objects.get_or_create(username=name, is_superuser=True)[0])
+        session.cookies.set("sessionid", client.cookies["sessionid"].value, domain="127.0.0.1")
+        session.cookies.set("csrftoken", "c" * 32, domain="127.0.0.1")
         return session
 
     def sign_in(self, name):
-        # Kept, because signing in again and again would meet the rate limit.
-        if name not in self._sessions:
-            session = self._sessions[name] = Session(self.url)
-            session.get(f"{self.url}/accounts/login/")
-            session.submit("/accounts/login/", login=name, password=PASSWORD)
-            assert "sessionid" in session.cookies
-        return self._sessions[name]
+        session = Session(self.url)
+        session.get(f"{self.url}/accounts/login/")
+        session.submit("/accounts/login/", login=name, password=PASSWORD)
+        assert "sessionid" in session.cookies
+        return session
 
     @contextmanager
     def write_lock_held(self):
-        if self.database:
-            import psycopg
-
-            connection = psycopg.connect(self.variables["DATABASE_URL"])
-            statement = "SELECT 1 FROM fixtures_app_project FOR NO KEY UPDATE"
-        else:
-            connection, statement = sqlite3.connect(self.folder / "db.sqlite3"), "BEGIN IMMEDIATE"
-        with closing(connection):
-            connection.execute(statement)
+        with self.orm(), transaction.atomic():
+            list(Project.objects.select_for_update(no_key=True))
             yield
 
     @contextmanager
     def disk_full(self):
         """SQLite's files cannot grow. PostgreSQL is made to raise the error of a full disk."""
-        if self.database:
-            self.sql(_REFUSE_GROWTH, self.variables["DATABASE_URL"])
-            yield
-            self.sql("DROP FUNCTION full_disk CASCADE", self.variables["DATABASE_URL"])
+        if POSTGRES:
+            with self.orm() as connection:
+                connection.cursor().execute(_REFUSE_GROWTH)
+                yield
+                connection.cursor().execute("DROP FUNCTION full_disk CASCADE")
         else:
             size = max(file.stat().st_size for file in self.folder.glob("db.*")) + 500_000
             before = resource.prlimit(

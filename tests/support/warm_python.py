@@ -15,6 +15,8 @@ from importlib import import_module
 from pathlib import Path
 
 LIBRARIES = ("pytest", "pdb", "unittest.mock", "asyncio", "vcr", "syrupy", "xdist.plugin")
+# They need no settings, and make up half of the time that `manage` takes to start.
+LIBRARIES += ("django.db.models", "django.forms", "django.test", "pydantic.main", "requests")
 TIME_LIMIT = 300
 
 

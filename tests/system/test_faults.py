@@ -11,25 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import requests
 
+from fixtures_app.models import Project
+from fixtures_app.operations.verifying import faults_in
 from tests.support.builders import EFFORT
-from tests.support.server import Server
 
 FILES = 4
-CHECK = """
-import json
-from fixtures_app.operations.verifying import faults_in
-project = Project.objects.get(slug="{slug}")
-runs = project.runs.filter(landed=False)
-print(json.dumps(dict(
-    faults=list(faults_in(project)),
-    sizes={{
-        run.commit: run.own and (run.own.entries.count(), run.own.cards.count(), run.parts.count())
-        for run in runs
-    }},
-    gates={{run.commit: run.gate for run in runs}},
-    decisions=list(project.decisions.filter(via="single").values_list("subject", "user")),
-)))
-"""
 
 
 class Team:
@@ -56,19 +42,21 @@ class Team:
         )
 
     def stored(self):
-        found = json.loads(self.server.shell(CHECK.format(slug=self.slug)))
-        assert found["faults"] == []
-        assert all(size == [FILES, FILES, 1] for size in found["sizes"].values())
-        assert len(found["decisions"]) == len(set(map(tuple, found["decisions"])))
-        return found
+        with self.server.orm():
+            project = Project.objects.get(slug=self.slug)
+            runs = project.runs.filter(landed=False)
+            assert list(faults_in(project)) == []
+            for run in runs:
+                assert run.own.entries.count() == run.own.cards.count() == FILES
+                assert run.parts.count() == 1
+            decisions = list(project.decisions.filter(via="single").values_list("subject", "user"))
+            assert len(decisions) == len(set(decisions))
+            return {"gates": {run.commit: run.gate for run in runs}, "decisions": decisions}
 
 
 def test_twenty_uploaders_and_five_reviewers_at_once(server):
     team, rounds = Team(server, "busy"), 2 * min(EFFORT, 5)
-    server.shell(
-        "for n in range(5): User.objects.create_superuser(f'r{n}', password='correct-horse-7')"
-    )
-    reviewers = [server.sign_in(f"r{n}") for n in range(5)]
+    reviewers = [server.superuser(f"r{n}") for n in range(5)]
     statuses, shared = [], team.upload("shared").json()["changes"]
 
     def review(session, changes):
@@ -150,20 +138,20 @@ def test_a_connection_that_is_cut_midway_stores_nothing(server):
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
-def test_a_full_disk_is_refused_clearly_and_a_retry_succeeds(tmp_path):
-    with Server(tmp_path) as server:
-        team, chance = Team(server, "full"), random.Random(1)
-        paddings, answers = [chance.randbytes(40_000).hex() for _ in range(40)], []
-        with server.disk_full():
-            for number, padding in enumerate(paddings):
-                answers.append(team.upload(f"c{number}", padding=padding))
-                if not answers[-1].ok:
-                    break
-        assert answers[-1].status_code == 503
-        assert "nothing of this request was stored" in answers[-1].json()["detail"]
-        assert len(team.stored()["gates"]) == len(answers) - 1
-        assert team.upload(f"c{number}", padding=padding).ok
-        assert len(team.stored()["gates"]) == len(answers)
+def test_a_full_disk_is_refused_clearly_and_a_retry_succeeds(new_server):
+    server = new_server().start()
+    team, chance = Team(server, "full"), random.Random(1)
+    paddings, answers = [chance.randbytes(40_000).hex() for _ in range(40)], []
+    with server.disk_full():
+        for number, padding in enumerate(paddings):
+            answers.append(team.upload(f"c{number}", padding=padding))
+            if not answers[-1].ok:
+                break
+    assert answers[-1].status_code == 503
+    assert "nothing of this request was stored" in answers[-1].json()["detail"]
+    assert len(team.stored()["gates"]) == len(answers) - 1
+    assert team.upload(f"c{number}", padding=padding).ok
+    assert len(team.stored()["gates"]) == len(answers)
 
 
 def test_pages_answer_while_many_uploads_wait_for_the_lock(server):

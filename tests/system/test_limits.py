@@ -13,7 +13,6 @@ import requests
 from promptreview import limits
 from promptreview.formats.compression import zstd
 from tests.support.builders import answering, cassette, interaction
-from tests.support.server import Server
 
 MEMORY = 400 * limits.MEGABYTE
 BOMB = 1024 * limits.MEGABYTE
@@ -87,25 +86,23 @@ def test_a_hostile_file_is_refused_with_the_limit_that_it_passed(tmp_path, case)
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux")
-def test_the_webhook_refuses_large_packed_deep_crowded_and_frequent_requests(tmp_path):
-    with Server(tmp_path, PROMPTREVIEW_API_REQUESTS_PER_MINUTE="10") as server:
-        headers = {"Authorization": f"Bearer {server.create_project('p')['PROMPTREVIEW_TOKEN']}"}
-        resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (2 * MEMORY, 2 * MEMORY))
-        crowded = {
-            "commit": "c",
-            "branch": "b",
-            "fixtures": [{"path": str(n), "committed": {"text": ""}} for n in range(100_001)],
-        }
-        for body, status, cause in (
-            (b" " * (limits.REQUEST_BYTES + 1), 413, "larger than 64 MB"),
-            (zeros(gzip.compress), 413, "unpacks to more than 64 MB"),
-            (b"[" * 100_000, 413, "128 levels deep"),
-            (json.dumps(crowded), 422, "at most 100000 items"),
-        ):
-            response = requests.post(f"{server.url}/api/v1/runs", body, headers=headers, timeout=60)
-            assert response.status_code == status, response.text
-            assert cause in response.json()["detail"], response.text
-        answers = [
-            requests.get(f"{server.url}/api/v1/candidates", headers=headers) for _ in range(22)
-        ]
-        assert any(each.status_code == 429 and "Retry-After" in each.headers for each in answers)
+def test_the_webhook_refuses_large_packed_deep_crowded_and_frequent_requests(new_server):
+    server = new_server(PROMPTREVIEW_API_REQUESTS_PER_MINUTE="10").start()
+    headers = {"Authorization": f"Bearer {server.create_project('p')['PROMPTREVIEW_TOKEN']}"}
+    resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (2 * MEMORY, 2 * MEMORY))
+    crowded = {
+        "commit": "c",
+        "branch": "b",
+        "fixtures": [{"path": str(n), "committed": {"text": ""}} for n in range(100_001)],
+    }
+    for body, status, cause in (
+        (b" " * (limits.REQUEST_BYTES + 1), 413, "larger than 64 MB"),
+        (zeros(gzip.compress), 413, "unpacks to more than 64 MB"),
+        (b"[" * 100_000, 413, "128 levels deep"),
+        (json.dumps(crowded), 422, "at most 100000 items"),
+    ):
+        response = requests.post(f"{server.url}/api/v1/runs", body, headers=headers, timeout=60)
+        assert response.status_code == status, response.text
+        assert cause in response.json()["detail"], response.text
+    answers = [requests.get(f"{server.url}/api/v1/candidates", headers=headers) for _ in range(22)]
+    assert any(each.status_code == 429 and "Retry-After" in each.headers for each in answers)

@@ -1,8 +1,8 @@
 """The real server as an operator meets it."""
 
 import gzip
+import itertools
 import os
-import re
 import socket
 import stat
 import subprocess
@@ -10,19 +10,16 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import pytest
 import requests
+from django.core.management import CommandError
 
-from tests.support.forges import TOKEN, GitHub
+from fixtures_app.models import Project
+from fixtures_app.people.invitations import invite
+from tests.support.forges import GitHub
+from tests.support.outbox import connect
 from tests.support.programs import promptreview
-from tests.support.repository import ROOT
-from tests.support.server import Server, wait_for
-
-CONNECT = """
-from fixtures_app.views.forms import IntegrationForm
-form = IntegrationForm(dict(kind="github", url="{url}", repository="team/shop", secret="{token}"))
-assert form.is_valid()
-form.save(Project.objects.get(), "https://review.test")
-"""
+from tests.support.server import wait_for
 
 
 def free_port():
@@ -48,7 +45,10 @@ def upload(variables, text, **facts):
 
 
 def test_it_serves_static_files_keeps_its_key_private_and_logs_no_secret(server):
-    variables, link = server.create_project("logs"), server.admin_link
+    variables = server.create_project("logs")
+    with server.orm():
+        link = invite(None)
+    assert requests.get(server.url + link).ok
     run = upload(variables, "confidential prompt")
     assert server.admin().get(run["url"] + "?q=confidential").ok
     assert requests.get(f"{server.url}/static/promptreview.css").ok
@@ -74,92 +74,73 @@ def test_the_deployment_check_is_clean_behind_a_tls_proxy(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-def test_behind_a_tls_proxy_links_are_public_and_plain_http_is_redirected(tmp_path):
-    with Server(tmp_path, PROMPTREVIEW_PUBLIC_URL="https://review.test") as server:
-        url, host = f"{server.url}/accounts/login/", {"Host": "review.test"}
-        assert server.admin_link.startswith("https://review.test/join/")
-        assert requests.get(url, headers=host, allow_redirects=False).status_code == 301
-        assert (
-            "Secure"
-            in requests.get(
-                url, headers=host | {"X-Forwarded-Proto": "https"}, allow_redirects=False
-            ).headers["Set-Cookie"]
-        )
+def test_behind_a_tls_proxy_links_are_public_and_plain_http_is_redirected(new_server):
+    server = new_server(PROMPTREVIEW_PUBLIC_URL="https://review.test").start()
+    url, host = f"{server.url}/accounts/login/", {"Host": "review.test"}
+    assert server.admin_link.startswith("https://review.test/join/")
+    assert requests.get(url, headers=host, allow_redirects=False).status_code == 301
+    assert (
+        "Secure"
+        in requests.get(
+            url, headers=host | {"X-Forwarded-Proto": "https"}, allow_redirects=False
+        ).headers["Set-Cookie"]
+    )
 
 
-def test_two_servers_share_everything_through_the_database(server, tmp_path):
-    database = server.variables.get("DATABASE_URL", f"sqlite:///{server.folder}/db.sqlite3")
+def test_two_servers_share_everything_through_the_database(server, new_server):
     key = (server.folder / "secret-key").read_text()
     variables, session = server.create_project("shared"), server.admin()
-    with Server(tmp_path, DATABASE_URL=database, PROMPTREVIEW_SECRET_KEY=key) as second:
-        session.accept_baseline(upload(variables | {"PROMPTREVIEW_URL": second.url}, "one")["url"])
+    second = new_server(copy_of=None, DATABASE_URL=server.database.url, PROMPTREVIEW_SECRET_KEY=key)
+    second.start()
+    session.accept_baseline(upload(variables | {"PROMPTREVIEW_URL": second.url}, "one")["url"])
     assert upload(variables, "one")["gate"] == "passed"
-    assert {path.name for path in tmp_path.iterdir()} == {"log", "out"}
+    assert {path.name for path in second.folder.iterdir()} == {"log", "out"}
 
 
-def test_a_backup_taken_while_serving_restores_whole(server, tmp_path):
-    variables, session = server.create_project("kept"), server.admin()
-    session.accept_baseline(upload(variables, "one \0 語")["url"])
+def test_a_backup_taken_while_serving_restores_whole(new_server, tmp_path):
+    server = new_server().start()
+    created = promptreview("manage", "createproject", "kept", **server.variables)
+    token = created.stdout.splitlines()[-1]
+    variables = {"PROMPTREVIEW_URL": server.url, "PROMPTREVIEW_TOKEN": token}
+    server.admin().accept_baseline(upload(variables, "one \0 語")["url"])
     file = tmp_path / "backup.gz"
     with ThreadPoolExecutor(1) as pool:
-        backup, uploads = pool.submit(server.manage, "backup", file), 0
-        while not backup.done():
-            uploads += (
-                upload(variables, f"text {uploads}", commit=f"t{uploads}", branch="topic")["gate"]
-                == "pending"
-            )
-    backup.result()
-    assert "in use" in server.manage("restore", file, check=False).stderr
-    (tmp_path / "cut.gz").write_bytes(
-        gzip.compress(gzip.decompress(file.read_bytes())[:-20].rpartition(b"\n")[0])
-    )
-    copy = Server(tmp_path / "restored")
-    assert "cut off" in copy.manage("restore", tmp_path / "cut.gz", check=False).stderr
+        backup = pool.submit(promptreview, "manage", "backup", file, **server.variables)
+        for number in itertools.takewhile(lambda _: not backup.done(), itertools.count()):
+            uploaded = upload(variables, f"text {number}", commit=f"t{number}", branch="topic")
+            assert uploaded["gate"] == "pending"
+    assert backup.result().returncode == 0
+    with pytest.raises(CommandError, match="in use"):
+        server.manage("restore", file)
+
+    whole = gzip.decompress(file.read_bytes())
+    (tmp_path / "cut.gz").write_bytes(gzip.compress(whole[:-20].rpartition(b"\n")[0]))
+    copy = new_server()
+    with copy.orm():
+        invite(None)  # As in a folder that was served once.
+    with pytest.raises(CommandError, match="cut off"):
+        copy.manage("restore", tmp_path / "cut.gz")
     copy.manage("restore", file)
     copy.manage("backup", tmp_path / "again.gz")
-    assert gzip.decompress((tmp_path / "again.gz").read_bytes()) == gzip.decompress(
-        file.read_bytes()
-    )
-    with copy:
-        assert "intact" in copy.manage("verify").stdout
-        assert (
-            upload(variables | {"PROMPTREVIEW_URL": copy.url}, "one \0 語", commit="next")["gate"]
-            == "passed"
-        )
-        assert "first baseline" not in copy.admin().get(f"{copy.url}/p/kept/").text
+    assert gzip.decompress((tmp_path / "again.gz").read_bytes()) == whole
+    assert "intact" in copy.manage("verify")
+    variables["PROMPTREVIEW_URL"] = copy.start().url
+    assert upload(variables, "one \0 語", commit="next")["gate"] == "passed"
+    assert "first baseline" not in copy.admin().get(f"{copy.url}/p/kept/").text
 
 
-def test_the_first_releases_backup_still_opens_whole(tmp_path):
-    restored = Server(tmp_path)
-    restored.manage("restore", ROOT / "tests/system/first-release-backup.jsonl.gz")
-    with restored:
-        assert "intact" in restored.manage("verify").stdout
-        session = restored.admin()
-        gates = [
-            re.search(
-                r'id="gate"><span class="badge (\w+)',
-                session.get(f"{restored.url}/p/shop/runs/{n}/").text,
-            )[1]
-            for n in (1, 2, 3)
-        ]
-        assert gates == ["passed", "failed", "pending"]
-        assert (
-            "differs at char 0 of 5 (recorded 3)"
-            in session.get(f"{restored.url}/p/shop/changes/3/").text
-        )
-
-
-def test_the_worker_sends_statuses_beside_another_wsgi_server(tmp_path):
-    site, port = Server(tmp_path, PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"), free_port()
+def test_the_worker_sends_statuses_beside_another_wsgi_server(new_server, settings):
+    settings.OUTBOUND_ALLOW = ["127.0.0.1"]
+    site, port = new_server(PROMPTREVIEW_OUTBOUND_ALLOW="127.0.0.1"), free_port()
     variables = site.create_project("shop") | {"PROMPTREVIEW_URL": f"http://127.0.0.1:{port}"}
     wsgi = ("waitress", f"--listen=127.0.0.1:{port}", "promptreview.site.wsgi:application")
     environment = (
         os.environ | site.variables | {"DJANGO_SETTINGS_MODULE": "promptreview.site.settings"}
     )
     with ExitStack() as running:
-        running.push(site)
         forge = running.enter_context(GitHub())
-        site.shell(CONNECT.format(url=forge.url + forge.api, token=TOKEN))
+        with site.orm():
+            connect(Project.objects.get(), "github", forge.url + forge.api)
 
         def start(*command):
             process = subprocess.Popen([sys.executable, "-m", *command], env=environment)

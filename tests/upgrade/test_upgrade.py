@@ -1,34 +1,24 @@
 """Today's server on what each release really wrote. `write_release_data.py` tells the story."""
 
 import base64
+import gzip
 import json
 import re
 import shutil
 
 import pytest
 import requests
+from django.core.management import CommandError
+from django.test import Client
 
+from fixtures_app.integrations import encryption
+from fixtures_app.models import Delivery, Run, User
+from fixtures_app.operations import backups
+from fixtures_app.people.invitations import invite
 from tests.support.forges import GitHub
 from tests.support.repository import Repository
-from tests.support.server import Server, wait_for
+from tests.support.server import wait_for
 from tests.upgrade.write_release_data import RELEASES, SERVER_VARIABLES
-
-# The stand-in forge has another port on every run. Its token stays the one that was stored.
-POINT_AT_FORGE = """
-from django.db import connection
-from fixtures_app.integrations import encryption
-cursor = connection.cursor()
-cursor.execute("SELECT * FROM fixtures_app_integration")
-column = next(each[0] for each in cursor.description if each[0] in ("sealed", "encrypted"))
-cursor.execute(f"SELECT {{column}} FROM fixtures_app_integration")
-moved = encryption.encrypt("{url}", encryption.decrypt(cursor.fetchone()[0]).secret)
-cursor.execute(f"UPDATE fixtures_app_integration SET {{column}} = %s", [moved])
-"""
-LOAD_WITHOUT_MIGRATING = """
-from pathlib import Path
-from fixtures_app.operations.backups import load
-load(Path("{backup}"))
-"""
 
 
 @pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
@@ -39,7 +29,7 @@ def release(request):
 class Upgraded:
     def __init__(self, server, forge, state):
         self.server, self.forge, self.state = server, forge, state
-        self.session = server.admin()
+        self.session = server.sign_in("admin")
 
     def link(self, name):
         return self.server.url + self.state["links"][name]
@@ -58,28 +48,49 @@ class Upgraded:
         return response.json()
 
     def wait_for_the_outbox(self):
-        due = "print(Delivery.objects.exclude(due_at=None).count())"
-        wait_for(lambda: self.server.shell(due) == "0")
+        with self.server.orm():
+            wait_for(lambda: not Delivery.objects.exclude(due_at=None).exists())
+
+
+def point_at(forge, connection):
+    """The stand-in has another port on every run. Its token stays the one that was stored."""
+    cursor = connection.cursor()
+    cursor.execute("SELECT * FROM fixtures_app_integration")
+    column = next(each[0] for each in cursor.description if each[0] in ("sealed", "encrypted"))
+    cursor.execute(f"SELECT {column} FROM fixtures_app_integration")
+    token = encryption.decrypt(cursor.fetchone()[0]).secret
+    moved = encryption.encrypt(forge.url + forge.api, token)
+    cursor.execute(f"UPDATE fixtures_app_integration SET {column} = %s", [moved])
+
+
+def row_count(backup):
+    return gzip.decompress(backup.read_bytes()).splitlines()[-1]
 
 
 @pytest.fixture
-def upgraded(release, tmp_path):
+def upgraded(release, new_server, tmp_path):
     """The database is as the release left it when today's `serve` starts on it."""
     state = json.loads((release / "state.json").read_text())
     with GitHub() as forge:
         forge.issues = {int(number): each for number, each in state["issues"].items()}
         forge.comments = {int(number): each for number, each in state["comments"].items()}
         forge.ids = iter(range(100, 200))
-        server = Server(tmp_path / "data", **SERVER_VARIABLES)
-        server.shell(LOAD_WITHOUT_MIGRATING.format(backup=release / "backup.jsonl.gz"))
-        server.shell(POINT_AT_FORGE.format(url=forge.url + forge.api))
-        with server:
-            yield Upgraded(server, forge, state)
+        server = new_server(copy_of=None, **SERVER_VARIABLES)
+        with server.orm() as connection:
+            backups.load(release / "backup.jsonl.gz")
+            point_at(forge, connection)
+
+        # Before the upgrade, it can be backed up and not verified.
+        server.manage("backup", tmp_path / "before.gz")
+        assert row_count(tmp_path / "before.gz") == row_count(release / "backup.jsonl.gz")
+        with pytest.raises(CommandError, match="older version"):
+            server.manage("verify")
+        yield Upgraded(server.start(), forge, state)
 
 
-def test_every_review_goes_on_after_the_upgrade(upgraded, tmp_path):
+def test_every_review_goes_on_after_the_upgrade(upgraded, new_server, tmp_path):
     server, session, forge = upgraded.server, upgraded.session, upgraded.forge
-    assert "intact" in server.manage("verify").stdout
+    assert "intact" in server.manage("verify")
     assert upgraded.run("baseline")["gate"] == "passed"
     assert upgraded.run("approved")["gate"] == "passed"
     assert upgraded.run("rejected")["changes"][0]["note"] == "rejected by admin: because"
@@ -116,26 +127,42 @@ def test_every_review_goes_on_after_the_upgrade(upgraded, tmp_path):
     assert list(forge.comments) == list(map(int, upgraded.state["comments"]))
 
     server.manage("backup", tmp_path / "backup.gz")
-    copy = Server(tmp_path / "copy", **SERVER_VARIABLES)
+    copy = new_server(copy_of=None)
     copy.manage("restore", tmp_path / "backup.gz")
-    with copy:
-        assert Upgraded(copy, forge, upgraded.state).run("half_decided")["gate"] == "passed"
+    assert gates(copy, upgraded.state)["half_decided"] == "passed"
 
 
-def test_the_releases_backup_restores(release, tmp_path):
-    state = json.loads((release / "state.json").read_text())
-    server = Server(tmp_path, PROMPTREVIEW_SECRET_KEY="another, so that nothing can be sent")
-    server.manage("restore", release / "backup.jsonl.gz")
-    with server:
-        restored = Upgraded(server, None, state)
-        assert "intact" in server.manage("verify").stdout
-        assert {name: restored.run(name)["gate"] for name in state["links"]} == {
-            "baseline": "passed",
-            "approved": "passed",
-            "half_decided": "pending",
-            "night": "pending",
-            "rejected": "failed",
-        }
+def gates(server, state):
+    numbers = {name: link.split("/")[-2] for name, link in state["links"].items()}
+    with server.orm():
+        return {name: Run.objects.get(pk=number).gate for name, number in numbers.items()}
+
+
+def test_the_releases_backup_restores_into_a_folder_that_was_served_once(release, new_server):
+    server = new_server()
+    with server.orm():
+        invite(None)
+    assert "Restored" in server.manage("restore", release / "backup.jsonl.gz")
+    assert "intact" in server.manage("verify")
+    assert gates(server, json.loads((release / "state.json").read_text())) == {
+        "baseline": "passed",
+        "approved": "passed",
+        "half_decided": "pending",
+        "night": "pending",
+        "rejected": "failed",
+    }
+
+
+def test_a_backup_with_a_failed_replay_opens_whole(new_server):
+    server, client = new_server(copy_of=None), Client(SERVER_NAME="localhost")
+    server.manage("restore", RELEASES / "a56d2b7/failed-run-backup.jsonl.gz")
+    assert "intact" in server.manage("verify")
+    with server.orm():
+        client.force_login(User.objects.get(username="admin"))
+        pages = [client.get(f"/p/shop/runs/{number}/").text for number in (1, 2, 3)]
+        assert "differs at char 0 of 5 (recorded 3)" in client.get("/p/shop/changes/3/").text
+    shown = [re.search(r'id="gate"><span class="badge (\w+)', page)[1] for page in pages]
+    assert shown == ["passed", "failed", "pending"]
 
 
 def test_the_releases_recordings_replay_and_are_recorded_again_to_the_byte(release, tmp_path):

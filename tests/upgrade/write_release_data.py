@@ -1,6 +1,7 @@
-"""Runs a released version from git's history, and keeps what it wrote for the upgrade test.
+"""Runs the commit that is checked out, and keeps what it wrote for the upgrade test.
 
-    python -m tests.upgrade.write_release_data COMMIT
+    DJANGO_SETTINGS_MODULE=tests.settings python manage.py shell \\
+        --command "from tests.upgrade.write_release_data import main; main()"
 
 The folder `releases/COMMIT/` gets the release's backup, the files that its recorder wrote, and
 `state.json`: the links, the forge's issues, and the requests that its client sent next.
@@ -8,20 +9,21 @@ The folder `releases/COMMIT/` gets the release's backup, the files that its reco
 
 import base64
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import requests
 
+from fixtures_app.models import Delivery
 from tests.support.builders import answer, answering
+from tests.support.databases import Database
 from tests.support.forges import TOKEN, GitHub
+from tests.support.programs import run
 from tests.support.repository import ROOT, Repository
-from tests.support.server import Server, review_link, wait_for
+from tests.support.server import PASSWORD, Server, Session, review_link, wait_for
 from tests.support.standin import StandIn
 
 RELEASES = Path(__file__).parent / "releases"
@@ -99,7 +101,10 @@ class Team:
     def __init__(self, server, repository):
         self.server, self.repository = server, repository
         repository.variables = server.create_project("shop") | {"CI": "true"}
-        self.session = server.admin()
+        self.session = Session(server.url)
+        self.session.get(server.admin_link)
+        passwords = {"password1": PASSWORD, "password2": PASSWORD}
+        self.session.submit("/accounts/signup/", username="admin", **passwords)
 
     def upload(self, *arguments, **variables):
         self.repository.promptreview("replay")
@@ -160,14 +165,14 @@ def review(team, forge):
     rejected_drift = team.change_link(links["night"], "rejected.yaml")
     session.submit(rejected_drift + "decide/", action="reject", reason="A passing fault.")
     links["rejected"] = team.pull_request(3, {"fixtures/wrong.txt": "The worse text."})
-    due = "print(Delivery.objects.exclude(due_at=None).count())"
-    wait_for(lambda: team.server.shell(due) == "0")
+    with team.server.orm():
+        wait_for(lambda: not Delivery.objects.exclude(due_at=None))
 
     # With the forge down, this rejection's status stays in the outbox.
     forge.stop()
     session.decide_all(links["rejected"], "reject")
-    failed = "print(Delivery.objects.exclude(error='').count())"
-    wait_for(lambda: team.server.shell(failed) == "2")
+    with team.server.orm():
+        wait_for(lambda: Delivery.objects.exclude(error="").count() == 2)
     return {name: link.removeprefix(team.server.url) for name, link in links.items()}
 
 
@@ -184,17 +189,13 @@ def next_uploads(team):
     return uploads
 
 
-def main(commit):
-    target = RELEASES / commit
-    target.mkdir(parents=True)
+def main():
+    target = RELEASES / run(["git", "rev-parse", "--short=7", "HEAD"], ROOT, {}).stdout.strip()
+    target.mkdir()
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        subprocess.run(["git", "clone", "--quiet", ROOT, scratch / "release"], check=True)
-        os.chdir(scratch / "release")
-        subprocess.run(["git", "checkout", "--quiet", commit], check=True)
-        os.environ["PYTHONPATH"] = str(scratch / "release")
-        forge = GitHub().start()
-        with Server(scratch / "data", **SERVER_VARIABLES) as server:
+        scratch, forge = Path(folder), GitHub().start()
+        server = Server(scratch / "data", Database(scratch / "data"), **SERVER_VARIABLES).start()
+        try:
             team = Team(server, Repository(scratch / "product"))
             links = review(team, forge)
             server.manage("backup", target / "backup.jsonl.gz")
@@ -205,10 +206,8 @@ def main(commit):
                 "comments": forge.comments,
                 "uploads": next_uploads(team),
             }
+        finally:
+            server.kill()
         (target / "state.json").write_text(json.dumps(state, indent=1) + "\n")
         others = shutil.ignore_patterns(".git", ".promptreview", "cassettes", "*.txt")
         shutil.copytree(team.repository.root, target / "product", ignore=others)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1])
