@@ -3,34 +3,37 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+from unidiff import PatchSet
 
 from promptreview import limits
 from promptreview.charsets import to_text
 from promptreview.client.git import Git
 from promptreview.reporting.sources import Line
 
-# Stands for the bytes of a file that is not in Unicode.
+# What decoding puts in place of bytes that are not UTF-8.
 UNDECODED = "\ufffd"
 _MOST_FILES = 500
 _MOST_BYTES = 2 * limits.MEGABYTE
-# A longer file is generated. git takes it for binary, and does not compare it.
+# A longer file is probably generated, so git is told to treat it as binary.
 _LONGEST_FILE = 500_000
 _LOCK_FILE = re.compile(r"(.*[.-]lock(\.json|\.yaml)?|(.*/)?go\.sum)")
 # How `--numstat` lists a file that git does not compare.
 _BINARY = re.compile(r"(?:^|(?<=\0))-\t-\t([^\0]+)")
-_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-# Whatever the user's configuration says, this runs no program and prints one layout.
+# No path holds "//". With git's usual prefixes, unidiff would split "plan b/rules.txt" in two.
+_PREFIX = "file://"
+# These flags override the user's git configuration, such as an external diff program.
 _DIFF = (
     *("-c", f"core.bigFileThreshold={_LONGEST_FILE}", "diff", "--no-ext-diff", "--no-textconv"),
-    *("--no-color", "--no-prefix", "--unified=0", "--inter-hunk-context=0", "--ignore-submodules"),
+    *("--no-color", "--unified=0", "--inter-hunk-context=0", "--ignore-submodules"),
+    *(f"--src-prefix={_PREFIX}", f"--dst-prefix={_PREFIX}"),
 )
 
 
 class ChangedLines(NamedTuple):
-    """Neighbouring lines that went, and those that came in their place, each with its text."""
+    """One hunk of a diff: its removed and its added lines, each with its text."""
 
     removed: list[tuple[Line, str]]
     added: list[tuple[Line, str]]
@@ -89,7 +92,7 @@ def _on_disk(file: Path) -> bytes:
 
 
 def _text(data: bytes) -> str:
-    """Nothing for an image or the like, which has both null bytes and others that are no text."""
+    """Empty for a binary file. Null bytes alone may be UTF-16 with no byte-order mark."""
     text = to_text(data, errors="replace")
     return "" if "\0" in text and UNDECODED in text else text.replace("\0", "")
 
@@ -101,24 +104,19 @@ def _only_in(text: str, other: str, path: str, *, removed: bool = False) -> list
 
 
 def _hunks(patch: str) -> Iterator[ChangedLines]:
-    # Without git's notes on a missing last line end, a hunk has as many lines as its header says.
-    rows = (row for row in patch.split("\n") if not row.startswith("\\"))
-    paths = {"---": "", "+++": ""}
-    for row in rows:
-        if row[:3] in paths:
-            paths[row[:3]] = _unquoted(row[4:].removesuffix("\t"))
-        elif header := _HUNK.match(row):
-            old_start, old_count, new_start, new_count = map(int, header.groups("1"))
-            removed = enumerate(islice(rows, old_count), old_start)
-            added = enumerate(islice(rows, new_count), new_start)
+    for file in PatchSet(patch):
+        old, new = _path(file.source_file), _path(file.target_file)
+        for hunk in file:
+            removed = enumerate(hunk.source_lines(), hunk.source_start)
+            added = enumerate(hunk.target_lines(), hunk.target_start)
             yield ChangedLines(
-                [(Line(paths["---"], number, removed=True), text[1:]) for number, text in removed],
-                [(Line(paths["+++"], number), text[1:]) for number, text in added],
+                [(Line(old, number, removed=True), line.value) for number, line in removed],
+                [(Line(new, number), line.value) for number, line in added],
             )
 
 
-def _unquoted(path: str) -> str:
-    """git writes an unusual name as a C string."""
-    if not path.startswith('"'):
-        return path
-    return codecs.escape_decode(path[1:-1].encode())[0].decode(errors="replace")
+def _path(name: str) -> str:
+    """git quotes an unusual name as a C string, and unidiff leaves it so."""
+    if name.startswith('"'):
+        name = codecs.escape_decode(name[1:-1].encode())[0].decode(errors="replace")
+    return name.removeprefix(_PREFIX)

@@ -42,6 +42,7 @@ def said(found):
         ("rules.ts", "let x = 1\nconst rules = `${{shop}} {}`;\n"),
         ("rules.go", 'package p\nvar r = fmt.Sprintf("%s: {}", shop)\n'),
         ("my prompts/règles.md", "# Rules\r\n- **{}**\r\n"),
+        ("plan b/rules.md", "# Rules\n{}\n"),
         ('odd"name.yml', "rules: >\n  {}"),
     ],
 )
