@@ -1,9 +1,10 @@
 """Seeded fuzzing of every reader, and of the API from its own OpenAPI description."""
 
+import gzip
 import json
 import random
+import re
 from contextlib import suppress
-from dataclasses import astuple
 
 import pytest
 import schemathesis
@@ -17,7 +18,7 @@ from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import Options
 from promptreview import formats
 from promptreview.compare.fixtures import lanes_of
-from promptreview.compare.other_fields import ONLY_LAYOUT
+from promptreview.compare.other_fields import ONLY_LAYOUT, WRITTEN_OTHERWISE
 from promptreview.hygiene import advice_on, recorded_at
 from promptreview.reporting.describe import describe
 from tests.app.test_routes import API_ROUTES
@@ -114,20 +115,49 @@ def mutate_value(value, chance):
     return copy
 
 
-def values_of(document):
-    return json.dumps(astuple(document), sort_keys=True, default=repr)
+def parsed(data):
+    """By PyYAML, which also reads JSON. None for a file in another syntax."""
+    with suppress(yaml.YAMLError):
+        value = yaml.load(data, yaml.CSafeLoader)
+        return value if isinstance(value, dict | list) else None
+
+
+def written_like(seed, value):
+    if seed[:1] in b"{[":
+        return json.dumps(value, default=repr).encode()
+    with suppress(UnicodeEncodeError):  # libyaml is quicker, but cannot write a lone surrogate.
+        return yaml.dump(value, Dumper=yaml.CSafeDumper).encode()
+    return yaml.safe_dump(value).encode()
+
+
+def words_in(data):
+    """In order, and without the product's readers, whose faults they should show."""
+
+    def leaves(value):
+        if isinstance(value, dict):
+            value = [value[key] for key in sorted(value, key=str)]
+        if isinstance(value, list):
+            return "".join(map(leaves, value))
+        if isinstance(value, bytes):
+            is_packed = value.startswith(b"\x1f\x8b")
+            return (gzip.decompress(value) if is_packed else value).decode(errors="replace")
+        return "" if value is None else str(value)
+
+    return "".join(re.findall(r"\w+", leaves(parsed(data) or data)))
 
 
 def check(old, new):
-    """Nothing raises, and "only the layout" is said only of files that hold the same values."""
-    for result in (
+    """Nothing raises, no difference goes unmentioned, and "only the layout" is true."""
+    both = (
         compared(old, new),
         compared(new, old),
-        compared(None, new),
         compared(old, new, mask_paths=["$..id"], mask_patterns=[r"\d+"]),
-    ):
-        if not result.findings and all(each.reason == ONLY_LAYOUT for each in result.hidden):
-            assert values_of(result.old) == values_of(result.new)
+    )
+    for result in both:
+        assert result.findings or result.hidden or old == new
+        if not result.findings and {each.reason for each in result.hidden} == {ONLY_LAYOUT}:
+            assert words_in(old) == words_in(new)
+    for result in (*both, compared(None, new)):
         json.dumps([(each.as_json(), describe(each)) for each in result.findings])
         for line in Panes(result.sections, Options()).page.lines:
             (line.old_html + line.new_html).encode()
@@ -138,22 +168,34 @@ def check(old, new):
 @pytest.mark.parametrize("number", range(len(SEEDS)))
 def test_a_mutated_file_is_read_and_compared_without_error(number):
     chance, seed = random.Random(number), SEEDS[number]
-    try:
-        value = yaml.safe_load(seed)
-    except yaml.YAMLError:
-        value = None
+    value = parsed(seed)
     for _ in range(15 * EFFORT):
         check(seed, mutate_bytes(seed, chance))
         if value:
-            mutated = mutate_value(value, chance)
-            check(
-                seed,
-                (
-                    json.dumps(mutated, default=repr)
-                    if seed[:1] in b"{["
-                    else yaml.safe_dump(mutated)
-                ).encode(),
-            )
+            check(seed, written_like(seed, mutate_value(value, chance)))
+
+
+def with_a_new_word(value):
+    """Each copy in which one value is replaced, or one mapping has another field."""
+    if isinstance(value, dict):
+        yield value | {"planted": "zebra"}
+        for key, item in value.items():
+            yield from (value | {key: each} for each in with_a_new_word(item))
+    elif isinstance(value, list):
+        for at, item in enumerate(value):
+            yield from ([*value[:at], each, *value[at + 1 :]] for each in with_a_new_word(item))
+    else:
+        yield "zebra"
+
+
+@pytest.mark.parametrize("number", [at for at, seed in enumerate(SEEDS) if parsed(seed)])
+def test_no_reader_loses_a_value(number):
+    seed = SEEDS[number]
+    old = written_like(seed, parsed(seed))
+    for value in with_a_new_word(parsed(seed)):
+        result = compared(old, written_like(seed, value))
+        reasons = {each.reason for each in result.hidden} - {ONLY_LAYOUT, WRITTEN_OTHERWISE}
+        assert result.findings or reasons, value
 
 
 @pytest.mark.parametrize("body", BODIES)
