@@ -26,7 +26,7 @@ USUAL_FOLDERS = (
     "**/.snapshots/**",
     "**/.agentprdiff/baselines/**",
 )
-# Among the globs of `fixtures`, this stands for the default.
+# In the setting `fixtures`, this stands for the usual folders.
 USUAL = "$usual"
 # A folder called "fixtures" often holds code as well. Explicit globs take whatever they match.
 _NOT_A_RECORDING = re.compile(r".*(\.pyc?|(^|/)\.(gitkeep|gitignore|gitattributes|DS_Store))")
@@ -132,7 +132,11 @@ class Workspace:
         return (file.relative_to(self.root) if file.is_relative_to(self.root) else file).as_posix()
 
     def fixture_files(self, within: Sequence[Path] = ()) -> Iterator[Path]:
-        """A file that is named, or a folder that holds no configured fixture, is taken as it is."""
+        """The fixtures in the given places, or in the whole project.
+
+        A file that is named directly always counts. So does every file of a named folder in which
+        the settings match none.
+        """
         for place in within or [self.root]:
             if not place.exists():
                 raise PromptReviewError(f"{place} does not exist")
@@ -153,7 +157,7 @@ def settings_from(read: Callable[[str], bytes | None]) -> Settings | None:
             continue
         text = to_text(data, errors="replace")
         if name == "pyproject.toml" and "promptreview" not in text:
-            continue  # If it is broken, that is no concern of ours.
+            continue  # Not parsed, so that a syntax error in it does not stop us.
         try:
             document = tomllib.loads(text)
             tools = document.get("tool")

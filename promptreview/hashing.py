@@ -1,4 +1,4 @@
-"""The names that content goes by."""
+"""Hashes of contents and of JSON values."""
 
 import hashlib
 import json

@@ -1,6 +1,7 @@
-"""What makes a cassette prove less than it seems to.
+"""Advice on weak cassettes: stale, never played, or matched without their bodies.
 
-What differs from file to file is in a finding's `where`, so that `audit` can say a message once.
+Whatever differs from file to file goes in a finding's `where`, so that `audit` can group findings
+by message.
 """
 
 from collections import defaultdict
@@ -54,7 +55,7 @@ def _missing_version(request: Request) -> str | None:
 
 
 def recorded_at(document: Document) -> datetime | None:
-    """By the provider's own clock."""
+    """From the first response that has a Date header."""
     for interaction in document.interactions if isinstance(document, Cassette) else ():
         try:
             headers = interaction.response.headers if interaction.response else {}

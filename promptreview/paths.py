@@ -1,4 +1,4 @@
-"""What a fixture's path may look like. The server and `pull` both hold paths to it."""
+"""Which paths a fixture may have, as the server and `pull` both check, and matching by globs."""
 
 import re
 

@@ -17,9 +17,9 @@ from promptreview.stored import from_stored
 FOLDER = ".promptreview"
 # Set for the suite that `rerecord` runs.
 RERECORDING = "PROMPTREVIEW_RERECORDING"
-# In place of a candidate's name: the fixture should go.
+# Stored in place of a candidate's hash when the fixture should be deleted.
 DELETION = "deletion"
-# A run saves its results when it ends, so until then nothing names its candidates.
+# Results are saved when a test run ends. A younger candidate may belong to one still running.
 _LONGEST_RUN_SECONDS = 24 * 60 * 60
 
 
@@ -30,7 +30,7 @@ def is_ci() -> bool:
 @dataclass(frozen=True)
 class Verdict:
     verdict: Literal["matched", "differed", "error", "skipped"]
-    # The content that was tested.
+    # The hash of the fixture that was tested.
     sha256: str
     reason: str = ""
     candidate: str | None = None
@@ -55,7 +55,7 @@ class Results:
     opened: dict[str, Opened] = field(default_factory=dict)
     # Some test that was selected did not get to run, and was not skipped either.
     cut_short: bool = False
-    # What `audit` found that the recorder cannot see. None if it did not look.
+    # The blind spots that `audit` found. None if it did not run.
     advice: list[dict[str, str]] | None = None
 
     def update(self, newer: "Results") -> None:
@@ -135,7 +135,8 @@ class ResultStore:
                 )
         if results.coverage and results.advice is not None:
             results.coverage["advice"] = results.advice
-        # The last replay may have taken only some of the fixtures.
+        # Count exits over all saved verdicts, since the last replay may have run only some
+        # fixtures.
         taken = [
             each.exit for path, each in results.verdicts.items() if (self._root / path).exists()
         ]

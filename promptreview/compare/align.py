@@ -1,4 +1,4 @@
-"""Which item of one sequence is which item of another. Lanes, messages and calls all use it."""
+"""Pairing the items of an old and a new sequence, such as lanes, messages or calls."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence

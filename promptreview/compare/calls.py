@@ -19,7 +19,8 @@ from promptreview.formats.jsontext import compact, pretty
 _GENERATED = {"output", "output_text", "result", "response", "llm", "end", "meta", "fingerprint"}
 _GIVEN = {"input", "inputs", "config", "params", "parameters"}
 _BOOKKEEPING = {"metadata", "version", "promptreview"}
-# A field of the run, or of a record in one of its lists. An object under `llm` holds settings.
+# Finds `meta` in `meta.user`, and `steps` and `output` in `steps[0].output`. `llm.temperature` does
+# not count as `llm`, because it is a setting and not the model's output.
 _OWN_FIELD = re.compile(r"(?:^|\]\.)(?!llm\.)([^.\[]+)")
 
 
@@ -122,7 +123,8 @@ def _unpaired(result: Comparison, index: int, call: Call, *, added: bool) -> Blo
 
 def _context(result: Comparison, pair: ValuePair) -> None:
     steps = set(pair.path.replace("[", ".").split("."))
-    # Deeper down, the same names belong to what the product chose, as in `prompt.version`.
+    # Only those fields can be the recorder's. A nested one, as in `prompt.version`, is the
+    # product's.
     own_fields = {each[1] for each in _OWN_FIELD.finditer(pair.path)}
     is_chosen = steps & _GIVEN or (pair.key == "id" and "id" not in own_fields)
     reason = None if is_chosen else volatile.reason_in_snapshot(pair.key)

@@ -41,8 +41,8 @@ class Finding:
 class Edit:
     """What a card shows: a change without its position, so that fixtures can share it.
 
-    `key` is a hash of facts. No wording goes into it, because forge issues are stored under it.
-    Edits with one key may still stand in different sentences, and a card shows each of those.
+    `key` is a hash of what changed. Forge issues are stored under it, so it must not depend on how
+    a message is worded. Edits with one key may stand in different sentences; a card shows each.
     """
 
     key: str
@@ -62,7 +62,7 @@ class Edit:
     above: str = ""
     # Its text was too long to store, so no card can show it.
     cut: bool = False
-    # If it is part of a refactoring: whether anything else changed in a fixture that has it.
+    # Empty unless it is part of a refactoring. "with edits" if its fixture's prompt changed too.
     refactoring: Refactoring = ""
     # Where in its fixture it occurs, such as the names of a snapshot file's entries.
     places: Sequence[str] = ()

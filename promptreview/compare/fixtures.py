@@ -115,7 +115,7 @@ def lanes_of(document: Document) -> dict[str, int]:
 
 
 def _read_like(other: Document | None, document: Document | None, data: bytes) -> Document | None:
-    """Where an answer was, an error or a broken stream is an answer too, whatever it looks like."""
+    """If the other version is a bare answer, read this one as an answer too: it may be an error."""
     if answers.is_answer_alone(other) and isinstance(document, Prompt) and document.kind == "text":
         try:
             return answers.read_anyway(data)
@@ -136,7 +136,8 @@ def _keep_secrets_out(
     if secrets := [*old, *new]:
         result.secrets = secrets
         result.old, result.new = credentials.blank((result.old, result.new), secrets)
-    # The pieces of a secret can be starred out only in a stream that was read as one.
+    # A secret that is split over events can be starred out only in a parsed stream. Any other file
+    # is replaced by a note that it is not shown.
     if old_bytes and any(each.is_split for each in old) and not isinstance(result.old, Cassette):
         result.old = _as_text(result, old_bytes)
     if new_bytes and any(each.is_split for each in new) and not isinstance(result.new, Cassette):

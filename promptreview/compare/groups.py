@@ -11,7 +11,8 @@ from promptreview.compare.kinds import SEVERITIES, Kind, Severity
 
 Member = TypeVar("Member", bound=Hashable)
 _WORD = re.compile(r"\w+")
-# More different sentences than this around one edit are a template's blanks, filled in.
+# An edit gets a card for each sentence that it stands in, up to this many. More sentences than that
+# probably come from one template, filled with different data.
 _FEW = 3
 
 
@@ -44,7 +45,10 @@ class SharedEdit:
 
 @dataclass(frozen=True)
 class Group(Generic[Member]):
-    """Edits that occur in exactly the same fixtures, or a refactoring, or all for information."""
+    """One card: the edits that exactly the same fixtures have.
+
+    All edits of a refactoring share one card too, and so do all of severity "info".
+    """
 
     edits: list[SharedEdit]
     members: tuple[Member, ...]
@@ -92,7 +96,7 @@ def _card_of(edit: SharedEdit, owners: tuple[int, ...]) -> Hashable:
 
 
 def urgent_first(group: Group[Member]) -> tuple[int, bool, int]:
-    """A real edit comes before the refactoring that it hides in."""
+    """By severity, then edits to prompts before the refactoring, then by size."""
     return SEVERITIES.index(group.severity), group.edits[0].is_refactoring, -len(group.members)
 
 
@@ -115,7 +119,11 @@ def _shared(edits: Iterable[Iterable[Edit]]) -> Iterator[tuple[SharedEdit, tuple
 
 
 def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:
-    """Losing "not" in two different sentences is two edits. Another name in one sentence is not."""
+    """Splits an edit by its sentence.
+
+    Removing "not" from two different sentences is two edits. If the sentences differ only in a
+    customer's name, it is one.
+    """
     if len(variants) == 1 or variants[0].edit.kind == Kind.FIXTURE_RENAMED:
         return [variants]
     sentences: list[list[_Variant]] = []
@@ -129,7 +137,7 @@ def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:
         else:
             others.append(variant)
     if others:
-        # Too many to decide one by one. They share a card, apart from one that most fixtures have.
+        # Too many sentences for a card each. Only one that most fixtures have gets its own.
         usual = max(sentences, key=_times)
         rest = others + [
             each for sentence in sentences if sentence is not usual for each in sentence
@@ -141,7 +149,7 @@ def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:
 
 
 def _by_neighbours(variants: list[_Variant]) -> list[list[_Variant]]:
-    """The words next to an edit give it its meaning: 90 days are not 90 percent."""
+    """Splits an edit by the words next to it: "90 days" is not "90 percent"."""
     split: dict[tuple[str, ...], list[_Variant]] = defaultdict(list)
     for variant in variants:
         before, after = (_WORD.findall(text) for text in (variant.edit.before, variant.edit.after))

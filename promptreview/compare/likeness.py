@@ -1,7 +1,8 @@
-"""Which of many old files is which of many new ones, by their words, in near-linear time.
+"""Pairing deleted files with added ones by their words, in near-linear time.
 
-What most files share is a template, and says nothing about which is which. So a word counts for
-more the fewer files have it, and a file is compared only with those that share its rarest words.
+Words that most files have come from a template, and cannot tell files apart. So a word counts for
+more the fewer files have it, and a file is compared only with those that share its rarest words. A
+"term" is the hash of a word or of two neighbouring words.
 """
 
 import re
@@ -16,7 +17,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 ALIKE = 0.5
-# Below this, two files answer different questions, whatever template they share.
+# Two files are not paired if their questions overlap less than this, however alike the rest is.
 _SAME_QUESTION = 1 / 3
 _SENTENCE_END = re.compile(r"[\n。！？]|(?<=[.!?]) ")
 # An id or a time is one word. So is each character of a script that has no spaces.
@@ -58,14 +59,15 @@ def _terms(sentence: str) -> list[int]:
 
 
 class _Texts:
-    """One text of every file, as the terms that set it apart. Index 0 is the old side."""
+    """The terms of one aspect of all files, such as their outputs. Side 0 is old, and 1 is new."""
 
     def __init__(self, *sides: Mapping[str, Collection[str]]) -> None:
         self._sentences = [Counter(chain.from_iterable(side.values())) for side in sides]
         self._terms_in = cache(_terms)
         found = [{path: self._terms_of(each) for path, each in side.items()} for side in sides]
         self.counts = old, new = [Counter(chain.from_iterable(side.values())) for side in found]
-        # With one file, or two that differ, nothing is a template.
+        # Rare terms weigh more. A term is dropped if over half of a side's files, and at least two,
+        # have it.
         self._weights = {
             term: 1 / max(old[term], new[term])
             for term in old.keys() | new.keys()
@@ -83,7 +85,8 @@ class _Texts:
         old, new = self._sentences
         terms: set[int] = set()
         for sentence in sorted(own, key=lambda each: (max(old[each], new[each]), each)):
-            # One that several files have, before and after, need not be taken apart.
+            # A sentence that several old and several new files have is boilerplate. Counting it as
+            # one term saves splitting it into words.
             is_stock = old[sentence] > 1 and new[sentence] > 1
             terms.update([_hash(sentence)] if is_stock else self._terms_in(sentence))
             if len(terms) >= _MOST_TERMS:
@@ -104,7 +107,7 @@ class _Texts:
         return shared / min(old, new) if old and new else float(not old and not new)
 
     def lasting(self, side: int, path: str) -> frozenset[int]:
-        """A file's terms, without those that an edit has brought or taken away."""
+        """A file's terms that are about as common on both sides, so were not edited."""
         old, new = self.counts
         return frozenset(
             term for term in self.terms[side][path] if new[term] / 2 < old[term] < new[term] * 2
@@ -112,7 +115,7 @@ class _Texts:
 
 
 class Matcher:
-    """It is given every deleted and added file, since the paired ones also show the template."""
+    """Give it all deleted and added files, even paired ones: they show which words are common."""
 
     def __init__(self, old: Mapping[str, Profile], new: Mapping[str, Profile]) -> None:
         self._old, self._new = old, new
@@ -141,7 +144,8 @@ class Matcher:
         if len(old) <= _MOST_CANDIDATES:
             yield from ((old_path, new_path) for old_path in old for new_path in new)
             return
-        # Where each name and each question is common, only their combination is rare.
+        # Among 20 customers who each ask the same 20 questions, only the combination is rare. So
+        # first try files whose unedited terms are all equal.
         for texts in ([self._outputs, self._asked], [self._outputs], [self._asked]):
             families: dict[object, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
             for side, paths in enumerate((old, new)):

@@ -1,7 +1,7 @@
-"""The parts of two files that their readers did not use.
+"""Comparing the fields that the readers left in `unread`.
 
-What is known to be a recorder's own bookkeeping is hidden. Anything else may be something that
-the product sent or wrote, and is a finding.
+A recorder's own notes, such as times and ids, are hidden. Anything else may be something that the
+product sent or wrote, and is a finding.
 """
 
 import re
@@ -34,7 +34,7 @@ _TIMES = re.compile(
 _RECORDERS_MAPPINGS = re.compile(
     r"log|meta|(stored)?body|content|postdata|nodes|\w*(chunks|events|frames)|stream|sse"
 )
-# Few names count in a request, where an `id` or a `version` may well be the product's.
+# Hide less in a request, where an `id` or a `version` may well be the product's.
 _IN_REQUEST = re.compile(_ABOUT_THE_WIRE)
 _ELSEWHERE = re.compile(
     _ABOUT_THE_WIRE + f"|{_TIMES.pattern}"
@@ -88,7 +88,7 @@ def compare_unread_of_interaction(
 
 
 def hide_the_rest(result: Comparison, path: str, old_text: str, new_text: str) -> None:
-    """For files in which nothing else was found: do they hold the same, word for word?"""
+    """For files that differ with nothing to report: notes whether only their layout differs."""
     old_words, new_words = (Counter(_WORD.findall(text)) for text in (old_text, new_text))
     if old_words == new_words and result.old == result.new and not result.secrets:
         result.hide(path, ONLY_LAYOUT)
@@ -149,7 +149,7 @@ def _is_named(names: re.Pattern[str], key: str) -> bool:
 def _differences(
     old: Json, new: Json, notes: re.Pattern[str], path: str = "", key: str = ""
 ) -> Iterator[tuple[ValuePair, bool]]:
-    """Each with whether it is a note. A note is one difference, however much it holds."""
+    """Each difference, and whether it is a recorder's note. A whole note is one difference."""
     if _is_named(notes, key):
         if any(unequal_values(old, new)):
             yield ValuePair(path, key, old, new), True

@@ -10,7 +10,7 @@ from typing import Any
 from promptreview.errors import CostlyPatternError, PromptReviewError
 
 BUDGET_SECONDS = 2.0
-# What a search may take for free. Ordinary patterns need a tenth of it at most.
+# The time that a search may take without using the budget. Ordinary patterns need a tenth of it.
 _SECONDS_A_SEARCH = 200e-6
 _SECONDS_A_CHARACTER = 2e-6
 # About 30 MB once compiled.
@@ -27,11 +27,11 @@ _COMMENT = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|#.*")
 
 
 class MaskBudget:
-    """The time that one command, test session or upload has for searches that are slow.
+    """Limits the time that mask patterns may take in one command, test session or upload.
 
-    Each search brings an allowance for its length, so no amount of ordinary work uses it up.
-    After that, searching raises an error. Where `refuses` is given, only those patterns do,
-    and with any other the masks hide nothing from then on.
+    Each search gets some time for its length, and only what goes beyond that uses the budget. Once
+    the budget is spent, searching raises an error. If `refuses` is given and the slow pattern is
+    not in it, there is no error, and the masks hide nothing from then on.
     """
 
     def __init__(self, refuses: Collection[str] | None = None) -> None:
@@ -39,7 +39,7 @@ class MaskBudget:
         self._left = BUDGET_SECONDS
         self._spent: Counter[str] = Counter()
         self._culprit = ""
-        # Why no more is searched, if so.
+        # Set when the budget is spent or a pattern is too large.
         self.problem = ""
         self.searches_skipped = 0
 
@@ -84,7 +84,7 @@ def _search_within(compiled: Any, text: str, seconds: float) -> list[tuple[int, 
         try:
             return [match.span() for match in compiled.finditer(text, timeout=timeout)]
         except TimeoutError:
-            timeout *= 2  # Its clock also counts the work of other threads.
+            timeout *= 2  # `regex` also counts the time of other threads.
     return None
 
 
@@ -110,7 +110,7 @@ def _compile(pattern: str) -> Any:
 
 
 def _pieces(pattern: str) -> int:
-    """`regex` copies what is repeated, once for each time that it must occur."""
+    """Estimates the compiled size. `regex` unrolls repeats, so (a{10}){10} is over 100 pieces."""
     if _VERBOSE.search(pattern):
         pattern = _COMMENT.sub(r"\1", pattern)
     set_size = 100 if _FULL_FOLDING.search(pattern) else 1

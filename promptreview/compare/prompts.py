@@ -20,7 +20,7 @@ from promptreview.formats.documents import Json, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
 from promptreview.providers import KNOWN
 
-# The one scope of all snapshot entries, so that they can share an edit.
+# All entries of a snapshot file use this scope, so that the same edit in several is one edit.
 _ENTRY = "text"
 
 

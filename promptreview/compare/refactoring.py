@@ -107,7 +107,7 @@ def _are_objects(*values: Json) -> bool:
 
 
 def _with_given_renamed(old: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
-    """A pydantic model also lists the fields that its caller set."""
+    """Applies renamed fields to `given`, the list of fields that a pydantic model's caller set."""
     match old, new:
         case {"given": list(given), "fields": dict(fields)}, {"fields": dict(new_fields)} if (
             renames := _renames(fields, new_fields)

@@ -71,7 +71,7 @@ def pair_renames(
 
 
 def _read(document: Document) -> _Reading:
-    """Responses are left out: they differ from one recording to the next."""
+    """What a file is paired by. Responses are left out, since they differ in each recording."""
     call = None
     sent: list[Json] = []
     asked: list[Json] = []
@@ -114,7 +114,7 @@ def _without_hash(path: str) -> str | None:
 
 
 def rename_edit(old_path: str, new_path: str) -> Edit:
-    """Files that moved between the same two folders share it."""
+    """The edit for a rename. All files that moved between the same two folders share it."""
     if HASH_IN_NAME.sub("*", old_path) == HASH_IN_NAME.sub("*", new_path):
         return Edit.of(
             Kind.FIXTURE_RENAMED, "new hash", "Renamed: only the hash in the name differs"

@@ -41,11 +41,11 @@ class Block:
     hidden_because: str = ""
     # The message or entry that it belongs to, where an output has several.
     part: str = ""
-    # Whether the lane is a section of the text and not declared, and the sections around it.
+    # Whether the lane comes from a heading or a tag, and the names of the sections around it.
     derived: bool = False
     parents: tuple[str, ...] = ()
     moved_with_parent: bool = False
-    # What changed, in words: what its edits mean, or what is not in its text.
+    # Changes in words, such as "parameter `id` now required" or a changed header.
     notes: list[str] = field(default_factory=list)
     old_attachment: Attachment | None = None
     new_attachment: Attachment | None = None
@@ -119,9 +119,10 @@ class Comparison:
         return {(details["enum_path"], details["value"]) for details in found}
 
     def report(self, finding: Finding, facts: tuple[object, ...] | None, **shown: str) -> None:
-        """`facts` make it the same edit in another fixture. With None, it gets no edit.
+        """Adds a finding and, unless `facts` is None, an edit for it.
 
-        `shown` are fields of that edit. With the title, they must say all that is in the facts.
+        Edits with equal `facts` are the same edit, in any fixture. `shown` sets the edit's fields,
+        which must show the reviewer everything that is in `facts`.
         """
         self.findings.append(finding)
         if facts is not None:
@@ -130,7 +131,9 @@ class Comparison:
             self.note(replace(edit, **shown), finding.where)  # type: ignore[arg-type]
 
     def report_value(self, kind: Kind, where: str, pair: ValuePair, scope: str = "") -> None:
-        """`scope` names what holds the value, alike in every fixture."""
+        """`scope` names what holds the value, without its position: "user message", not "message
+        3".
+        """
         if self.rules.same_when_masked(pair.old, pair.new):
             self.hide_value(where, "masked", pair)
             return

@@ -73,7 +73,10 @@ def _without_requests(old: Json, new: Json, path: str, found: list[Piece]) -> tu
 
 
 def _without_shared_marks(old: str, new: str) -> tuple[str, str]:
-    """A byte-order mark or CRLF line ends on one side only are an edit, and must stay in sight."""
+    """Takes off a byte-order mark and CRLF line ends if both have them.
+
+    On one side they are an edit.
+    """
     if old[:1] == new[:1] == "\ufeff":
         old, new = old[1:], new[1:]
     if all("\r" in text and text.count("\r\n") == text.count("\n") for text in (old, new)):

@@ -34,12 +34,12 @@ class ValuePair(NamedTuple):
 
     @property
     def texts(self) -> tuple[str, str]:
-        """Both values in full, but for what nobody can read. They are alike in every fixture."""
+        """Both values as text, with base64 and embeddings replaced by a short description."""
         return as_text(readable(self.old)), as_text(readable(self.new))
 
 
 class TakenOut(str):
-    """Stands in a value for a text that is compared by itself."""
+    """A placeholder, left in a value where a text was taken out to be compared by itself."""
 
     text: str
 
@@ -51,7 +51,7 @@ class TakenOut(str):
 
     @classmethod
     def named(cls, form: str) -> Self:
-        """For a text that can be sent in several forms."""
+        """A placeholder that names the text's form, so that a change of form is a difference."""
         mark = cls(f"({form})")
         mark.text = str(mark)
         return mark
@@ -71,7 +71,7 @@ def show(value: Json) -> str:
 
 
 def readable(value: Json, *, with_texts: bool = False) -> Json:
-    """A copy that only names base64 and long lists of numbers."""
+    """A copy with base64 and long lists of numbers replaced by a short description."""
     if isinstance(value, dict):
         return {key: readable(each, with_texts=with_texts) for key, each in value.items()}
     # Whole numbers may be ids, which someone can check.

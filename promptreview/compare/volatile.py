@@ -29,7 +29,7 @@ def reason(key: str) -> str | None:
 
 
 def reason_in_snapshot(key: str) -> str | None:
-    """Stricter: here an id or a count may be something that the product chose, as `order_id` is."""
+    """Stricter than `reason`, since in a snapshot a key such as `order_id` is the product's."""
     if _ID_OF_A_RUN.fullmatch(key):
         return "id"
     return "time or count" if _MEASURED.fullmatch(key) else None

@@ -58,10 +58,10 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
 
 
 def find_in_bytes(path: str, data: bytes, settings: Settings) -> list[Secret]:
-    """As `find`, for a file that nobody needs parsed. Most have none, and that is quick to see."""
+    """As `find`, but quicker: it first searches a copy without images and embeddings."""
     short = shortened(data)
     if len(short) < len(data):
-        # A layout that counts its bytes no longer parses, and a finding may name the file's hash.
+        # Trust the short copy only if it is clean and still parses, which httprr's does not.
         document = formats.read(short, path)
         if _was_read_whole(document) and not find(path, short, document, settings):
             return []

@@ -60,7 +60,7 @@ def blank_file(text: str, data: bytes, secrets: list[Secret]) -> str:
 
 
 def _forms(value: str) -> set[str]:
-    """Some layouts keep a body twice, once as base64, where a value can start at three offsets."""
+    """The value as it is, URL-decoded, and in base64 at each of the three possible alignments."""
     data = value.encode("utf-8", "surrogatepass")
     aligned = (data[skip : len(data) - (len(data) - skip) % 3] for skip in range(3))
     return {value, unquote(value), *(base64.b64encode(each).decode() for each in aligned)}

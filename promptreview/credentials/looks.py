@@ -49,7 +49,7 @@ _CREDENTIAL_HEADER = re.compile(
 )
 _SCHEME = re.compile(r"(?i)^(bearer|basic|token|key|api-key)\s+")
 RANDOM = r"(?=[\w.+/%-]{0,200}\d)(?=[\w.+/%-]{0,200}[A-Za-z])[\w.+/%-]{20,}=*"
-# Below a credential's name, these say something about it and do not hold it.
+# Keys that describe a credential and do not hold it, as in {"api_key": {"name": …}}.
 _ABOUT = re.compile(
     r"(?i).*(id|name|type|description|title|ref|ur[il]|path|file|arn|env|hash|sha\d*|digest"
     r"|fingerprint|prefix|hint|pattern|format|examples?|enum|required|version|model|_at|_by)"
@@ -90,7 +90,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """For places where a name alone is too weak a sign."""
+    """Does it look like a generated token? Asked where the name alone proves too little."""
     return re.fullmatch(RANDOM, value) is not None and not is_placeholder(value)
 
 
@@ -100,12 +100,12 @@ def is_credential_name(name: str) -> bool:
 
 
 def may_name_a_credential(name: str) -> bool:
-    """Such a name is too common to trust alone, so its value must look random as well."""
+    """Names such as `token`, which count only if their value looks random too."""
     return name in ("token", "secret") or is_secret_variable(name)
 
 
 def is_secret_variable(name: str) -> bool:
-    """Other text may come before the name."""
+    """Does the text end in a name such as HF_TOKEN?"""
     return name.endswith(("TOKEN", "SECRET")) and bool(_SECRET_VARIABLE.search(name[-100:]))
 
 
@@ -114,7 +114,7 @@ def is_credential_header(name: str) -> bool:
 
 
 def may_hold_the_value(key: str) -> bool:
-    """Of a key one level below a credential's name."""
+    """In {"api_key": {KEY: …}}, may KEY hold the credential? `equalTo` may, and `name` may not."""
     return _ABOUT.fullmatch(key) is None
 
 

@@ -115,7 +115,7 @@ def _is_named(key: str, text: str) -> bool:
 
 
 def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
-    """One level below its name, as in a matcher, or beside it, as in a list of headers."""
+    """Finds {"api_key": {"equalTo": VALUE}} and {"name": "api_key", "value": VALUE}."""
     if looks.is_credential_name(key):
         for below in filter(looks.may_hold_the_value, item):
             yield from _tokens(key, item[below])
@@ -155,7 +155,7 @@ def _tokens(name: str, value: Json) -> Iterator[tuple[str, str]]:
 def _in_texts(where: str, strings: list[str]) -> Iterator[Secret]:
     if not strings:
         return
-    # Images and audio are one long word, and hold no name. A null keeps two strings apart.
+    # Skip base64 images and audio. Joining with a null keeps a name from matching the next string.
     worded = (
         text for text in strings if len(text) < _LONGEST_WORD or any(mark in text for mark in ' "?')
     )

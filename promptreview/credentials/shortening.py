@@ -18,7 +18,7 @@ _LONG_FILE = re.compile(rb"""[\n ,"'](?:%s)[\w+/-]{4000}""" % b"|".join(_STARTS)
 _ALPHABET = f"{string.ascii_letters}{string.digits}+/_-".encode()
 _STEP = 4000
 _WORTH_A_SEARCH = 15_000
-# A YAML list of numbers, of which the first stays.
+# A long YAML list of numbers. Only its first line is kept.
 _VECTOR = re.compile(rb"(- -?\d\.\d[\de-]*+\r?\n)(?: *+- -?\d\.\d[\de-]*+\r?\n){50,}+")
 
 
@@ -29,7 +29,7 @@ def shortened(data: bytes) -> bytes:
 
 
 def worth_reading(text: str) -> list[tuple[int, int]]:
-    """The start and end of each stretch that is not the middle of such a file."""
+    """The start and end of each stretch of the text, without the bulk of base64 media."""
     half = _STEP // 2
     if all(text.find(" ", at, at + half) >= 0 for at in range(0, len(text) - half, half)):
         return [(0, len(text))]

@@ -14,7 +14,7 @@ _TEXT_KEYS = {
     *KNOWN.argument_keys,
 }
 _INDEX_KEYS = frozenset(KNOWN.block_index_keys)
-# Closing events say the whole text again, and no token is this long.
+# Closing events repeat the whole text. A repeated piece of this length is that, and no token.
 _SHORTEST_REPEAT = 20
 _PIECE = re.compile(
     rf"""(?:delta|candidates)(?:\\*+["'])?:.{{0,200}}?"""
@@ -62,7 +62,7 @@ def joined(run: list[Piece]) -> str:
 
 
 def joined_in_text(text: str) -> str:
-    """A rougher way, for a file whose layout is unknown."""
+    """Joins a stream's pieces by a pattern, for a file that could not be parsed."""
     if "delta" not in text and "candidates" not in text:
         return ""
     return "".join(nested or direct for nested, direct in _PIECE.findall(text))

@@ -87,7 +87,7 @@ def _at_name(text: str, end: int) -> Iterator[Found]:
         matches.append(match)
     earlier = text.rfind("value", max(0, end - _LONGEST_PAIR), end)
     if earlier >= 0 and (match := _BEFORE_NAME.match(text, earlier, end)):
-        # It must open its mapping, or it is the value of the name before.
+        # `value` must be the mapping's first key. Otherwise it belongs to an earlier name.
         opening = text[max(0, earlier - _LONGEST_NAME) : earlier].rstrip("\\\"' \r\n")
         matches += [match] if opening.endswith(("{", "-")) else []
     if matches and (_NAME.search(before) or looks.is_secret_variable(before)):
@@ -117,8 +117,9 @@ def _is_link_secret(text: str, end: int, before: str) -> bool:
     name = parameter[1].lower() if parameter else ""
     if name != "sig":
         return name in looks.LINK_PARAMETERS or looks.is_credential_name(name)
-    # Many sites have a `sig`. Azure's opens a file, and comes with a version and an end. With
-    # `skoid` it lasts a week at most, and OpenAI answers every request for an image with one.
+    # Many sites use `sig`. Only Azure's, known by `sv` or `se`, gives access to a file. With
+    # `skoid` it expires within a week, and OpenAI returns such a link for every image, so that one
+    # passes.
     pieces = _LINK_BEFORE.search(text[max(0, end - 1000) : end]), _LINK_AFTER.match(text, end)
     link = "".join(piece[0] for piece in pieces if piece)
     return re.search(r"(?:[?&;]|u0026)s[ve]=", link) is not None and "skoid=" not in link

@@ -59,7 +59,7 @@ def _decoded(data: bytes) -> str:
         raise FormatError(f"not {error.encoding}: {error.reason} at byte {error.start}") from None
     if "\0" in text[:8000]:
         raise FormatError(f"a binary file of {len(data):,} bytes")
-    # Most programs pass this mark on to the model, so adding one to a prompt is an edit.
+    # Keep a byte-order mark: most programs send it to the model, so adding one is an edit.
     return "\ufeff" + text if data.startswith(codecs.BOM_UTF8) else text
 
 

@@ -38,7 +38,7 @@ def read_stream(stored: str | bytes) -> Cassette | None:
 
 
 def read_anyway(data: bytes) -> Cassette:
-    """For the other version of such a file, which may hold an error, or nothing."""
+    """Reads any bytes as an answer. For a file whose other version is one."""
     return _of(BodyReader().read(data, {}))
 
 
@@ -54,7 +54,7 @@ def _of(body: Body) -> Cassette:
 def _is_stream_of_answer(body: Body) -> bool:
     if body.kind != "stream":
         return False
-    # Pings and errors have no marks.
+    # Half is enough, because pings and errors do not look like answers.
     events = body.value[:_MOST_EVENTS_LOOKED_AT]
     is_mostly_answer = 2 * sum(map(_is_answer, events)) >= len(events) > 0
     return is_mostly_answer and not any(map(_holds_request, body.value))

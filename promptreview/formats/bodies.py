@@ -48,7 +48,7 @@ class BodyReader:
 
     def _unpacked(self, data: bytes, headers: dict[str, str]) -> bytes:
         if len(data) == 1 and headers.get("content-encoding") == "br":
-            return b""  # Nothing, packed with brotli, is one byte that may look like text.
+            return b""  # An empty body in brotli is one byte, which may look like text.
         # Twice, for a recorder that packed what was packed already.
         for _ in range(2):
             if not has_magic(data) and (_text(data) is not None or streams.is_aws(data)):

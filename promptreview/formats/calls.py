@@ -24,7 +24,7 @@ _SNAPSHOT_KEYS = {"promptreview", "recorded_at", "fingerprint", "case_name", "ru
 
 
 def read(value: Json) -> Snapshot | None:
-    """Other JSON must not be taken for a snapshot, whose results and prose are hidden."""
+    """None unless it is surely a snapshot, since a snapshot's results and prose are hidden."""
     match value:
         case [{"type": "trace_meta"}, *records] if all(isinstance(r, dict) for r in records):
             return _agentdelta(value)
@@ -76,7 +76,7 @@ def _function(step: dict[str, Json]) -> dict[str, Json]:
 
 
 def _call(step: dict[str, Json]) -> Call:
-    # Keys that no layout has are kept with the run's context.
+    # Unknown keys are left out here. `_with_context` keeps them.
     rest = {key: item for key, item in _function(step).items() if key in _CALL_KEYS}
     if isinstance(step.get("function"), dict):
         rest.pop("function")

@@ -32,9 +32,9 @@ def list_key(holder: dict[str, Json]) -> str | None:
 def read_body(
     message: dict[str, Json], stored: Json, headers: dict[str, str], bodies: BodyReader
 ) -> Body:
-    """A response's body, whether chunks stand beside `stored`, in it or in its place.
+    """A response's body. A list of chunks may be in `message`, in `stored`, or be `stored`.
 
-    Chunks are taken out of `message`, and what was noted about each is left there.
+    The chunks are removed from `message`. Notes on them, such as delays, are left there.
     """
     if key := list_key(message):
         body, message[key] = join(message[key], headers, bodies)
@@ -73,7 +73,7 @@ def join(
 
 
 def _are_pieces(items: list[Json]) -> bool:
-    """A parsed JSON body may be a list too, so only text that spells a stream counts."""
+    """Is this list the chunks of a stream, and not a JSON body that happens to be a list?"""
     pieces, _ = _unwrapped(items)
     if all(isinstance(piece, bytes) for piece in pieces):
         return True

@@ -3,8 +3,8 @@
 import re
 
 CONFLICTED = "a merge or a rebase has left git's conflict markers in it"
-# No line of JSON or YAML starts like this. The markers are longer in a rename's conflict, and in
-# an earlier conflict that the diff3 styles show as the base.
+# No line of JSON or YAML starts with <. Any number of them matches, because git writes longer
+# markers for renames and for nested conflicts.
 _START = re.compile(rb"^<+(?: .*)?\r?\n", re.MULTILINE)
 
 

@@ -69,7 +69,7 @@ BodyKind = Literal["empty", "json", "stream", "form", "multipart", "text", "bina
 
 @dataclass(frozen=True)
 class Body:
-    """An HTTP body with every trace of how it was stored taken off."""
+    """An HTTP body, unpacked and parsed, so that how it was stored makes no difference."""
 
     kind: BodyKind = "empty"
     value: Json = None
@@ -114,7 +114,7 @@ class Captured(Cassette):
     """The requests that a test sent, with no responses."""
 
     kind: ClassVar[str] = "requests"
-    # One of these says who sent them.
+    # The test, or the pytest fixture, that sent them.
     test: str = ""
     shared_fixture: str = ""
 

@@ -78,5 +78,5 @@ def _jest(name: str, body: str) -> tuple[str, str]:
 
 
 def _unless_ambiguous(text: str, *, quoted: str) -> str:
-    """Without its quotes, the string "5" could turn into the number 5 unseen."""
+    """Keeps the quotes of a string such as "5", so that a change to the number 5 is seen."""
     return quoted if _NO_STRING.fullmatch(text) else text

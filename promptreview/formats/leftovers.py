@@ -7,13 +7,13 @@ _NOTHING: tuple[Json, ...] = (None, "", [], {})
 
 
 def left_over(mapping: dict[str, Json]) -> dict[str, Json]:
-    """Without empty values, which every recorder writes in its own way."""
+    """A copy without empty values, which recorders write as null, "" or [], or leave out."""
     items = ((key, _plain(value)) for key, value in mapping.items())
     return {key: value for key, value in items if value not in _NOTHING}
 
 
 def by_key(mappings: list[dict[str, Json]]) -> dict[str, list[Json]]:
-    """Many records as one, so that their times, say, are one difference."""
+    """[{"t": 1}, {"t": 2}] becomes {"t": [1, 2]}, so that all the times are one difference."""
     columns: dict[str, list[Json]] = {}
     for mapping in mappings:
         for key, value in left_over(mapping).items():

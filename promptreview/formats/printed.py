@@ -75,7 +75,7 @@ class _Reader:
         return items if is_list else entries
 
     def _jest_string(self, start: str, indent: str, key_follows: bool) -> str:
-        """Nothing in it is escaped, so it ends only where the next entry or a bracket follows."""
+        """Jest escapes nothing, so a string ends only where the next entry or a bracket follows."""
         follows = re.compile(
             rf'{indent[2:]}[\]}}],?$|{indent}"[^"]*": '
             if key_follows

@@ -28,7 +28,7 @@ def _name_outputs(result: Json) -> dict[str, Json]:
 
 
 def given_key(name: str) -> str:
-    """Results are stored as state, so that every release compares, shows and keeps them."""
+    """The key in `state` under which the results of `given(name)` are stored."""
     return f"given({name})"
 
 
@@ -54,7 +54,7 @@ def check_version(value: dict[str, Json]) -> None:
 
 
 def checksum(value: dict[str, Json]) -> str:
-    """Over what the fixture says, not how it is laid out."""
+    """A hash of the fixture's values, which reformatting the file does not change."""
     content = {key: item for key, item in value.items() if key != "checksum"}
     return "sha256:" + fingerprint(_without_layout(content))
 
@@ -129,7 +129,10 @@ def _lane(piece: Json, unread: dict[str, Json]) -> Span:
 
 
 def split_texts(value: Json) -> Json:
-    """The reverse of `join_texts`: one line of the file for each line of text, as git likes."""
+    """The reverse of `join_texts`.
+
+    Each line of text gets a line in the file, for readable diffs.
+    """
     if isinstance(value, list):
         return [split_texts(item) for item in value]
     if isinstance(value, dict):

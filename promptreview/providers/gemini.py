@@ -26,7 +26,7 @@ PROVIDER = Provider(
     message_list_keys=["contents"],
     model_input_keys=["content", "contents", "instances"],
     inner_request_keys=["request", "requests", "generateContentRequest"],
-    # As its SDKs take a request, which is what tests snapshot.
+    # Its SDKs take tools and system text under `config`, and tests snapshot those calls.
     config_keys=["config"],
     request_keys=["tools", "toolConfig", "generationConfig", "config"],
     model_segments=["models"],

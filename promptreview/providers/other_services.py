@@ -20,7 +20,7 @@ PROVIDER = Provider(
         KeyFormat("a GitLab token", "glpat-", r"[\w.-]{20,}"),
         KeyFormat("a Slack token", "xox", r"[abprs]-[\w-]{20,}"),
         KeyFormat("a Stripe key", "sk_live_", r"[A-Za-z0-9]{20,}"),
-        # Not the one that every tutorial prints, whose subject is 1234567890.
+        # Except the example JWT of tutorials, whose subject is 1234567890.
         KeyFormat(
             "a signed token",
             "eyJ",

@@ -1,4 +1,8 @@
-"""Looking up the paths that `answer_format.py` describes."""
+"""Looking up the paths that `answer_format.py` describes.
+
+They are not JSONPath, because every event of every stream goes through them, and jsonpath-rfc9535
+takes four times as long.
+"""
 
 import re
 from collections.abc import Callable, Iterable

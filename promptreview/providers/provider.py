@@ -114,9 +114,10 @@ class Provider:
     required_events: Sequence[RequiredEvent] = ()
     # Regular expressions for the names and types of events that report an error.
     error_events: Sequence[str] = ()
-    # A regular expression for the start of a path in an event, and that start in a whole answer.
+    # Pairs of a pattern and its replacement, which turn a path in an event into that of a whole
+    # answer.
     answer_paths: Sequence[tuple[str, str]] = ()
-    # Keys of an event that hold another kind of block from event to event.
+    # Keys of an event, such as `delta`, whose fields depend on their `type`.
     event_block_keys: Sequence[str] = ()
     # Keys of a delta that are there only while the model writes that kind of text.
     delta_text_keys: Sequence[str] = ()
@@ -127,8 +128,9 @@ class Provider:
     # Keys that pad an AWS event to hide the length of its tokens.
     padding_keys: Sequence[str] = ()
 
-    # What shows a file to hold an answer, or one of its events. Stricter than a format's
-    # marks, since no request vouches for it. An entry is paths, all of which must be there.
+    # How to recognise a file that holds only an answer or its events. Each entry lists paths that
+    # must all be there. Stricter than a format's `marks`, because no request shows it to be an
+    # answer.
     answer_marks: Sequence[str] = ()
     key_formats: Sequence[KeyFormat] = ()
     version_rules: Sequence[VersionRule] = ()

@@ -18,7 +18,10 @@ _SECONDS = 10
 def find_sources(
     git: Git, settings: Settings, base: str | None, questions: Sequence[Question], *, local: bool
 ) -> dict[str, Source]:
-    """By question. The changed lines are those since `base`; untracked files count if `local`."""
+    """The source of each question, by its id.
+
+    Lines count as changed since the commit `base`. With `local`, untracked files count too.
+    """
     deadline = time.monotonic() + _SECONDS
 
     def seconds_left() -> float:
@@ -45,7 +48,10 @@ def find_sources(
 
 
 def _fixture_test(git: Git, settings: Settings) -> Callable[[str], bool]:
-    """For paths from the repository's root. Other projects' fixtures are in the usual folders."""
+    """A test for paths from the repository's root.
+
+    Outside this project's folder, the default settings say what is a fixture.
+    """
     prefix, usual = git.ask("rev-parse", "--show-prefix"), Settings()
     return lambda path: (
         settings.is_fixture(path.removeprefix(prefix))

@@ -58,7 +58,8 @@ def lines_naming(
     if not lines and git.ask("config", "--bool", "core.sparseCheckout") == "true":
         return None  # Most of the code was not searched.
     if not lines:
-        # Also in what git takes for binary. UTF-16 has a null byte beside each letter.
+        # Search binary files too before saying that no code names it. git takes UTF-16 for binary,
+        # because it has a null byte beside each letter.
         spread = "[^[:print:]]*".join(re.findall(r"\[_-\]\?|.", _spellings(name)))
         files = search(spread, "--text", "-l", *untracked)
         paths = (path.removeprefix(f"{git.revision}:") for path in (files or "").split("\0")[:-1])
@@ -72,5 +73,5 @@ def lines_naming(
 
 
 def _spellings(name: str) -> str:
-    """`total_tokens` is `TotalTokens` in Go."""
+    """A pattern that matches `total_tokens`, `total-tokens` and Go's `TotalTokens`."""
     return re.sub(r"[_-]|(?<=[a-z])(?=[A-Z])", "[_-]?", name)

@@ -1,4 +1,4 @@
-"""Files that tend to repeat what the product's code says."""
+"""Tests, docs and changelogs. They often repeat a prompt's words, and are not its source."""
 
 import re
 

@@ -1,7 +1,7 @@
-"""Which changed lines hold an edit's words.
+"""Finding the changed source lines that hold an edit's words.
 
-Only words count, in pairs of neighbours, so quotes, escapes, a template's blanks and strings that
-go on over several lines do not matter, and no language needs a parser.
+Texts are compared as pairs of neighbouring words: "Be very brief" is (be, very) and (very, brief).
+So quotes, escapes, placeholders and line breaks do not matter, and no language needs a parser.
 """
 
 import re
@@ -20,16 +20,18 @@ Phrase = tuple[str, ...]
 
 # In a script without spaces, each character is a word.
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:[.-][^\W{UNSPACED}]+)*")
-# An escape, or the letters before a string's quote.
+# Syntax that would stick to a word: an escape such as \n or \u00e9, or the f of f"…".
 _CODE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|(?<![\w'])[fFrRbu]{1,2}(?=[\"'])")
-# The share of an edit's pairs that a file must hold to explain it, and that leaves us unsure.
+# A file explains an edit if it has half of the edit's word pairs. If the changed lines have over a
+# fifth of them, the edit is not called unexplained either.
 _ENOUGH = 0.5
 _SOME = 0.2
-# The share of a long text's triples that other prose has too.
+# Unrelated prose has up to this share of a long text's word triples.
 _BY_CHANCE = 0.03
-# So many pairs of one line, if they are most of it, are a template with long blanks.
+# In f"These are the latest orders: {orders}", the line has few of the edit's words, but most of the
+# line is in the edit. Such a line counts as the source from this many word pairs on.
 _PAIRS_OF_A_TEMPLATE = 3
-# A template's own words stand around its blanks, so this near to an edit's start or end.
+# Those pairs must be this close to the start or the end of the edit, around the filled-in value.
 _PAIRS_BESIDE_A_TEMPLATE = 10
 _FEW_WORDS = 3
 _MOST_FILES = 3
@@ -47,7 +49,7 @@ class _Side:
 
     def __init__(self) -> None:
         self.counts: Counter[Phrase] = Counter()
-        # Where each phrase went or came, with the number of its hunk.
+        # For each phrase, the lines that have it and the numbers of their hunks.
         self.places: dict[Phrase, list[tuple[Line, int]]] = defaultdict(list)
         self.pairs_in: Counter[Line] = Counter()
 
@@ -80,7 +82,8 @@ class ChangedWords:
         old_phrases, new_phrases = Counter(_phrases(old)), Counter(_phrases(new))
         change = _Change(set(old_phrases - new_phrases), set(new_phrases - old_phrases))
         if old == new:
-            # Spaces or signs alone. Code that joins texts changes those with no word in its line.
+            # Only spaces or punctuation changed. That can come from a line with no words, such as
+            # "\n".join(parts), so the edit is never called unexplained.
             return _best(self._holding_sentence(_telling(set(pairwise(new)))))
         lines = (
             self._holding(change.gained, new, self._added, self._removed)
@@ -110,12 +113,12 @@ class ChangedWords:
         }
         templates = _mostly_held(at_ends, side)
         if len(pairs) == 1:
-            # One pair can turn up anywhere, so it must be about all that its line changed.
+            # One pair can occur anywhere by chance, so its line must have little else that changed.
             return [line for line in held if side.pairs_in[line] <= 2]
         return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2)) or sorted(templates)[:1]
 
     def _swapping(self, change: _Change) -> list[Line]:
-        """A constant that was 30 and is 90."""
+        """The line where a few words replaced others, as `DAYS = 90` replaced `DAYS = 30`."""
         lost, gained = (_of_length(1, each) for each in change)
         if not lost or not gained or max(len(lost), len(gained)) > _FEW_WORDS:
             return []
@@ -136,7 +139,7 @@ class ChangedWords:
 
 
 def _held(pairs: set[Phrase], side: _Side, other: _Side) -> dict[Line, set[Phrase]]:
-    """Words that only moved to another place in the code explain nothing."""
+    """Which of `pairs` each line has. Pairs that only moved within the code are left out."""
     held: dict[Line, set[Phrase]] = defaultdict(set)
     for pair in pairs:
         if side.counts[pair] > other.counts[pair]:
@@ -154,7 +157,7 @@ def _mostly_held(held: dict[Line, set[Phrase]], side: _Side) -> list[Line]:
 
 
 def _has_trace(phrases: set[Phrase], side: _Side, other: _Side) -> bool:
-    """Might a changed line have to do with it after all?"""
+    """Do the changed lines have enough of these words that "unexplained" might be wrong?"""
     words, pairs, triples = (_of_length(length, phrases) for length in (1, 2, 3))
     if len(words) <= _FEW_WORDS and any(word in side.places for word in words):
         return True
@@ -167,12 +170,12 @@ def _has_trace(phrases: set[Phrase], side: _Side, other: _Side) -> bool:
 
 
 def _telling(pairs: set[Phrase]) -> set[Phrase]:
-    """Without those such as `a 2`, which any code has."""
+    """Without very short pairs such as (a, 2), which occur in any code."""
     return {pair for pair in pairs if len("".join(pair).encode()) > 3}
 
 
 def _best_of_each_file(held: dict[Line, set[Phrase]], needed: float) -> list[Line]:
-    """The files that hold enough, the fullest first."""
+    """The best line of each file that has `needed` pairs, the file with most pairs first."""
     by_file: dict[str, list[Line]] = defaultdict(list)
     for line in sorted(held):
         by_file[line.path].append(line)
@@ -196,7 +199,7 @@ def _of_length(length: int, phrases: set[Phrase]) -> set[Phrase]:
 
 
 def _words(text: str) -> list[str]:
-    """A fixture may hold escapes too, so both sides are read alike."""
+    """Used for source lines and for fixtures' texts, since both may hold escapes."""
     plain = _CODE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
     return _WORD.findall(plain.casefold())
 
@@ -206,7 +209,7 @@ def _phrases(words: list[str]) -> list[Phrase]:
 
 
 def _phrases_at(words: list[str]) -> list[tuple[Phrase, int]]:
-    """Each with the position of its last word."""
+    """Each run of one, two or three words, with the position of its last word."""
     return [
         (phrase, end)
         for length in (1, 2, 3)

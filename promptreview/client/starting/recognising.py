@@ -37,7 +37,7 @@ _INSTRUCTION = re.compile(
 _NAMED_PROMPT = re.compile(r"prompt|instruction|system.?message", re.IGNORECASE)
 _NAMED_SYSTEM_PROMPT = re.compile(r"system.?(prompt|instruction)", re.IGNORECASE)
 _FEWEST_WORDS = 5
-# Prompts have tags too, such as <rules>. These are a page's or a native view's.
+# Tags of HTML and React Native. Other tags, such as <rules>, are common in prompts.
 _MARKUP = re.compile(
     r"\s*(?:(?:Array |Object )?[\[{]\s*(?:\".*\": )?)?<(?:!doctype|DocumentFragment|html|body|div"
     r"|span|button|svg|ul|li|form|nav|table|label|img|a|p|h[1-6]|View|Text|RCT\w+|Fragment)[\s>/]"
@@ -87,7 +87,7 @@ def _sort_of_text(path: str, document: Prompt) -> Sort:
         for name, value in rest.items()
     ):
         return Sort.PROMPT
-    # Elsewhere, one entry of another sort may be a prompt, which must not be left out.
+    # Outside component tests, every entry must be a screen: any other might be a prompt.
     return Sort.UI if is_component_test or (screens and not rest) else Sort.UNSURE
 
 
@@ -95,7 +95,7 @@ def _is_screen(value: Json) -> bool:
     if not isinstance(value, str):
         return False
     start = value[:2000].removeprefix('"')
-    # A prompt may draw a table further down.
+    # Only the first line counts, because a prompt may draw a table further down.
     return bool(_MARKUP.match(start) or _TERMINAL_FRAME.search(start.lstrip().partition("\n")[0]))
 
 

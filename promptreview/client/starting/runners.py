@@ -12,7 +12,7 @@ class Runner(NamedTuple):
     name: str
     install: str
     command: str
-    # What a Python image lacks for it, by Debian's names.
+    # The Debian packages that a Python Docker image needs to run it.
     packages: str = ""
 
 
@@ -40,7 +40,7 @@ _PYTHON_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.i
 
 
 def runner_of(root: Path, paths: Collection[str], recordings: Collection[str]) -> Runner:
-    """Where several languages meet, the one whose project file is nearest to the recordings."""
+    """If there are several, the one whose project file is nearest to the recordings."""
     found = [(path, runner) for path in paths if (runner := _named_by(path, root, paths))]
 
     def nearness(each: tuple[str, Runner]) -> tuple[int, int, bool]:

@@ -73,7 +73,7 @@ def _covering(sorts: dict[str, Sort], settings: Settings) -> tuple[str, ...]:
 
 
 def _globs_for(path: str, with_code: set[str]) -> Iterator[str]:
-    """Widest first, so that the next test's recording is covered too."""
+    """Globs that match `path`, widest first, so that later recordings are covered too."""
     ending = PurePosixPath(path).suffix
     folders = _folders(path)
     if ending:
@@ -86,7 +86,7 @@ def _folders(path: str) -> list[str]:
 
 
 def _excluding(sorts: dict[str, Sort], settings: Settings) -> tuple[str, ...]:
-    """Only what is surely unrelated, and never a folder, where a prompt may arrive later."""
+    """Globs for images and UI snapshots. Never a folder, since a prompt may be added to it."""
     by_glob: dict[str, list[str]] = defaultdict(list)
     for path, sort in sorts.items():
         if sort in UNRELATED and settings.is_fixture(path):

@@ -24,7 +24,7 @@ GITLAB = Forge("GitLab CI", "gitlab.yml", ".gitlab-ci.yml")
 
 
 def forge_of(git: Git) -> Forge:
-    """A self-hosted forge may have any name, so then the repository's own files decide."""
+    """By the remote's host name. If that names no forge, by whether .gitlab-ci.yml exists."""
     address = git.ask("remote", "get-url", "origin").lower()
     host = re.split("[:/]", address.split("://")[-1].split("@")[-1])[0]
     if "github" in host:

@@ -17,7 +17,7 @@ class _Call(NamedTuple):
 
 
 def compare_called_tools(result: Comparison, replies: Sequence[tuple[int, Replies]]) -> None:
-    """Across responses, because a model may make in two turns the calls that it made in one."""
+    """Over all responses together: a model may split the same calls over more turns."""
     only = result.rules.settings.only_tools
     old: list[_Call] = []
     new: list[_Call] = []
@@ -32,7 +32,7 @@ def compare_called_tools(result: Comparison, replies: Sequence[tuple[int, Replie
             )
             side += (_Call(name, number) for name in names if not only or name in only)
     old_times, new_times = (Counter(call.name for call in side) for side in (old, new))
-    # One more round with the same tool is one more request, and that is a finding already.
+    # Calling a tool again in an added request is already reported as that added request.
     more_requests = sum(bool(pair.new) - bool(pair.old) for _, pair in replies)
     is_reported_already = more_requests >= (new_times - old_times).total()
     reported = {(Kind.CALL_ADDED, name) for name in old_times if is_reported_already}

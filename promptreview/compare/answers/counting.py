@@ -6,7 +6,7 @@ from promptreview.compare.result import PARAMETERS, Comparison, Section
 
 
 def tokens_of(result: Comparison) -> Tokens:
-    """Nothing for a fixture that came or went: it would distort what a run does to the rest."""
+    """Zero for an added or deleted fixture, which would drown the change in all the others."""
     if not (result.old and result.new) or result.old.kind != result.new.kind:
         return Tokens()
     prompts = [each for each in result.sections if each.kind == "prompt"]

@@ -20,7 +20,8 @@ def broken_answer(replies: Replies, *, shape_is_broken: bool = False) -> Iterato
         yield Finding.of(Kind.ANSWER_BROKEN, "error", message, value="error", failed_recording=True)
         return
     for name, where, message in replies.new_problems:
-        # Content under a new name only looks empty, and the shape's finding says more.
+        # If the content's key was renamed, the answer only looks empty. The removed path is
+        # reported instead.
         if name != "empty" or not shape_is_broken:
             said = f"{message}: {error}" if name == "error" else message
             yield Finding.of(Kind.ANSWER_BROKEN, where, said, value=name)
@@ -35,7 +36,7 @@ def model_changed(replies: Replies) -> Iterator[Finding]:
 
 
 def other_words(replies: Replies) -> Iterator[Edit]:
-    """For a cassette with no findings. A card says this in place of "only hidden differences"."""
+    """Edits that say how the answers differ, for a cassette that has no findings."""
     (old_text, old_calls), (new_text, new_calls) = (
         answer.said if answer else ("", []) for answer in replies.answers
     )

@@ -29,7 +29,7 @@ class ToolCall:
     name: str
     paths: CallPaths
     id: Json = None
-    # Text, as a stream delivers it, or the object that some APIs send.
+    # The arguments: pieces of JSON text, or in `value` the object that some APIs send.
     pieces: list[str] = field(default_factory=list)
     value: Json = None
 
@@ -64,7 +64,10 @@ class Answer:
 
 
 def read_answer(body: Body, expected: AnswerFormat | None = None) -> Answer | None:
-    """None if it is no model's answer. A broken one may be known only by what was `expected`."""
+    """None if the body is no model's answer.
+
+    `expected` is the format to use if none is recognised, as happens with a broken answer.
+    """
     events = events_of(body)
     known = (each for each in KNOWN.answer_formats if pick_all(events[:_FIRST_EVENTS], each.marks))
     found = next(known, expected if body.kind in ("json", "stream") else None)

@@ -21,7 +21,7 @@ _LONGEST_ERROR = 2000
 
 
 class Problem(NamedTuple):
-    # Its name is part of a drift's identity. Its message is free to change.
+    # `name` goes into the key of a drift item, so it must not change. `message` may.
     name: str
     where: str
     message: str
@@ -62,7 +62,7 @@ class Reply:
 
     @property
     def has_failed(self) -> bool:
-        """The key was wrong or the provider was busy. That says nothing about its API."""
+        """A bad key or a busy provider, which does not mean that the API has changed."""
         status = self.response.status
         return status in _FAILURE_STATUSES or status >= 500 or bool(_FAILURE.search(self.error))
 
@@ -119,7 +119,7 @@ class Replies(NamedTuple):
             return new.problems if new else []
         if new.problems:
             return [each for each in new.problems if each not in old.problems]
-        # Some servers never send these, so they are missed only where they used to come.
+        # Some servers never send a finish reason or [DONE]. Report them only if they used to come.
         if old.answer and old.answer.finish_reason and new.answer and not new.answer.finish_reason:
             return [UNFINISHED]
         before, now = old.response.body, new.response.body

@@ -69,7 +69,7 @@ def cost_of(spent: Spent) -> float | None:
     )
     # Some prices depend on the hour, and both sides should get the same.
     noon = datetime.now(UTC).replace(hour=12, minute=0)
-    # A gateway's address is unknown, and then the model's name has to do.
+    # A gateway's URL is in no price list, so try again with the model's name alone.
     for url in (spent.url, None):
         try:
             price = genai_prices.calc_price(

@@ -44,9 +44,9 @@ class Attachment:
 def attachment_in(
     value: Json, key: str, holder: dict[str, Json], *, any_blob: bool = False
 ) -> Attachment | None:
-    """`holder` is the object that has `value` under `key`, or in a list under it.
+    """The file that `value` holds, if any. `holder` is the object in which it stands under `key`.
 
-    In a chat, other base64 is a signature. Elsewhere, `any_blob` takes it for a file.
+    In a chat, base64 under an unknown key is a signature. With `any_blob` it is taken for a file.
     """
     if isinstance(value, bytes):
         return Attachment(_type_in(holder), value)
@@ -65,7 +65,7 @@ def is_blob(text: str) -> bool:
     if len(text) < _SHORTEST_BLOB:
         return False
     url = _DATA_URL.match(text)
-    # A long path or name has the same characters, but few capitals, or nothing else.
+    # A long path or CONSTANT_NAME has base64's characters too, but not its mix of cases.
     sample = text[: 10 * _SHORTEST_BLOB]
     is_mixed = sum(map(str.isupper, sample)) > len(sample) / 4 and not sample.isupper()
     return bool(url or (is_mixed and _BASE64.fullmatch(text)))

@@ -43,7 +43,7 @@ def compare_chats(
     value_kind: Kind,
     echoes: Echoes | None = None,
 ) -> list[Block]:
-    """`value_kind` names a finding about anything but text. Only a cassette has `echoes`."""
+    """Differences outside the texts are reported as `value_kind`. Only cassettes have `echoes`."""
     return _Chats(result, where, old, new, value_kind, echoes).compare()
 
 
@@ -61,7 +61,7 @@ class _Chats:
         self._old, self._new = parts_of(old, new), parts_of(new, old)
         self._is_other_api = is_other_api(self._old, self._new)
         self._echoed = EchoedParts(echoes, CallLinks(old, new), is_other_api=self._is_other_api)
-        # All messages or tools move to a new key together, which is one finding.
+        # Renamed keys that were reported, such as messages → input, so that each is reported once.
         self._moved_keys: set[tuple[str, str]] = set()
 
     def compare(self) -> list[Block]:
@@ -82,7 +82,7 @@ class _Chats:
         return blocks
 
     def _items(self, parts: list[Part], side: Side) -> list[Item]:
-        """An echo's text differs with every recording, so it does not count for the pairing."""
+        """Parts to align. Quoted answers differ in every recording, so their text is left out."""
         return [
             Item(self._family(part), "" if self._echoed.is_only_echo(part, side) else part.text)
             for part in parts
@@ -94,7 +94,11 @@ class _Chats:
         return part.type, part.family
 
     def _differences(self, old: Part, new: Part) -> Iterator[ValuePair]:
-        """Between two APIs, "sent under" says that the form is another. Its values may not be."""
+        """The values besides the text that differ.
+
+        After a move to another API all keys differ, which is one finding, so only the values are
+        compared.
+        """
         if not self._is_other_api or new.type == "parameters":
             is_models = speaker(new) in KNOWN.answer_roles
             return unequal_values(old.details, new.details, sign=_form if is_models else compact)
@@ -203,7 +207,7 @@ class _Chats:
 
 
 def _form(block: Json) -> str:
-    """A model's blocks have new ids in each recording, which would pair them by chance."""
+    """A block's keys, to pair it by. Its ids are new in each recording and would mislead."""
     return " ".join(key for key, _ in strings(block))
 
 

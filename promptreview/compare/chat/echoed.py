@@ -1,4 +1,4 @@
-"""Which parts of two chat requests differ only because the model answered differently before."""
+"""Which parts of two chat requests differ only because they quote earlier answers (echoes)."""
 
 from typing import Literal, TypeAlias
 
@@ -40,7 +40,10 @@ class EchoedParts:
         return bool(self._echoes and _may_echo(new) and self._echoes.explain(old.text, new.text))
 
     def are_two_answers(self, old: Part, new: Part) -> bool:
-        """Echoes all look alike when parts are paired, even those of different turns."""
+        """Are they echoes of different turns?
+
+        They can be paired, since pairing ignores their text.
+        """
         are_echoes = self.is_only_echo(old, "old") and self.is_only_echo(new, "new")
         return are_echoes and old.text != new.text and not self.explain_text(old, new)
 
@@ -56,11 +59,11 @@ class EchoedParts:
         return self._echoes.explain_value(pair)
 
     def _is_models_block(self, pair: ValuePair) -> bool:
-        """Not one that the product put in, such as a cache point, or that it left out."""
+        """Did the block come from an answer? A cache point that the product added did not."""
         block, own, other = pair.new, self._said["new"], self._said["old"]
         if block is ABSENT:
             block, own, other = pair.old, other, own
-        # The comparison of the texts sees to a block that holds one.
+        # A block with text is left to the comparison of the message's text.
         return any(isinstance(text, TakenOut) for _, text in strings(block)) or any(
             str(each) in own.texts and str(each) not in other.texts for each in own_values(block)
         )
@@ -68,7 +71,10 @@ class EchoedParts:
     def explain_unpaired(
         self, part: Part, beside: list[Part], others: list[Part], *, added: bool
     ) -> bool:
-        """Is the part there only because the model said more or less? Dropped history is not."""
+        """Is the part on one side only because the model answered in more messages there?
+
+        False if the product dropped a part of the history.
+        """
         own: Side = "new" if added else "old"
         other: Side = "old" if added else "new"
         said_on_both_sides = bool(part.text) and self.is_only_echo(part, other)

@@ -18,7 +18,7 @@ _LONG_MESSAGE = 200
 
 class Part(NamedTuple):
     type: Literal["tool", "system", "message", "attachment", "field", "parameters"]
-    # What a part shares with its own edited form: a role, a tool's name, a field's path.
+    # Only parts of one family are paired. It is a role, a tool's name or a field's path.
     family: str
     name: str
     text: str
@@ -33,7 +33,7 @@ class Part(NamedTuple):
 
     @property
     def scope(self) -> str:
-        """What it is called in every fixture, whatever its position."""
+        """Its name without its position: "user message" for "message 3 (user)"."""
         return f"{self.family} message" if self.type == "message" else self.family
 
     @property
@@ -225,7 +225,7 @@ def _with_attachments(
         holder = {name: holder[name] for name in KNOWN.media_type_keys if name in holder} | value
         # Sorted, so that the key order of the stored JSON cannot reorder the text.
         walked = {name: walk(value[name], name, holder) for name in sorted(value)}
-        # The attachment says its type.
+        # Leave out the media type, which is compared as part of the attachment.
         said = files[-1].declared_type if files else None
         return {
             k: item
@@ -286,7 +286,7 @@ def is_plain(part: Part) -> bool:
 
 
 def own_values(details: Json, key: str = "") -> Iterator[Json]:
-    """What a message holds besides its text and the words that its API needs."""
+    """A message's values besides its text, role, types and call ids, such as a `name`."""
     if isinstance(details, dict):
         for name, each in details.items():
             yield from own_values(each, name)

@@ -17,7 +17,7 @@ from promptreview.providers import KNOWN
 def reordered_properties(
     old: Json, new: Json, path: str = "", key: str = ""
 ) -> Iterator[ValuePair]:
-    """A model writes a schema's properties in their order, so that order steers it."""
+    """Schemas whose properties changed order. That matters, since a model writes them in order."""
     if isinstance(old, list) and isinstance(new, list):
         for index, items in enumerate(zip(old, new, strict=False)):
             yield from reordered_properties(*items, f"{path}[{index}]")
@@ -30,7 +30,7 @@ def reordered_properties(
 
 
 def moved_boundaries(old: Part, new: Part) -> Iterator[ValuePair]:
-    """Where one block of a message ends and the next begins decides what a provider caches."""
+    """Text that moved from one block of a message to the next. Providers cache by block."""
     if len(old.blocks) != len(new.blocks) or len(new.blocks) < 2 or old.blocks == new.blocks:
         return
     hunks = diff_text(old.text, new.text).hunks
@@ -47,7 +47,10 @@ def moved_boundaries(old: Part, new: Part) -> Iterator[ValuePair]:
 
 
 class CallLinks:
-    """A client may make up the ids that link results to calls, but not what they link."""
+    """Which call each tool result answers.
+
+    The ids may differ between recordings; the links must not.
+    """
 
     def __init__(self, old: Json, new: Json) -> None:
         self._requests = old, new
@@ -90,7 +93,7 @@ def _calls(value: Json) -> Iterator[tuple[Json, str]]:
         inner = (value.get(key) for key in KNOWN.tool_wrapper_keys)
         calls = (call_text(each) for each in (value, *inner) if isinstance(each, dict))
         if call := next(filter(None, calls), None):
-            # Where a call has two ids, "id" names the item and the other one the link.
+            # OpenAI's responses give a call both `id` and `call_id`. Its result names the latter.
             keys = sorted(value.keys() & KNOWN.call_id_keys, key="id".__eq__)
             yield from ((value[key], call[0]) for key in keys[:1])
         else:
@@ -98,7 +101,7 @@ def _calls(value: Json) -> Iterator[tuple[Json, str]]:
 
 
 def is_other_api(old: list[Part], new: list[Part]) -> bool:
-    """Messages under another key mean another API, which writes a conversation in its own form."""
+    """Are the messages sent under another key, such as `input` in place of `messages`?"""
     old_keys, new_keys = (
         {each.keys for each in side if each.type == "message"} for side in (old, new)
     )

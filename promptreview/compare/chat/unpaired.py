@@ -42,7 +42,7 @@ def details_of(part: Part) -> str:
 
 
 def note_new_attachments(result: Comparison, place: str, blocks: Iterable[Block]) -> None:
-    """Their edits are of the kind that a card cannot show."""
+    """Adds an edit for each new attachment, which makes the reviewer open the fixture."""
     for attachment in filter(None, (block.new_attachment for block in blocks)):
         edit = Edit.of(Kind.ATTACHMENT_CHANGED, attachment.sha256, "new attachment")
         result.note(replace(edit, added=str(attachment)), place)

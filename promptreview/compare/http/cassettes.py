@@ -106,7 +106,7 @@ def _report_once(result: Comparison, all_seen: list[_Seen]) -> None:
         if all(seen.request_changed for seen in each):
             details["note"] = REQUEST_CHANGED_TOO
         path = answer_path(finding.where)
-        # An event's own name would make it another edit in each event.
+        # Leave the event's type out, so that one change in several kinds of event is one edit.
         name = path if finding.where.startswith("[") else finding.where
         title = f"{name}: {finding.message}"
         facts = tuple(answer_path(each) if isinstance(each, str) else each for each in facts)
@@ -150,19 +150,19 @@ def _without_masked(result: Comparison, replies: Replies) -> Replies:
 
 
 def answer_path(path: str) -> str:
-    """Where a stream's field stands when the same answer is not streamed."""
+    """A stream's path as in a whole answer: `choices[].delta` becomes `choices[].message`."""
     for start, replacement in KNOWN.answer_paths:
         path = re.sub(f"^(?:{start})", replacement, path)
     return path
 
 
 def _facts(finding: Finding) -> tuple[object, ...]:
-    """What makes a response's finding the same one in another response, and on another night."""
+    """The identity of a finding, which is the same in other responses and in later re-records."""
     return finding.where, *(finding.details.get(name) for name in _FACT_NAMES)
 
 
 def request_section(number: int, old: Interaction | None, new: Interaction | None) -> Section:
-    """With its answers. A request that only one side has comes with its blocks too."""
+    """The section for one request and its answers. Blocks are filled in only if it is unpaired."""
     requests = (old.request if old else None, new.request if new else None)
     shown = requests[1] or requests[0]
     assert shown is not None
@@ -200,7 +200,7 @@ def _unpaired(
     status = "" if isinstance(result.new, Captured) else f" ({code or 'no response'})"
     message = f"{verb}: {line}{status}" + ", a repeated request" * repeats
     finding = Finding.of(kind, section.name, message, "info" if repeats else None)
-    # A later request of a conversation sends all the earlier ones again.
+    # A request repeats the whole conversation so far. Show only what the other side never sent.
     own = [text for text in texts if text not in other.texts]
     shown = "" if repeats else "\n".join(own or texts)
     result.report(

@@ -1,4 +1,8 @@
-"""Telling a prompt change from a request that only repeats what the model said earlier."""
+"""Telling a prompt change from an echo: a request that only repeats an earlier answer.
+
+Each quoted answer in a text is replaced by a mark that names the response and the field that it
+came from. If the old and the new text are then equal, their difference is an echo.
+"""
 
 import re
 from collections import defaultdict
@@ -31,7 +35,7 @@ _WRITTEN_KEYS = {
 
 @dataclass
 class SaidSoFar:
-    """What the provider has said so far in one recording, with marks of where it stood."""
+    """The texts of one recording's responses so far, each with the mark that replaces it."""
 
     _marks: dict[str, str] = field(default_factory=dict)
     _unread: list[tuple[int, Interaction]] = field(default_factory=list)
@@ -89,7 +93,7 @@ class Echoes:
 
     def explain_value(self, pair: ValuePair) -> bool:
         old, new = pair.old, pair.new
-        # Every answer names its model, and the user still chooses it.
+        # A response repeats the model's name, but the product chose it.
         if pair.key == "model" or type(old) is not type(new) or type(old) not in (str, int):
             return False
         if pair.key == "url" and str(old).count("/") == str(new).count("/"):
@@ -99,7 +103,7 @@ class Echoes:
 
 
 def _without_lone_thinking(marked: str, other: SaidSoFar) -> str:
-    """The model may think in one recording only. Then the other has nothing to send back."""
+    """Drops the marks of thinking that the model did in only one of the two recordings."""
     if _MARK.sub("", marked):
         return marked
     marks = _MARK.findall(marked)
@@ -113,7 +117,8 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
         return {}
     body = interaction.response.body
     answer = read_answer(body)
-    # A model chooses its own blocks, and a stream its events. In other lists the position counts.
+    # Count list positions only in other services' responses. In a model's answer or a stream they
+    # vary from one recording to the next.
     has_places = answer is None and body.kind != "stream"
     answered: set[tuple[str, str]] = set()
     streamed: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = defaultdict(list)
@@ -156,7 +161,7 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
     for text in (answer.text, *(call.arguments for call in answer.calls)) if answer else ():
         if (fields := unfold(text)) is not text:
             answered.update(_fields_in(fields))
-    # A client may send a signature back in base64's other alphabet.
+    # A client may send a signature back as URL-safe base64, or the other way round.
     answered |= {
         (form, key)
         for text, key in answered
@@ -173,7 +178,10 @@ def _texts_in_answer(interaction: Interaction) -> dict[str, str]:
 
 
 def _name_of(place: tuple[str, ...], text: str, answer: Answer | None) -> str:
-    """A model chooses its own blocks, so its prose has two places: the answer and the thinking."""
+    """The field's name for the mark.
+
+    All of a model's prose counts as the answer or the thinking.
+    """
     if answer is None:
         return _path(place)
     for depth, key in enumerate(place[:-1], 1):
@@ -185,7 +193,7 @@ def _name_of(place: tuple[str, ...], text: str, answer: Answer | None) -> str:
 
 
 def _path(place: tuple[str, ...]) -> str:
-    """A key with a digit may be an id, which is another one in each recording."""
+    """Joins the keys, without parents that have a digit: those may be ids, which vary."""
     parents = (key for key in place[:-1] if key[:1] == "[" or not any(map(str.isdigit, key)))
     return ".".join((*parents, *place[-1:]))
 

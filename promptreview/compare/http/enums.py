@@ -12,7 +12,7 @@ from promptreview.providers import KNOWN
 
 # The longest first, so that `error.type` is not taken for `type`.
 _DEFAULT_PATHS = sorted([*KNOWN.enum_paths, "type"], key=len, reverse=True)
-# `status` means too many things deeper down.
+# `status` is an enum only at the top level. Deeper down it can mean anything.
 _AT_THE_TOP = "status"
 _COMMON_CONTENT = re.compile("|".join(KNOWN.common_content))
 _LONGEST_VALUE = 80

@@ -37,7 +37,7 @@ def outline_block(old: Shape, new: Shape, findings: list[Finding]) -> Block:
 
 
 def answers_block(old: Response | None, new: Response | None) -> Block:
-    """When the status changed, the bodies have no shape in common, and the error says why."""
+    """Both bodies as text. When the status changed, the error says more than its shape."""
     old_text, new_text = (
         f"{each.status}\n{shorten(pretty(each.body.value), _LONGEST_ANSWER)}"
         if each

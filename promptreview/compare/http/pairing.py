@@ -1,4 +1,4 @@
-"""Which interaction of one cassette is which of another."""
+"""Pairing the interactions of an old and a new cassette."""
 
 import re
 from collections.abc import Callable, Hashable, Sequence
@@ -65,7 +65,7 @@ class _Traits:
 
     @cached_property
     def questions(self) -> tuple[str, ...]:
-        """What the user said stays the same when the model, and what it says, do not."""
+        """The user's messages, which stay the same when the model or its answers change."""
         return tuple(questions_in(self._parts))
 
     @property
@@ -73,7 +73,7 @@ class _Traits:
         return self.route, self.status, self.questions, len(turns_in(self._parts))
 
 
-# From the surest sign that two are the same request to the weakest. None pairs nothing.
+# Keys to pair requests by, tried from the strictest to the loosest. A key of None pairs nothing.
 _SIGNS: tuple[Callable[[_Traits], Hashable], ...] = (
     lambda each: (each.route, each.text),
     lambda each: each.turn if each.questions else None,
@@ -83,7 +83,7 @@ _SIGNS: tuple[Callable[[_Traits], Hashable], ...] = (
 
 
 def pair_interactions(old: Sequence[Interaction], new: Sequence[Interaction]) -> list[Pair]:
-    """Where several have the same sign, the most alike are paired."""
+    """Where several requests have the same key, the most alike are paired."""
     if len(old) == len(new) == 1 and route(old[0].request) == route(new[0].request):
         return in_reading_order({0: 0}, 1, 1)  # Most cassettes, and no need to read the bodies.
     old_left, new_left = (dict(enumerate(map(_Traits, side))) for side in (old, new))

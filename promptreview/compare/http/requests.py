@@ -106,7 +106,7 @@ def _compare_bodies(
 
 
 def request_alone(request: Request, *, added: bool) -> list[Block]:
-    """The blocks of a request that only one side has. Its section's title has no query."""
+    """The blocks of an added or removed request, with its query and headers as notes."""
     line = request_line(request)
     notes = [line] * (line != endpoint(request)) + _header_lines(request)
     old, new = (None, "") if added else ("", None)

@@ -38,7 +38,7 @@ def compare_responses(
     shape = list(_compare_bodies(result, where, old, new))
     shape_is_broken = any(each.severity == "urgent" for each in shape)
     findings += broken_answer(replies, shape_is_broken=shape_is_broken)
-    # An error's own keys and values are no news about the API.
+    # The error is reported already, so its keys are not also reported as new paths.
     if any(each.where == "error" for each in findings):
         shape = [each for each in shape if "error" not in each.where or each.kind not in _NEW]
     return [*findings, *shape]
@@ -77,7 +77,8 @@ def _compare_bodies(
             shape_of(without_masked(result, response.body)) for response in (old, new)
         )
     if new.body.kind == "stream" and old_shape.elements.keys() == new_shape.elements.keys() == {""}:
-        # Without event types, a stream's finding reads, and groups, like that of a whole answer.
+        # Drop the leading [] from the paths, so that they match those of an answer that is not
+        # streamed.
         old_shape, new_shape = old_shape.elements[""], new_shape.elements[""]
     findings = sorted(compare_shapes(old_shape, new_shape), key=lambda found: found.where)
     yield from findings
@@ -106,7 +107,10 @@ def _status_changed(replies: Replies) -> Finding:
 
 
 def _read_like(response: Response, other: Response) -> Response:
-    """Under one content type, an object may be a stream of one, or text that looks like JSON."""
+    """Reads a body as the other side's was read, if both have the same content type.
+
+    A stream of one line parses as plain JSON, and so may a text/plain body.
+    """
     body, announced = response.body, response.headers.get("content-type", "")
     if body.kind == "json" and announced == other.headers.get("content-type", ""):
         if (

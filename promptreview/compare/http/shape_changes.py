@@ -14,7 +14,7 @@ from promptreview.providers import KNOWN
 def compare_shapes(
     old: Shape, new: Shape, path: str = "", *, optional: bool = False
 ) -> Iterator[Finding]:
-    """`optional` is for an array's elements, where a key that only some have says nothing."""
+    """With `optional`, as for an array's elements, a key that only some objects have is ignored."""
     old_types, new_types = old.types - {"null"}, new.types - {"null"}
     where = path or "(body)"
     types = {"recorded": old.type_names, "now": new.type_names}
@@ -85,7 +85,7 @@ def _own_keys(old: Shape, new: Shape, path: str, *, optional: bool) -> Iterator[
 
 
 def _by_block_type(old: Shape, new: Shape, path: str) -> Iterator[Finding]:
-    """A stream's `content_block` or `delta` is another kind of thing from event to event."""
+    """Compares a `content_block` or `delta` only with those of the same `type`."""
     old_groups, new_groups = grouped(old.values), grouped(new.values)
     for kind in old_groups.keys() & new_groups.keys():
         yield from _own_keys(old_groups[kind], new_groups[kind], path, optional=False)
@@ -124,7 +124,7 @@ def _plain(key: str) -> str:
 
 def _elements(old: Shape, new: Shape, path: str) -> Iterator[Finding]:
     old_groups, new_groups = old.elements, new.elements
-    # The body's own array is a stream, whose closing event alone has the usage.
+    # A top-level array is a stream. There a key that only one event has, such as usage, counts.
     optional = bool(path)
     if (old_groups.keys() == {""}) != (
         new_groups.keys() == {""}
@@ -144,7 +144,7 @@ def _elements(old: Shape, new: Shape, path: str) -> Iterator[Finding]:
 
 
 def _is_required_event(group: str, present: dict[str, Shape]) -> bool:
-    """Any other kind of event comes and goes with the content."""
+    """Does every stream have this event? Other events depend on what the model said."""
     name, *others = (each.partition("=")[2] for each in (group, *present))
     return any(
         name == required.event and set(others).isdisjoint(required.alternatives)

@@ -41,7 +41,7 @@ class Shape:
         objects = [value for value in values if type(value) is dict] if looks_inside else []
         self.objects = len(objects)
         self.keys = _keys_of(objects) if objects else {}
-        # Elements and events, grouped by their discriminator; "" holds those without one.
+        # Elements and events by kind, such as "type=text". Those of no kind are under "".
         self.elements: dict[str, Shape] = {}
         if "array" in self.types and key not in KNOWN.token_map_keys:
             items = [item for value in values if type(value) is list for item in value]
@@ -52,7 +52,7 @@ class Shape:
         return " or ".join(sorted(self.types))
 
     def nodes(self, path: str = "") -> Iterator[tuple[str, "Shape"]]:
-        """Every node with its path, discriminators left out."""
+        """Every node with its path, as in `content[].id` and not `content[type=text].id`."""
         yield path, self
         for key, child in self.keys.items():
             yield from child.nodes(child_path(path, key))

@@ -32,11 +32,12 @@ def compare_text(
     sections: bool = False,
     notes: Sequence[str] = (),
 ) -> list[Block]:
-    """Texts with one `scope` can share an edit, which `name` then tells apart. `lane` is set if
-    the text is a lane itself.
+    """Reports how two texts differ, and returns the blocks that show it.
 
-    With `sections`, a text that declares no lanes gets them from its structure. `notes` say in
-    words what its edits do, which makes them one edit.
+    `scope` names the text without its position, such as "user message". Equal changes in one scope
+    are one edit, titled `name` if that is given. `lane` is set if the whole text is one lane. With
+    `sections`, a text that declares no lanes gets them from its headings and tags. `notes` describe
+    the changes in words, and make them a single edit.
     """
     old_spans, new_spans = spans_of(old), spans_of(new)
     new_lanes = lane_sizes(new_spans)
@@ -244,7 +245,7 @@ def report_removed(
     name: str,
     details: str = "",
 ) -> None:
-    """`details` is whatever went with its text."""
+    """`details` are values that were removed with the text, such as a message's name."""
     message = f"removed (was {count(len(text), 'char')})"
     finding = Finding.of(Kind.LANE_REMOVED, where, message, lane=lane, recorded_length=len(text))
     result.report(
@@ -265,7 +266,7 @@ def report_added(
     name: str,
     text: str = "",
 ) -> None:
-    """Without `text`, that is an edit of its own."""
+    """Leave `text` out if the caller reports the lane's text as a separate edit."""
     message = f"added ({count(size, 'char')})"
     finding = Finding.of(Kind.LANE_ADDED, where, message, lane=lane, now_length=size)
     result.report(finding, facts, title=f"{name}: added", name=_bare(name), added=text)

@@ -133,7 +133,7 @@ class _Differ:
         return Hunk(old_start + head, old_end - tail, new_start + head, new_end - tail)
 
     def _whole_words(self, shared: int, old_at: int, new_at: int, direction: int) -> int:
-        """Give back shared characters until neither side is cut inside a word."""
+        """Shortens a shared prefix or suffix until it splits no word on either side."""
         for length in range(shared, max(shared - _LONGEST_WORD, -1), -1):
             distance = direction * length
             if not (
@@ -162,7 +162,8 @@ class _Differ:
                     break
         if not anchors:
             return None
-        # The middle displacement: cutting inside a moved paragraph would tear up all the rest.
+        # Take the anchor with the median shift. One inside a moved paragraph would misalign the
+        # rest.
         shift, at = sorted(anchors)[len(anchors) // 2]
         at += next((n for n in range(1, _ANCHOR) if not _splits_word(self.old, at + n)), 1)
         return Hunk(old_start, at, new_start, at + shift), Hunk(at, old_end, at + shift, new_end)

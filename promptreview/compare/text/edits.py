@@ -11,7 +11,7 @@ from promptreview.compare.text.diff import Hunk
 from promptreview.compare.values import FEW_NUMBERS, SHORTEST_VECTOR
 from promptreview.hashing import fingerprint
 
-# The full stop after a list's number ends none.
+# The end of a sentence or a line. The full stop in a list's "1." or "12." does not count.
 _SENTENCE_END = re.compile(r"\n|[.!?](?<!^\d\.)(?<!^\d\d\.)[\"')\]*]*[ \t]+|[。！？]", re.MULTILINE)
 # A sentence that goes on for longer than this on one side of an edit is cut there.
 _LONGEST_CONTEXT = 300
@@ -22,10 +22,10 @@ _NUMBERS = re.compile(r"[\d\s.,eE+-]+")
 
 
 def edit_of(kind: Kind, old: str, new: str, run: Sequence[Hunk], scope: str) -> Edit:
-    """`scope` names the text alike in every fixture."""
+    """The edit for the hunks of one sentence. `scope` names the text, such as "user message"."""
     first, last = run[0], run[-1]
     removed, added = old[first.old_start : last.old_end], new[first.new_start : last.new_end]
-    # Without what lies between the hunks, which may be a customer's name.
+    # The key leaves out the unchanged text between hunks, which may differ from fixture to fixture.
     changed = (
         text
         for hunk in run
@@ -53,7 +53,7 @@ def edit_of(kind: Kind, old: str, new: str, run: Sequence[Hunk], scope: str) -> 
 
 
 def join_rewrites(old: str, hunks: list[Hunk]) -> list[Hunk]:
-    """Where most of a paragraph changed, the words that stayed did so by chance."""
+    """Joins the hunks of a mostly rewritten paragraph, whose remaining words match by chance."""
     joined: list[Hunk] = []
     for close in _split(hunks, lambda a, b: _are_close(old[a.old_end : b.old_start])):
         changed = sum(each.size for each in close)
@@ -69,7 +69,7 @@ def join_rewrites(old: str, hunks: list[Hunk]) -> list[Hunk]:
 
 
 def _is_vector(old: str, hunks: Sequence[Hunk]) -> bool:
-    """Between numbers, the indentation and each "0." stay, which is no sign of a small edit."""
+    """Do the hunks lie in a long list of numbers, such as an embedding? That is one edit."""
     start, end = hunks[0].old_start, hunks[-1].old_end
     return (
         len(hunks) > FEW_NUMBERS

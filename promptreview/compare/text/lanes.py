@@ -1,4 +1,4 @@
-"""One text against another, lane by lane, so that no edit strays into its neighbour."""
+"""One text against another, lane by lane, so that no edit spans two lanes."""
 
 from bisect import bisect_left
 from collections import Counter, defaultdict

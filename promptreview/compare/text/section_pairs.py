@@ -1,4 +1,4 @@
-"""Which section of the old text is which of the new one, and which ones came or went."""
+"""Pairing the sections of two texts, and finding those that were added or removed."""
 
 import re
 from collections import Counter, defaultdict
@@ -53,7 +53,7 @@ def pair_sections(old: Side, new: Side) -> dict[TextSection, TextSection]:
     if len(old_left) * len(new_left) <= _MOST_CANDIDATES:
         scores = {(a, b): _likeness(old, a, new, b) for a in old_left for b in new_left}
         _pair_best({pair: score for pair, score in scores.items() if score >= 0.5}, pairs)
-    # A heading with little text of its own is known by the sections under it.
+    # Pair headings that have little text of their own by their paired subsections.
     shared: dict[tuple[TextSection, TextSection], float] = defaultdict(float)
     for first, second in pairs.items():
         if first.parent and second.parent:
@@ -61,7 +61,8 @@ def pair_sections(old: Side, new: Side) -> dict[TextSection, TextSection]:
     _pair_best(
         {pair: size for pair, size in shared.items() if size > len(old.body(pair[0]))}, pairs
     )
-    # "Examples" under a heading that went is not "Examples" under one that came.
+    # Last, pair by name alone, but only under parents that stayed: the "Examples" of a removed
+    # section are not the "Examples" of an added one.
     stayed = {None, *pairs, *pairs.values()}
     pair_by(lambda section: _plain_name(section) if section.parent in stayed else section)
     return pairs
@@ -83,7 +84,7 @@ def only_in(side: Side, other: Side, paired: set[TextSection]) -> set[TextSectio
 
 
 def _is_tag_kept(section: TextSection, side: Side, other: Side) -> bool:
-    """It may have other attributes now, or stand on one line with its text."""
+    """Does the other side still have this tag, perhaps with other attributes or on one line?"""
     closing = f"</{section.name.partition(' ')[0]}>"
     return section.level is None and other.text.count(closing) >= side.text.count(closing)
 

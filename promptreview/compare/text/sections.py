@@ -71,8 +71,11 @@ def _stretches(
     moved: set[TextSection],
     labels: Mapping[TextSection, str],
 ) -> Iterator[_Stretch]:
-    """Of a section that stays, only the start is marked. So if a heading goes and its text stays,
-    that text is simply compared as part of the section before."""
+    """The stretches of a text to compare as lanes.
+
+    An added, removed or moved section is one whole stretch. Of any other, only the start is marked.
+    So if a heading goes and its text stays, that text is compared as part of the section before.
+    """
     stretches: list[_Stretch] = []
     topmost = None
     starts = [*(each.start for each in side.sections[1:]), len(side.text)]

@@ -43,7 +43,7 @@ class TextSection:
     end: int = 0
     # A banner is 0 and a heading 1 to 6. A tag has none, since only its closing tag ends it.
     level: int | None = None
-    # Where the section around a tag goes on.
+    # For a tag: the offset after its closing tag.
     closed_at: int = 0
 
     @property
@@ -73,7 +73,7 @@ class Structure:
 
     @property
     def repeated_tags(self) -> set[str]:
-        """These hold examples or the items of a list, and name no one section."""
+        """Tags that occur more than once, such as <example>. They start no section."""
         counts = Counter(tag.opening["tag"] for tag in self._tags.values())
         return {name for name, times in counts.items() if times > 1}
 
@@ -88,7 +88,7 @@ class Structure:
                 del around[around.index(closed[0]) :]
             section = TextSection("", None, mark.start(), mark.end())
             if tag := self._tags.get(mark.start()):
-                # Under a heading of its own name, it shows how a tool is called.
+                # <search> under the heading "search" is an example of a tool call, not a section.
                 if mark["tag"] in repeated_tags or (around and around[-1].name == mark["name"]):
                     skip_to = tag.end
                     continue
@@ -115,7 +115,7 @@ def _heading(mark: re.Match[str]) -> tuple[str, int] | None:
     elif mark["underlined"]:
         title, level = mark["underlined"], 1 if mark["line"][0] == "=" else 2
     elif mark["banner"]:
-        # A rule often just ends a paragraph. Then no title follows it.
+        # A rule such as ---- often only ends a paragraph, so the next line must look like a title.
         follows = mark.string[mark.end() : mark.end() + 3].replace("\r", "")
         is_title = mark["banner"].isupper() or (mark["rule"][0] == "=" and follows[:2] == "\n\n")
         title, level = mark["banner"] if is_title else "", _BANNER
@@ -126,7 +126,7 @@ def _heading(mark: re.Match[str]) -> tuple[str, int] | None:
 
 
 def _outside_code(marks: list[re.Match[str]]) -> Iterator[re.Match[str]]:
-    """A fence that is never closed hides nothing."""
+    """The marks outside code fences. A fence that is never closed does not count."""
     fence, inside = "", list[re.Match[str]]()
     for mark in marks:
         if not mark["fence"]:

@@ -1,6 +1,7 @@
-"""HTTP cassettes. Each layout is a module with the same two calls, `entries` and `interaction`.
+"""HTTP cassettes. Each layout is a module with two functions, `entries` and `interaction`.
 
-Both take what they understand out of the mapping that they are given. The rest is kept as unread.
+Both remove the fields that they read from the mapping that they are given. What remains is kept in
+`unread`, and compared too.
 """
 
 from collections.abc import Callable, Iterable

@@ -101,7 +101,7 @@ def with_query(url: str, parameters: dict[str, str]) -> str:
 
 
 def drop_repeats(parent: dict[str, Json], request: Request, *keys: str) -> None:
-    """Takes out what only says again what the request's address or form says."""
+    """Removes fields that only repeat the request's URL or form, such as HAR's `queryString`."""
     for key in keys:
         if isinstance(parent.get(key), dict | list):
             _drop_known_fields(parent, key, request)
@@ -124,7 +124,7 @@ def _drop_known_fields(parent: dict[str, Json], key: str, request: Request) -> N
 
 
 def _is_journal_field(name: str, stored: Json) -> bool:
-    """As WireMock's journal has them."""
+    """WireMock's journal stores a parameter as {"key": NAME, "values": […]}."""
     return isinstance(stored, dict) and stored == {"key": name, "values": stored.get("values")}
 
 

@@ -57,7 +57,10 @@ def _is_surely_wiremock(entry: Json) -> bool:
 
 
 def _oldest_first(found: list[Json]) -> list[Json]:
-    """The journal has the newest first, and an echo needs the answer before the request."""
+    """The journal lists the newest first.
+
+    Finding echoes needs the order in which they were sent.
+    """
     if all(isinstance(entry["request"].get("loggedDate"), int) for entry in found):
         return sorted(found, key=lambda entry: entry["request"]["loggedDate"], reverse=True)[::-1]
     return found
