@@ -1,4 +1,4 @@
-"""The stated limits. docs/formats.md lists them."""
+"""The stated limits. docs/reference/limits.md lists them."""
 
 MEGABYTE = 1024 * 1024
 

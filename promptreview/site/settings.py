@@ -1,4 +1,4 @@
-"""Django settings. Operators use environment variables; docs/operate.md lists them."""
+"""Django settings. Operators use environment variables; docs/reference/server.md lists them."""
 
 from pathlib import Path
 from urllib.parse import urlsplit

@@ -5,7 +5,7 @@ from tests.support.repository import ROOT
 
 
 def test_the_manual_lists_every_kind_of_finding_under_its_severity():
-    manual = (ROOT / "docs/formats.md").read_text()
+    manual = (ROOT / "docs/reference/findings.md").read_text()
     table = manual.partition("| about | urgent | review | info |")[2].partition("\n\n")[0]
     listed = {
         (name, severity)

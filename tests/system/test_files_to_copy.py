@@ -37,7 +37,7 @@ def test_the_action_passes_every_line_of_its_arguments(tmp_path, arguments, pass
 
 
 def test_compose_passes_on_every_documented_variable():
-    manual = (ROOT / "docs/operate.md").read_text()
+    manual = (ROOT / "docs/reference/server.md").read_text()
     documented = set(re.findall(r"^\| `(PROMPTREVIEW_\w+)`", manual, re.MULTILINE))
     documented |= {
         f"PROMPTREVIEW_{name}" for name in re.findall(r"`((?:GITHUB|GITLAB|OIDC)_\w+)`", manual)

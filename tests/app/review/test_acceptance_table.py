@@ -1,4 +1,4 @@
-"""One test for each row of the table in docs/review.md."""
+"""One test for each row of the table in docs/reference/acceptance.md."""
 
 import pytest
 from django.apps import apps
