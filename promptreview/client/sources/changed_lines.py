@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from unidiff import PatchSet
+from unidiff.patch import PatchSet
 
 from promptreview import limits
 from promptreview.charsets import to_text
