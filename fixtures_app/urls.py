@@ -54,7 +54,6 @@ project_urls: list[URLPattern | URLResolver] = [
     path("decisions/<uuid:batch>/withdraw/", decide.withdraw, name="withdraw"),
     path("content/<slug:content>/", changes.download, name="download"),
     path("content/<slug:content>/files/<slug:file_hash>/", changes.attachment, name="attachment"),
-    path("content/<slug:content>/erase/", erase.erase, name="erase"),
     path("fixtures/", fixtures.browse, name="fixtures"),
     path("fixture/", fixtures.fixture, name="fixture"),
     path("drift/", projects.drift, name="drift"),

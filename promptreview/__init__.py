@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from promptreview.recording.record.marks import label, lane, require, shape
     from promptreview.recording.record.tool_calls import Calls
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 # Where each name is defined, under `promptreview.recording`.
 _MODULES = {
     "Calls": "record.tool_calls",

@@ -21,7 +21,6 @@ class Invalid(Problem):
 
 class Missing(Problem):
     missing: list[str] = Field(description="Each under the name that the upload gave it.")
-    takes_frames: bool = Field(description="The server has the route `frames`.")
 
 
 class ChangeOut(BaseModel):
@@ -31,6 +30,7 @@ class ChangeOut(BaseModel):
     state: Literal["undecided", "approved", "rejected"]
     note: str
     candidate: bool
+    withheld: bool = Field(description="Its bytes are not on the server, so nobody can approve it.")
     sha256: str | None
     url: str
     findings: list[dict[str, Any]]

@@ -7,7 +7,6 @@ from ninja.security import HttpBearer
 
 from fixtures_app.models import Token
 from fixtures_app.models.people import digest_of
-from fixtures_app.review.upgrading import refresh_project
 
 
 class TokenAuth(HttpBearer):
@@ -32,7 +31,6 @@ class TokenAuth(HttpBearer):
                 403, "a personal token can only read; uploads need the project's upload token"
             )
         _count_request(found)
-        refresh_project(found.project)
         return found
 
 

@@ -11,14 +11,13 @@ from ninja.errors import HttpError
 from fixtures_app.api import answers
 from fixtures_app.api.auth import TokenAuth
 from fixtures_app.api.reference import Reference
-from fixtures_app.api.transport import CompressedJson, add_error_handlers
+from fixtures_app.api.transport import CompressedJson, add_error_handlers, with_version
 from fixtures_app.content import store
 from fixtures_app.ingest import sources
 from fixtures_app.ingest.schema import Blobs, Sources, Upload
 from fixtures_app.ingest.uploads import receive
 from fixtures_app.integrations import health
 from fixtures_app.models import Event, Project, Run
-from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.summaries import candidates, outcome
 from fixtures_app.summaries.drift import CurrentDrift
 from promptreview.errors import FormatError
@@ -36,6 +35,7 @@ api = NinjaAPI(
     docs_decorator=login_required,
 )
 add_error_handlers(api)
+api.add_decorator(with_version, mode="view")
 uploader = TokenAuth(uploads=True)
 PROBLEMS = {frozenset({400, 401, 403, 404, 413, 429, 503}): answers.Problem, 422: answers.Invalid}
 
@@ -50,9 +50,7 @@ def _project(request: HttpRequest) -> Project:
 
 
 def _get_run(request: HttpRequest, run_id: int) -> Run:
-    run = get_object_or_404(_project(request).runs.with_gate().select_related("base"), pk=run_id)
-    refresh_sets(_project(request), run.sets)
-    return run
+    return get_object_or_404(_project(request).runs.with_gate().select_related("base"), pk=run_id)
 
 
 def _run_answer(request: HttpRequest, run: Run, **more: object) -> JsonResponse:

@@ -1,6 +1,8 @@
 """Reading request bodies, and answering errors with their cause."""
 
 import logging
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
@@ -11,8 +13,8 @@ from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
+from fixtures_app.ingest.contents import MissingContentError
 from fixtures_app.ingest.schema import UNKNOWN_SETTING
-from fixtures_app.ingest.uploads import MissingContentError
 from promptreview import __version__, limits
 from promptreview.charsets import to_text
 from promptreview.errors import CostlyPatternError, FormatError, LimitError
@@ -38,6 +40,18 @@ class CompressedJson(Parser):
         if not isinstance(value, dict):
             raise FormatError("it must be a JSON object")
         return value
+
+
+def with_version(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """So that a client can tell that it is newer than this server."""
+
+    @wraps(view)
+    def answer(*arguments: Any, **options: Any) -> HttpResponse:
+        response = view(*arguments, **options)
+        response["Promptreview-Version"] = __version__
+        return response
+
+    return answer
 
 
 def _answer(status: int, detail: str, **more: object) -> JsonResponse:
@@ -103,4 +117,4 @@ def add_error_handlers(api: NinjaAPI) -> None:
 
 def _missing(_: HttpRequest, error: Any) -> HttpResponse:
     detail = "send these contents to /api/v1/blobs, then post again"
-    return _answer(409, detail, missing=error.names, takes_frames=True)
+    return _answer(409, detail, missing=error.names)

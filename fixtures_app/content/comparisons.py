@@ -1,8 +1,9 @@
 """Comparing two stored contents."""
 
 import threading
-from collections import OrderedDict
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Project
@@ -19,8 +20,6 @@ from promptreview.paths import SETTINGS_PATH
 # Unfolding a large cassette stretch by stretch should not parse it each time.
 _CACHED_BYTES = 12 * limits.MEGABYTE
 _CACHED_COMPARISONS = 16
-_recent: OrderedDict[tuple[object, ...], tuple[Comparison, int]] = OrderedDict()
-_lock = threading.Lock()
 
 
 class Sides(NamedTuple):
@@ -74,24 +73,19 @@ def compared(project: Project, sides: Sides, *, raw: bool = False) -> Compared:
     old_unavailable = bool(sides.old_content) and old is None
     if sides.new_content and new is None:
         return Compared(Comparison(Rules()), old_unavailable, new_unavailable=True)
-    key = (project.pk, sides, old_unavailable)
-    with _lock:
-        cached = _recent.get(key)
-    if cached:
-        comparison = cached[0]
-    else:
-        settings = store.get_settings(project, sides.settings)
-        comparison = sides.compare(old, new, settings, MaskBudget(refuses=()))
-        _remember(key, comparison, len(old or b"") + len(new or b""))
+    comparison, _ = _compare_and_weigh(project, sides, old, new)
     shown = compare_raw(comparison, old, new) if raw else comparison
     return Compared(shown, old_unavailable, new_unavailable=False)
 
 
-def _remember(key: tuple[object, ...], comparison: Comparison, size: int) -> None:
-    with _lock:
-        _recent[key] = (comparison, size)
-        while (
-            len(_recent) > _CACHED_COMPARISONS
-            or sum(size for _, size in _recent.values()) > _CACHED_BYTES
-        ):
-            _recent.popitem(last=False)
+@cached(
+    LRUCache(_CACHED_BYTES, getsizeof=lambda entry: entry[1]),
+    key=lambda project, sides, old, _: (project.pk, sides, old is None),
+    lock=threading.Lock(),
+)
+def _compare_and_weigh(
+    project: Project, sides: Sides, old: bytes | None, new: bytes | None
+) -> tuple[Comparison, int]:
+    settings = store.get_settings(project, sides.settings)
+    weight = max(len(old or b"") + len(new or b""), _CACHED_BYTES // _CACHED_COMPARISONS)
+    return sides.compare(old, new, settings, MaskBudget(refuses=())), weight

@@ -28,7 +28,7 @@ def save_part(project: Project, run: Run, upload: Upload, report: Report) -> boo
     index, total = map(int, upload.part.split("/"))
     # Recordings differ each time, so the jobs of a night are never merged.
     merges = bool(upload.pipeline_id) and run.event != Event.SCHEDULE
-    name = _job_name(upload) if merges else ""
+    name = upload.job if merges else ""
     new = Job(name, index, total, upload.pipeline_id or 0, upload.attempt)
     stored = {part.index: _jobs_in(project, part) for part in run.parts.order_by("index")}
     earlier = [each for jobs in stored.values() for each in jobs]
@@ -52,14 +52,6 @@ def belongs_to_night(project: Project, night: Run, upload: Upload, report: Repor
     return any(said == report for _, said in _jobs_in(project, part))
 
 
-def _job_name(upload: Upload) -> str:
-    # On GitLab the first release sends no name, and the job's id as the attempt. Without --part
-    # its retry cannot be told from another job, so each counts until the next pipeline.
-    if not upload.job and upload.part == "1/1" and "/-/pipelines/" in upload.build_url:
-        return f"#{upload.attempt}"
-    return upload.job
-
-
 def _same_slot(first: Job, second: Job) -> bool:
     return first.part == second.part or first.total != second.total
 
@@ -74,9 +66,8 @@ def _replaces(first: Job, second: Job) -> bool:
 
 def _jobs_in(project: Project, part: Part) -> list[Reported]:
     jobs = [Job(*each) for each in part.jobs]
-    jobs = jobs or [Job("", part.index, part.total, part.pipeline_id, part.attempt)]
     merged = store.get_json(project, part.report)
-    reports = merged.get("jobs") or [merged] * len(jobs)
+    reports = merged.get("jobs", [merged])
     return [(job, from_stored(Report, said)) for job, said in zip(jobs, reports, strict=True)]
 
 

@@ -14,7 +14,7 @@ from promptreview.config import Settings, UnknownSettingError
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size
 from promptreview.paths import path_problem
-from promptreview.reporting.sources import MOST_LINES, MOST_QUESTIONS, Line, Source
+from promptreview.reporting.sources import MOST_LINES, MOST_QUESTIONS, CodeLine, Source
 
 UNKNOWN_SETTING: Final = "unknown_setting"
 _BIGGEST = 2**63 - 1
@@ -228,7 +228,7 @@ class Found(Strict):
     more: int = Field(0, ge=0, le=_MOST_LINES_IN_FILE)
 
     def source(self) -> Source:
-        return Source([Line(**line.model_dump()) for line in self.lines], self.more)
+        return Source([CodeLine(**line.model_dump()) for line in self.lines], self.more)
 
 
 class Sources(Strict):

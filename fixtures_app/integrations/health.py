@@ -38,8 +38,7 @@ def of_run(run: Run) -> Health:
     health = Health([], [])
     for integration in integrations:
         own = [each for each in deliveries if each.integration_id == integration.pk]
-        # The first release stored no cause.
-        causes = (each.cause or "the last attempt failed" for each in own if each.error)
+        causes = (each.cause for each in own if each.error)
         if cause := next(causes, integration.last_failure):
             health.failing_integrations.append({"title": title_of(integration), "cause": cause})
         if integration.kind in FORGES and run.event in GATING_EVENTS:

@@ -1,6 +1,7 @@
 from fixtures_app.models.content import Blob, CassetteCheck, Reading
 from fixtures_app.models.decisions import Comment, Decision
 from fixtures_app.models.deliveries import Delivery, Integration
+from fixtures_app.models.jobs import JobFailure
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.review import Card, Change, ChangeSet, Entry
@@ -20,6 +21,7 @@ __all__ = [
     "Event",
     "Integration",
     "Invitation",
+    "JobFailure",
     "Landing",
     "Membership",
     "Part",

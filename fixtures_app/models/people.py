@@ -18,6 +18,10 @@ class Role(models.IntegerChoices):
 
 
 class User(AbstractUser):
+    def visible_projects(self) -> models.QuerySet[Project]:
+        projects = Project.objects.all()
+        return projects if self.is_superuser else projects.filter(memberships__user=self)
+
     def role_in(self, project: Project) -> Role | None:
         """The server's administrators are admins of every project."""
         if not self.is_active:

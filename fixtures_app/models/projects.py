@@ -1,21 +1,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
 
 from django.db import models, transaction
 from django.urls import reverse
 from django.utils import timezone
 
 from fixtures_app.models.fields import hash_field
-
-if TYPE_CHECKING:
-    from fixtures_app.models.people import User
-
-
-class ProjectQuerySet(models.QuerySet["Project"]):
-    def visible_to(self, user: "User") -> "ProjectQuerySet":
-        return self.all() if user.is_superuser else self.filter(memberships__user=user)
 
 
 class Project(models.Model):
@@ -53,7 +44,6 @@ class Project(models.Model):
     # Tells an upload under way that content which it saw a moment ago may be gone.
     pruned_at = models.DateTimeField(null=True, blank=True)
 
-    objects = ProjectQuerySet.as_manager()
     is_locked = False
 
     def __str__(self) -> str:

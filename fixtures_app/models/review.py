@@ -10,6 +10,7 @@ from fixtures_app.models.projects import Project
 from fixtures_app.rule.acceptance import State, Subject, ToApprove
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
+from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.paths import SETTINGS_PATH
 from promptreview.stored import from_stored
 
@@ -141,6 +142,10 @@ class ChangeSet(models.Model):
     @property
     def waiting(self) -> int:
         return self.undecided + self.undecided_candidates
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.comparison_version != COMPARISON_VERSION
 
     @property
     def decided(self) -> int:

@@ -12,7 +12,7 @@ from fixtures_app.operations.secret_search import Places, Secret, find
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.decisions import RefusedError
-from fixtures_app.review.turns import Turns
+from fixtures_app.review.locking import Turns
 from promptreview.compare.patterns import MaskBudget
 from promptreview.wording import count
 

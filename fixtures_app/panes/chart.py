@@ -14,7 +14,7 @@ class Point(NamedTuple):
     version: Version
 
 
-class Line(NamedTuple):
+class Curve(NamedTuple):
     lane: str
     points: list[Point]
 
@@ -28,7 +28,7 @@ class Line(NamedTuple):
         return [each.size for each in self.joined]
 
 
-def lane_chart(versions: list[tuple[Version, dict[str, int]]]) -> list[Line]:
+def lane_chart(versions: list[tuple[Version, dict[str, int]]]) -> list[Curve]:
     """Each line runs from its lane's smallest size to its largest."""
     if len(versions) < 2:
         return []
@@ -47,7 +47,7 @@ def lane_chart(versions: list[tuple[Version, dict[str, int]]]) -> list[Line]:
             )
             for n, size in enumerate(sizes)
         ]
-        lines.append(Line(lane, points))
+        lines.append(Curve(lane, points))
     # The lanes that changed come first, so that the limit does not cut them off.
     lines.sort(
         key=lambda line: (len(set(line.sizes)) < 2, len({at.size for at in line.points}) < 2)

@@ -8,7 +8,6 @@ from fixtures_app.panes.edits import ShownEdit
 from fixtures_app.panes.repeats import is_quiet
 from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.groups import SharedEdit, group_edits
-from promptreview.compare.http.cassettes import answer_path
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.result import Comparison
 from promptreview.compare.text.diff import common_prefix
@@ -47,7 +46,7 @@ def findings_context(comparison: Comparison, texts: list[str]) -> dict[str, Any]
         "more_findings": len(listed[_MOST:]),
         "long_values": _long_values(comparison),
         # If there is an overview, it stands above the diff and the findings under it.
-        "overview": overview(edit for group in groups for edit in group.edits),
+        "overview": overview(groups),
     }
 
 
@@ -96,11 +95,10 @@ def _narrowed(edit: Edit) -> Edit:
 
 
 def _identity(finding: Finding) -> Hashable:
-    """Without the entry, request or event that it is in."""
+    """Equal for the same finding in another entry, request or event."""
     details = finding.details
     if "edits" in details:
         return tuple((each["lane"], each["removed"], each["added"]) for each in details["edits"])
     if "lane" in details:
         return finding.kind, details["lane"]
-    _, _, place = finding.where.partition(", ")
-    return finding.kind, place or answer_path(finding.where), finding.message
+    return finding.edit_key or (finding.kind, finding.where, finding.message)

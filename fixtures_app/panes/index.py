@@ -29,7 +29,7 @@ class LaneRow(NamedTuple):
         return (self.new_size or 0) - (self.old_size or 0)
 
 
-class Entry(NamedTuple):
+class IndexRow(NamedTuple):
     number: int
     title: str
     is_changed: bool
@@ -58,11 +58,11 @@ class Index:
         return sum(row.status == "same" for row, _ in self._lanes)
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[IndexRow]:
         """Those with edits of their own come first."""
         sections, own = self.panes.sections, self.panes.repeats.own_edits
         entries = (
-            Entry(at, each.title, not all(map(is_quiet, each.blocks)), own[at])
+            IndexRow(at, each.title, not all(map(is_quiet, each.blocks)), own[at])
             for at, each in enumerate(sections)
         )
         return sorted(entries, key=lambda each: (not each.own_edits, not each.is_changed))

@@ -31,7 +31,7 @@ DERIVED_FIELDS = (
 )
 _MOST_FINDINGS = 200
 _LONGEST_EDIT = 200_000
-# A first upload adds everything. Past these, new files are left to `review/unread.py`.
+# A first upload adds everything. Past these, new files are left to `background/new_files.py`.
 _NEW_BYTES_AT_ONCE = 2 * limits.MEGABYTE
 _NEW_FILES_AT_ONCE = 500
 

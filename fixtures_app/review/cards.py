@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef
 from fixtures_app.models import Card, Change, ChangeSet
 from fixtures_app.models.fields import batches, insert
 from fixtures_app.review import states
-from fixtures_app.review.turns import ROWS_IN_A_TURN, Turns
+from fixtures_app.review.locking import ROWS_IN_A_TURN, Turns
 from fixtures_app.rule.acceptance import State
 from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit
@@ -16,7 +16,6 @@ from promptreview.compare.groups import Group, group_edits, urgent_first
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.reporting.overview import overview
-from promptreview.reporting.tokens import token_lines
 from promptreview.stored import from_stored, to_stored
 
 _EXAMPLES = 3
@@ -65,8 +64,7 @@ def make_cards(turns: Turns, change_set: ChangeSet, changes: list[Change]) -> No
             insert(CardMember, ("card_id", "change_id"), links)
     change_set.comparison_version = COMPARISON_VERSION
     change_set.has_unread = any(change.unread for change in changes)
-    edits = (edit for group, _ in groups for edit in group.edits)
-    change_set.overview = overview(edits) + token_lines(_tokens(changes))
+    change_set.overview = overview((group for group, _ in groups), _tokens(changes))
     with turns.next():
         change_set.save(update_fields=["comparison_version", "has_unread", "overview"])
         states.recount(change_set)

@@ -7,8 +7,8 @@ from fixtures_app.models import Change, ChangeSet, Entry, Project
 from fixtures_app.models.fields import batches, insert
 from fixtures_app.review import states
 from fixtures_app.review.cards import make_cards
+from fixtures_app.review.locking import ROWS_IN_A_TURN, Turns
 from fixtures_app.review.refreshing import refresh_sets
-from fixtures_app.review.turns import ROWS_IN_A_TURN, Turns
 from fixtures_app.rule import keys
 
 _URGENT_FIRST = {"urgent": 0, "review": 1, "info": 2, "": 3}

@@ -217,6 +217,10 @@ def _get_card(project: Project, card_id: int) -> Card:
         raise RefusedError(
             "This card has changed since you loaded the page. Reload, and read it again."
         )
+    if card.change_set.is_outdated:
+        raise RefusedError(
+            "The server was upgraded, and is comparing these changes again. Reload in a moment."
+        )
     return card
 
 

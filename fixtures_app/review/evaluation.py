@@ -2,12 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import replace
+from typing import NamedTuple
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Landing, Project, Run
 from fixtures_app.models.fields import insert
-from fixtures_app.review import bases, nights, reports, states
+from fixtures_app.review import bases, reports, states
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
 from fixtures_app.review.planning import Plan, Planner
@@ -22,38 +22,39 @@ def load_report(project: Project, content: str) -> Report:
     return from_stored(Report, store.get_json(project, content))
 
 
-def evaluate(
-    project: Project,
-    run: Run,
-    planner: Planner,
-    manifest: dict[str, str] | None = None,
-    *,
-    new_history: bool = False,
-) -> None:
-    manifest = store.get_json(project, run.manifest) if manifest is None else manifest
+class Compared(NamedTuple):
+    plan: Plan
+    manifest: dict[str, str]
+    # The reports of all its parts, merged.
+    report: Report
+    base_report: Report
+    analyser: Analyser
+
+
+def compare(project: Project, run: Run, planner: Planner, manifest: dict[str, str]) -> Compared:
     parts = list(run.parts.order_by("index"))
     report = reports.merge((load_report(project, part.report) for part in parts), parts[0].total)
-    scheduled = run.event == Event.SCHEDULE
-    base = None if scheduled else run.base or bases.baseline_from_branch(project, run)
+    is_night = run.event == Event.SCHEDULE
+    base = None if is_night else run.base or bases.baseline_from_branch(project, run)
     base_report = load_report(project, base.report) if base else Report()
     plan = planner.plan(run, manifest, report)
     analyser = Analyser(project, manifest, plan.committed, planner.budget)
     refresh_changes(project, plan.changes, analyser)
     renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
     reports.note_missing(report, base_report, manifest, renamed, as_data=run.as_data)
+    return Compared(plan, manifest, report, base_report, analyser)
+
+
+def record(project: Project, run: Run, compared: Compared, *, new_history: bool = False) -> None:
+    plan, report = compared.plan, compared.report
+    candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
+    differing = {each.old_path or each.path for each in candidates if each.replaces}
     required = store.get_settings(project, run.settings).require_exit_coverage
-    if scheduled:
-        tally = reports.tally(report, base_report, set(), require_exit_coverage=required)
-        tally = nights.tally_recordings(tally, report, plan.candidates)
-        items = nights.drift_of(project, run, manifest, report, plan.candidates, analyser)
-        carried = {item.path for item in items}.difference(report.checked)
-        run.tally, plan = replace(tally, carried=len(carried)), Plan(candidates=items)
-    else:
-        plan.candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
-        differing = {each.old_path or each.path for each in plan.candidates if each.replaces}
-        run.tally = reports.tally(report, base_report, differing, require_exit_coverage=required)
+    run.tally = reports.tally(
+        report, compared.base_report, differing, require_exit_coverage=required
+    )
     run.report = store.put_json(project, vars(report))
-    own = save_set(project, plan.committed + plan.candidates)
+    own = save_set(project, plan.committed + candidates)
     own_changed, run.own = run.own != own, own
     run.inherited = save_set(project, plan.inherited)
     run.save()
@@ -64,7 +65,7 @@ def evaluate(
 def prepare(
     project: Project, run: Run, planner: Planner, manifest: dict[str, str], report: Report
 ) -> None:
-    """Without the lock: does the slow part of `evaluate`. No run shows what this stores."""
+    """Without the lock: the slow part of `compare` and `record`. No run shows what it stores."""
     plan = planner.plan(run, manifest, report)
     is_fresh = all(change.comparison_version == COMPARISON_VERSION for change in plan.changes)
     if planner.has_large_plan and is_fresh:
@@ -82,7 +83,8 @@ def evaluate_with_dependents(project: Project, runs: Iterable[Run]) -> list[Run]
         run = project.runs.get(pk=queue.popleft())
         # A night's findings do not depend on history, and repeating them would move their dates.
         if run.event != Event.SCHEDULE:
-            evaluate(project, run, planner, new_history=True)
+            compared = compare(project, run, planner, store.get_json(project, run.manifest))
+            record(project, run, compared, new_history=True)
             done.append(run)
         queue.extend(run.dependents.order_by("pk").values_list("pk", flat=True))
     return done

@@ -1,7 +1,4 @@
-"""Deriving findings and cards again after an upgrade. Decisions are not touched.
-
-Open reviews are refreshed by `upgrading.py`, and an older run when somebody opens it.
-"""
+"""Working out findings and cards again after an upgrade. Decisions are not touched."""
 
 from collections.abc import Iterable, Iterator
 
@@ -10,7 +7,7 @@ from fixtures_app.integrations import outbox
 from fixtures_app.models import Change, ChangeSet, Project
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
-from fixtures_app.review.turns import Turns
+from fixtures_app.review.locking import Turns
 from promptreview.compare.findings import Edit
 from promptreview.compare.patterns import MaskBudget
 from promptreview.compare.version import COMPARISON_VERSION
@@ -19,14 +16,14 @@ from promptreview.compare.version import COMPARISON_VERSION
 def refresh_sets(project: Project, change_sets: Iterable[ChangeSet]) -> None:
     budget = MaskBudget(refuses=())
     for change_set in change_sets:
-        if change_set.comparison_version != COMPARISON_VERSION:
+        if change_set.is_outdated:
             with project.locked():
                 _refresh_set(project, change_set, budget)
 
 
 def _refresh_set(project: Project, change_set: ChangeSet, budget: MaskBudget) -> None:
     change_set.refresh_from_db()
-    if change_set.comparison_version == COMPARISON_VERSION:
+    if not change_set.is_outdated:
         return  # Another process was first.
     changes = list(change_set.changes.order_by("entries__position"))
     run = change_set.runs.last() or change_set.inheriting_runs.last()

@@ -1,6 +1,6 @@
 """The drift that there is now. Every page, the forge's issues and `pull` ask here.
 
-It is the changes of the current nights, which `review/drift.py` keeps true as files are committed.
+It is the changes of the current nights, which `drift/endings.py` keeps true as files are committed.
 """
 
 from collections import Counter
@@ -20,9 +20,7 @@ def checked_by(project: Project, night: Run) -> set[str]:
     """The paths that the live API answered for."""
     if not night.tally.checked:
         return set()
-    report = store.get_json(project, night.report)
-    # The first release stored only what was recorded, whether or not the recording failed.
-    paths = set(report.get("checked", report["rerecorded"]))
+    paths = set(store.get_json(project, night.report)["checked"])
     return paths - {path for path, *_ in night.tally.problems}
 
 

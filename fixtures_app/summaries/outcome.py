@@ -68,6 +68,8 @@ def reasons(run: Run) -> Iterator[str]:
         )
     if any(each.has_unread for each in run.sets):
         yield "Some new files are still being read, so a broken one may not be flagged yet."
+    if any(each.is_outdated for each in run.sets):
+        yield "The server was upgraded, and is comparing these changes again."
     if tally.unknown:
         yield "Another version of promptreview stored this run's checks: upload it again."
     if run.cannot_see_history and run.event != Event.SCHEDULE:
@@ -265,6 +267,7 @@ def _change(change: Change) -> dict[str, Any]:
         "kind": change.kind,
         "state": change.state,
         "candidate": change.candidate,
+        "withheld": change.unavailable,
         "sha256": change.new_content or None,
         "findings": [] if change.state == State.APPROVED else change.findings,
     }

@@ -10,13 +10,13 @@ from django.db.models.functions import Coalesce
 
 from fixtures_app.models import Card, Run
 from promptreview.compare.groups import SharedEdit
-from promptreview.reporting.sources import Line, Source, is_unexplained, lead_in
+from promptreview.reporting.sources import CodeLine, Source, is_unexplained, lead_in
 
 
 class ShownSource(NamedTuple):
     lead_in: str
     # Each line with its address at the forge, if that is known.
-    links: list[tuple[Line, str]]
+    links: list[tuple[CodeLine, str]]
     more: int
     unexplained: bool
 
@@ -32,7 +32,7 @@ def sources_on(run: Run, cards: Iterable[Card]) -> dict[int, dict[int, Source]]:
     """By card, then by the edit's position."""
     found: dict[int, dict[int, Source]] = defaultdict(dict)
     for row in run.source_lines.filter(card__in=[card.pk for card in cards]):
-        found[row.card_id][row.edit] = Source([Line(*line) for line in row.lines], row.more)
+        found[row.card_id][row.edit] = Source([CodeLine(*line) for line in row.lines], row.more)
     return found
 
 
@@ -42,7 +42,7 @@ def card_order(run: Run) -> tuple[OrderBy, str]:
     return Coalesce(Subquery(said), Q(severity="urgent")).desc(), "position"
 
 
-def _link_to(run: Run, line: Line) -> str:
+def _link_to(run: Run, line: CodeLine) -> str:
     """GitHub and GitLab both have a commit's files under `blob`, beside `commit`."""
     site, found, _ = run.commit_url.rpartition("/commit/")
     if not found:

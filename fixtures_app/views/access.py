@@ -11,7 +11,6 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from fixtures_app.models import Project, Role, User
-from fixtures_app.review.upgrading import refresh_project
 from fixtures_app.views.errors import problem, signed_out
 
 View = Callable[..., Any]
@@ -65,7 +64,6 @@ def member(role: Role = Role.VIEWER, methods: tuple[str, ...] = READ) -> Callabl
                     f"This needs the {role.label.lower()} role. Ask an admin of the project.",
                     403,
                 )
-            refresh_project(request.project)
             return allowed(request, **arguments)
 
         return checked

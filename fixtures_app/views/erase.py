@@ -42,8 +42,7 @@ class ConfirmForm(forms.Form):
 @sensitive_post_parameters()
 @never_cache
 @member(Role.ADMIN, (*READ, *WRITE))
-def erase(request: ProjectRequest, content: str = "") -> HttpResponse:
-    """`content` is in the address that older pages link to."""
+def erase(request: ProjectRequest) -> HttpResponse:
     project, search = request.project, SearchForm(request.POST or None)
     if not search.is_valid():
         return render(request, "settings/erase.html", {"search": search})

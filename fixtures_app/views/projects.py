@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Change, Entry, Event, Project
+from fixtures_app.models import Change, Entry, Event
 from fixtures_app.panes.options import parse_number
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome, overview
@@ -33,7 +33,7 @@ def projects(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         return redirect(form.save())
     visible = list(
-        Project.objects.visible_to(request.user)
+        request.user.visible_projects()
         .select_related("head__own", "head__inherited")
         .order_by("name")
     )

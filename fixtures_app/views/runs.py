@@ -11,7 +11,6 @@ from fixtures_app.panes.options import number, numbers
 from fixtures_app.panes.repeats import QUIET
 from fixtures_app.review import decisions
 from fixtures_app.review.evaluation import load_report
-from fixtures_app.review.refreshing import refresh_sets
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
 from fixtures_app.summaries.landings import Unapproved
@@ -30,9 +29,7 @@ _CARDS_ON_A_PAGE = 10
 
 def get_run(request: ProjectRequest, run_id: int) -> Run:
     runs = request.project.runs.with_gate().select_related("base")
-    found = get_object_or_404(runs.defer("skipped_ancestors", "base__skipped_ancestors"), pk=run_id)
-    refresh_sets(request.project, found.sets)
-    return found
+    return get_object_or_404(runs.defer("skipped_ancestors", "base__skipped_ancestors"), pk=run_id)
 
 
 @member()

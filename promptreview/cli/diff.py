@@ -18,13 +18,9 @@ from promptreview.reporting.runs import (
     Styled,
     finding_lines,
     group_as_json,
-    group_lines,
-    is_short,
-    overview_lines,
-    source_lines,
+    listing,
 )
 from promptreview.reporting.sources import Source, card_comes_first, question_about
-from promptreview.reporting.tokens import token_lines
 from promptreview.wording import count
 
 
@@ -54,20 +50,14 @@ def run(options: argparse.Namespace) -> int:
             key=lambda each: not card_comes_first(each[0].edits, each[1]),
         )
     ]
-    in_short = overview(edit for group in found for edit in group.edits)
-    if in_short:
-        in_short += token_lines(each.tokens for each in reports)
+    in_short = overview(found, [each.tokens for each in reports]) if found else []
     if options.json:
         fixtures = [each.as_json() for each in reports]
         print(json.dumps({"fixtures": fixtures, "groups": groups, "overview": in_short}))
     else:
         by_fixture = [line for report in reports for line in _report_lines(report)]
-        say_all(overview_lines(in_short))
-        if options.all or options.hidden or is_short(groups, by_fixture):
-            say_all([*by_fixture, *source_lines(groups)])
-        else:
-            say_all(group_lines(groups))
-            say("--all lists the findings of each fixture.")
+        hint = [Styled("--all lists the findings of each fixture.")]
+        say_all(listing(in_short, groups, by_fixture, hint, in_full=options.all or options.hidden))
         _say_totals(reports, listed=options.hidden)
     return int(any(report.findings for report in reports))
 

@@ -2,10 +2,11 @@ import argparse
 import json
 import os
 
-from promptreview.cli.terminal import say, say_run
+from promptreview.cli.terminal import say, say_all
 from promptreview.client.api import Server
 from promptreview.client.git import Git
 from promptreview.config import Workspace
+from promptreview.reporting.runs import run_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +22,7 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         print(json.dumps(answer))
     elif runs:
-        say_run(answer)
+        say_all(run_lines(answer))
     else:
         say(
             f"No run for {commit[:8]} yet. Push it and let CI run `promptreview upload`.", "pending"

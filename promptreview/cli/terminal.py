@@ -6,11 +6,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from promptreview.compare.findings import Finding
 from promptreview.compare.text.invisible import printable
-from promptreview.reporting.runs import Styled, finding_lines, run_lines
+from promptreview.reporting.runs import Styled, finding_lines
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -50,19 +50,6 @@ def say_all(lines: Iterable[Styled]) -> None:
 
 def say_findings(findings: Iterable[Finding]) -> None:
     say_all(finding_lines(list(findings)))
-
-
-def say_run(run: dict[str, Any]) -> None:
-    say_all(run_lines(run))
-    for verdict in run["verdicts"]:
-        say(f"{verdict['verdict']}: {verdict['path']}: {verdict['reason']}".removesuffix(": "))
-    say(run["compared_with"])
-    say(f"{run['gate']}: {run['summary']}", run["gate"])
-    for reason in run["reasons"]:
-        say(f"  {reason}")
-    for failure in run.get("failing_integrations", []):
-        say(f"The integration {failure['title']} is failing: {failure['cause']}", "failed")
-    say(f"Review: {run['url']}")
 
 
 @contextmanager

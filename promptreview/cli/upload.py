@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from promptreview.cli.terminal import progress, say, say_run
+from promptreview.cli.terminal import progress, say, say_all
 from promptreview.cli.uncovered import warn_about_uncovered
 from promptreview.client import ci, untrusted
 from promptreview.client.api import Server, ServerError
@@ -16,6 +16,7 @@ from promptreview.client.merge_check import MergeCheck
 from promptreview.client.upload import post_run, wait_for_decision, wait_while
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
+from promptreview.reporting.runs import run_lines
 from promptreview.results import ResultStore
 
 _STEP_SUMMARY_BYTES = 500_000
@@ -121,21 +122,20 @@ def send(
             answer = post_run(server, manifest, context, extras, advance)
         if relies_on_status:
             answer = wait_while(check.is_on_its_way, server, answer, status_wait)
-        say_run(answer)
+        say_all(run_lines(answer))
         if wait and answer["waiting"]:
             say("Waiting for a decision…")
             sys.stdout.flush()
             answer = wait_for_decision(server, answer, wait)
-            say_run(answer)
+            say_all(run_lines(answer))
     except ServerError as error:
         if not options.report_only:
             raise
         say(f"Nothing was checked: {error}. Exiting with 0 because of --report-only.", "failed")
         return Outcome(0)
     _write_reports(answer, options.junit_out)
-    waiting = bool(answer.get("waiting"))
-    # The first release's server counts only the failed recordings.
-    if answer.get("not_checked", answer["failed_recordings"]) and not options.report_only:
+    waiting = answer["waiting"]
+    if answer["not_checked"] and not options.report_only:
         return Outcome(2, waiting)
     if relies_on_status and (problem := check.problem(answer)):
         say(f"Not exiting with 0, because nothing would stop the merge: {problem}.", "failed")

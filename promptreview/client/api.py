@@ -1,13 +1,18 @@
-"""The server's API, with retries. Every call is safe to repeat."""
+"""The server's API, with retries. Every call is safe to repeat.
+
+Not through urllib3, which is slower to import and does not read HTTPS_PROXY.
+"""
 
 import gzip
 import http.client
 import json
+import re
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from email.message import Message
 from typing import Any
 
 from promptreview import __version__
@@ -16,22 +21,18 @@ from promptreview.errors import PromptReviewError
 _PAUSES = (0.5, 1.0, 2.0, 4.0)
 _LONGEST_PAUSE = 60
 _TIMEOUT = 600
+# Other refusals may come from a proxy, which knows no version.
+_FROM_THE_API = (409, 422)
 
 
 class ServerError(PromptReviewError):
     """The server could not be reached, or refused."""
 
 
-class InvalidFieldsError(ServerError):
-    def __init__(self, message: str, fields: set[str]) -> None:
-        super().__init__(message)
-        self.fields = fields
-
-
 class ContentMissingError(PromptReviewError):
-    def __init__(self, names: list[str], *, takes_frames: bool) -> None:
+    def __init__(self, names: list[str]) -> None:
         super().__init__(f"the server still lacks {len(names)} contents")
-        self.names, self.takes_frames = set(names), takes_frames
+        self.names = set(names)
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -83,13 +84,12 @@ class Server:
             asked = ""
             try:
                 with opener.open(request, timeout=_TIMEOUT) as response:
+                    self._check_version(response.headers)
                     return bytes(response.read())
             except urllib.error.HTTPError as error:
-                answer = _answer_in(error)
-                problem, asked = _explain(error, answer), error.headers.get("Retry-After", "")
-                if error.code == 422 and answer:
-                    fields = {each.get("field") for each in answer.get("errors", [])}
-                    raise InvalidFieldsError(f"{self.url} refused: {problem}", fields) from None
+                if error.code in _FROM_THE_API:
+                    self._check_version(error.headers)
+                problem, asked = _explain(error), error.headers.get("Retry-After", "")
                 if error.code != 429 and error.code < 500:
                     raise ServerError(f"{self.url} refused: {problem}") from None
             except (OSError, http.client.HTTPException) as error:
@@ -98,11 +98,24 @@ class Server:
                 time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else pause)
         raise ServerError(f"no answer from {self.url} after {len(_PAUSES) + 1} tries: {problem}")
 
+    def _check_version(self, headers: Message) -> None:
+        theirs = headers.get("Promptreview-Version", "")
+        if _release(theirs) < _release(__version__):
+            raise ServerError(
+                f"{self.url} is older than this client, {__version__}: upgrade the server. "
+                "If it is no promptreview server, correct PROMPTREVIEW_URL"
+            )
+
     def _json(self, data: bytes) -> Any:
         try:
             return json.loads(data)
         except ValueError:
             raise ServerError(f"{self.url} did not answer as a promptreview server does") from None
+
+
+def _release(version: str) -> list[int]:
+    """Such as [0, 3] for 0.3.1. What follows makes no difference to the API."""
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)[:2]]
 
 
 def _answer_in(error: urllib.error.HTTPError) -> dict[str, Any] | None:
@@ -112,19 +125,14 @@ def _answer_in(error: urllib.error.HTTPError) -> dict[str, Any] | None:
         return None
 
 
-def _explain(error: urllib.error.HTTPError, answer: dict[str, Any] | None) -> str:
+def _explain(error: urllib.error.HTTPError) -> str:
     if location := error.headers.get("Location"):
         return f"it redirects to {location}; correct PROMPTREVIEW_URL"
-    if answer is None:
+    if (answer := _answer_in(error)) is None:
         hint = "; PROMPTREVIEW_URL should have no path" if error.code == 404 else ""
         return f"{error.code} {error.reason}{hint}"
     if error.code == 401:
         return f"{answer.get('detail')}. Check PROMPTREVIEW_TOKEN (401)"
     if "missing" in answer:
-        raise ContentMissingError(
-            answer["missing"], takes_frames="takes_frames" in answer
-        ) from None
-    problem = f"{answer.get('detail', error.reason)} ({error.code})"
-    if error.code == 422 and "server_version" not in answer:
-        problem += f". The server is older than this client, {__version__}; upgrade the server"
-    return problem
+        raise ContentMissingError(answer["missing"]) from None
+    return f"{answer.get('detail', error.reason)} ({error.code})"

@@ -33,7 +33,7 @@ class GitError(PromptReviewError):
     pass
 
 
-class Entry(NamedTuple):
+class CommittedFile(NamedTuple):
     """A committed file. `lfs` is the SHA-256 of its content if git holds only a pointer."""
 
     path: str
@@ -117,7 +117,7 @@ class Git:
         commit, _, subject = log.decode(errors="replace").strip().partition(" ")
         return commit, subject
 
-    def committed(self, wanted: Callable[[str], bool]) -> dict[str, Entry]:
+    def committed(self, wanted: Callable[[str], bool]) -> dict[str, CommittedFile]:
         """The commit's regular files. Links and submodules are no fixtures."""
         try:
             # Not with -l: for the sizes, a partial clone would fetch every file.
@@ -132,7 +132,7 @@ class Git:
             if facts.startswith(_REGULAR_FILE) and wanted(path):
                 oids[path] = facts.split()[2].decode()
         sizes = self._sizes(list(oids.values()))
-        entries = {path: Entry(path, oid, sizes[oid]) for path, oid in oids.items()}
+        entries = {path: CommittedFile(path, oid, sizes[oid]) for path, oid in oids.items()}
         small = [entry for entry in entries.values() if entry.size in _LFS_POINTER_SIZES]
         pointers = {
             entry.path: entry._replace(size=int(pointer[2]), lfs=pointer[1].decode())
@@ -154,7 +154,7 @@ class Git:
             filters = self.run(*asked, stdin=names, GIT_INDEX_FILE=index).split(b"\0")[2::3]
         return [path for path, name in zip(paths, filters, strict=True) if name == b"lfs"]
 
-    def contents(self, entries: Sequence[Entry]) -> list[bytes]:
+    def contents(self, entries: Sequence[CommittedFile]) -> list[bytes]:
         """A file that is checked out is read from there, which is far quicker than unpacking it."""
         found = {entry: self._checked_out(entry) for entry in entries}
         rest = [entry for entry, data in found.items() if data is None]
@@ -162,7 +162,7 @@ class Git:
             found[entry] = self._lfs_content(entry, data) if entry.lfs else data
         return [found[entry] or b"" for entry in entries]
 
-    def _checked_out(self, entry: Entry) -> bytes | None:
+    def _checked_out(self, entry: CommittedFile) -> bytes | None:
         file = self.root / entry.path
         if not file.is_file() or file.stat().st_size != entry.size:
             return None
@@ -220,7 +220,7 @@ class Git:
             raise GitError("this clone lacks the content of some fixtures, and cannot fetch it")
         return dict(zip(oids, map(int, sizes.split()), strict=True))
 
-    def _objects(self, entries: Sequence[Entry]) -> list[bytes]:
+    def _objects(self, entries: Sequence[CommittedFile]) -> list[bytes]:
         if not entries:
             return []
         stream = self.run(
@@ -234,7 +234,7 @@ class Git:
             position = end + 1
         return objects
 
-    def _lfs_content(self, entry: Entry, pointer: bytes) -> bytes:
+    def _lfs_content(self, entry: CommittedFile, pointer: bytes) -> bytes:
         try:
             data = self.run("lfs", "smudge", "--", entry.path, stdin=pointer)
         except GitError:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from promptreview import limits
-from promptreview.client.git import Entry, Git
+from promptreview.client.git import CommittedFile, Git
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size, read_fixture
@@ -20,7 +20,7 @@ class Content:
     """Bytes that the server may ask for: a committed file, or a candidate held in memory."""
 
     path: str
-    source: Entry | bytes
+    source: CommittedFile | bytes
     reference: dict[str, Any] = field(default_factory=dict)
 
     @property

@@ -21,8 +21,6 @@ class MergeCheck:
         """Why nothing would hold the merge back, or "" if something does."""
         if run["gate"] != "pending" or run["event"] == "schedule" or not self._applies_to(run):
             return ""
-        if "statuses" not in run:
-            return "the server is too old to say whether GitLab has the status; upgrade it"
         if run["event"] == "local":
             return "this job did not check out its pipeline's commit, so no status is posted"
         statuses = _on_gitlab(run)
@@ -51,4 +49,4 @@ class MergeCheck:
 
 
 def _on_gitlab(run: dict[str, Any]) -> list[dict[str, Any]]:
-    return [each for each in run.get("statuses", []) if each["forge"] == "gitlab"]
+    return [each for each in run["statuses"] if each["forge"] == "gitlab"]

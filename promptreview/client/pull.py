@@ -37,7 +37,7 @@ class Offer(NamedTuple):
 def ask_for_offer(server: Server, context: Context) -> Offer:
     query = urlencode({"branch": context.branch, "commit": context.commit})
     answer = server.get(f"candidates?{query}")
-    return Offer(answer["candidates"], answer.get("not_checked", 0))
+    return Offer(answer["candidates"], answer["not_checked"])
 
 
 class Puller:

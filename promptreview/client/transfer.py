@@ -1,12 +1,11 @@
 """Sending the content that the server lacks. Each file is checked for secrets first."""
 
-import base64
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from promptreview import credentials, limits
 from promptreview.client.api import Server
-from promptreview.client.git import Entry, Git
+from promptreview.client.git import CommittedFile, Git
 from promptreview.client.manifest import Content
 from promptreview.client.workers import parallel_map
 from promptreview.config import Workspace
@@ -25,14 +24,12 @@ def send_missing(
     workspace: Workspace,
     wanted: list[Content],
     progress: Callable[[int, int], None],
-    *,
-    frames: bool,
 ) -> None:
     """Content that holds a secret stays here, and its reference is changed to say so."""
     batches = list(_batches(list({content.name: content for content in wanted}.values())))
     total, done = sum(content.size for batch in batches for content in batch), 0
     withheld: Withheld = {}
-    send = partial(_check_and_send, workspace, partial(_as_frames if frames else _as_json, server))
+    send = partial(_check_and_send, workspace, server)
     for batch, kept in zip(batches, parallel_map(send, batches, total), strict=True):
         withheld |= kept
         done += sum(content.size for content in batch)
@@ -56,10 +53,8 @@ def _batches(contents: list[Content]) -> Iterator[list[Content]]:
         yield batch
 
 
-def _check_and_send(
-    workspace: Workspace, send: Callable[[list[bytes]], None], batch: list[Content]
-) -> Withheld:
-    entries = [content.source for content in batch if isinstance(content.source, Entry)]
+def _check_and_send(workspace: Workspace, server: Server, batch: list[Content]) -> Withheld:
+    entries = [content.source for content in batch if isinstance(content.source, CommittedFile)]
     committed = iter(Git(workspace.root).contents(entries))
     blobs, withheld = [], Withheld()
     for content in batch:
@@ -70,16 +65,6 @@ def _check_and_send(
         else:
             blobs.append(data)
     if blobs:
-        send(blobs)
+        frames = b"".join(map(zstd.compress, blobs))
+        server.request("frames", frames, {"Content-Type": "application/zstd"})
     return withheld
-
-
-def _as_frames(server: Server, blobs: list[bytes]) -> None:
-    server.request(
-        "frames", b"".join(map(zstd.compress, blobs)), {"Content-Type": "application/zstd"}
-    )
-
-
-def _as_json(server: Server, blobs: list[bytes]) -> None:
-    """For the first release's server."""
-    server.post("blobs", {"blobs": [{"base64": base64.b64encode(data).decode()} for data in blobs]})

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from promptreview import limits
-from promptreview.client.git import Entry, Git
+from promptreview.client.git import CommittedFile, Git
 from promptreview.client.workers import parallel_map
 from promptreview.files import check_size, read_fixture, walk
 from promptreview.hashing import git_oid
@@ -41,7 +41,7 @@ class OnDisk(NamedTuple):
 
 class InGit(NamedTuple):
     git: Git
-    entry: Entry
+    entry: CommittedFile
 
     @property
     def size(self) -> int:
@@ -78,7 +78,7 @@ def work_tree(git: Git, wanted: Callable[[str], bool]) -> Tree:
 
 def read_all(files: Sequence[File | None]) -> list[bytes | None]:
     """With one call of git for all the files of a commit."""
-    entries: dict[Git, list[Entry]] = defaultdict(list)
+    entries: dict[Git, list[CommittedFile]] = defaultdict(list)
     for file in files:
         if isinstance(file, InGit):
             check_size(file.entry.path, file.size)

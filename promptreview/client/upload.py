@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from promptreview.client.ancestry import ancestors
-from promptreview.client.api import ContentMissingError, InvalidFieldsError, Server, ServerError
+from promptreview.client.api import ContentMissingError, Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.manifest import Manifest
 from promptreview.stored import from_stored
@@ -31,32 +31,16 @@ def post_run(
     }
     for _ in range(_ROUNDS):
         try:
-            run = _post(server, payload)
+            run = _checked(server.post("runs", payload))
         except ContentMissingError as missing:
             # Imported late: an upload that changes nothing needs no parser.
             from promptreview.client.transfer import send_missing
 
             wanted = [content for content in manifest.contents if content.name in missing.names]
-            send_missing(server, manifest.workspace, wanted, progress, frames=missing.takes_frames)
+            send_missing(server, manifest.workspace, wanted, progress)
         else:
-            return _explained(server, manifest, context, run) if run.get("questions") else run
+            return _explained(server, manifest, context, run) if run["questions"] else run
     raise ServerError("the server keeps asking for content that it was sent")
-
-
-def _post(server: Server, payload: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return _checked(server.post("runs", payload))
-    except InvalidFieldsError as refusal:
-        # The first release knows no job names, and everything else works without them.
-        if refusal.fields != {"job"}:
-            raise
-    del payload["job"]
-    print(
-        "promptreview: this server cannot tell GitLab's jobs apart. Upgrade it, or give each job "
-        "that uploads its own --part",
-        file=sys.stderr,
-    )
-    return _checked(server.post("runs", payload))
 
 
 def _explained(

@@ -18,6 +18,8 @@ class Finding:
     where: str
     message: str
     details: dict[str, Any] = field(default_factory=dict)
+    # The key of the edit that stands for it on a card, if there is just one. It is not stored.
+    edit_key: str = field(default="", compare=False)
 
     @classmethod
     def of(
@@ -51,6 +53,8 @@ class Edit:
     title: str
     # What it is about, such as a lane or a path, for lists of several edits.
     name: str = ""
+    # The title tells what changed, as in "tool search: `limit` is now required".
+    title_says_all: bool = False
     # `before` and `after` are the unchanged rest of the sentence or line.
     before: str = ""
     removed: str = ""

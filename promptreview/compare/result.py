@@ -124,10 +124,11 @@ class Comparison:
         Edits with equal `facts` are the same edit, in any fixture. `shown` sets the edit's fields,
         which must show the reviewer everything that is in `facts`.
         """
-        self.findings.append(finding)
-        if facts is not None:
+        key = "" if facts is None else fingerprint(finding.kind, facts)
+        self.findings.append(replace(finding, edit_key=key) if key else finding)
+        if key:
             title = shown.pop("title", f"{finding.where}: {finding.message}")
-            edit = Edit(fingerprint(finding.kind, facts), finding.kind, finding.severity, title)
+            edit = Edit(key, finding.kind, finding.severity, title)
             self.note(replace(edit, **shown), finding.where)  # type: ignore[arg-type]
 
     def report_value(self, kind: Kind, where: str, pair: ValuePair, scope: str = "") -> None:
@@ -138,9 +139,9 @@ class Comparison:
             self.hide_value(where, "masked", pair)
             return
         finding = Finding.of(kind, where, pair.summary, recorded=show(pair.old), now=show(pair.new))
-        self.report(finding, None)
         old, new = pair.texts
         key = fingerprint(kind, scope, pair.path, old, new)
+        self.findings.append(replace(finding, edit_key=key))
         title = ", ".join(part for part in (scope, pair.path) if part and part != PARAMETERS)
         if old == new:
             title, old = f"{title or where}: changed", ""

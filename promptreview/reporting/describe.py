@@ -12,6 +12,7 @@ from promptreview.wording import count, shorten
 COARSE = "too much changed to compare word by word, so the diff is coarser"
 MOST_EDITS = 20
 _LONGEST_QUOTE = 120
+_BRIEF_QUOTE = 45
 _CONTEXT = 50
 
 
@@ -54,23 +55,35 @@ def _edit_lines(details: dict[str, Any]) -> Iterator[str]:
         yield COARSE
 
 
-def replacement(removed: str, added: str) -> str:
-    old, new = (quote(shorten(text, _LONGEST_QUOTE)) for text in (removed, added))
+def replacement(removed: str, added: str, room: int = _LONGEST_QUOTE) -> str:
+    old, new = (quote(shorten(text, room)) for text in (removed, added))
     if removed and added:
         return f"{old} → {new}"
     return f"added {new}" if added else f"removed {old}"
 
 
-def describe_edit(edit: Edit) -> str:
-    title = printable(edit.title)
-    if has_trait(edit.kind, Trait.FOLDED) or not (edit.removed or edit.added):
+def describe_edit(edit: Edit, *, brief: bool = False) -> str:
+    """An edit in one line. A brief one, for headings and overviews, has no context."""
+    title, values = printable(edit.title), [edit.removed, edit.added]
+    room, has_context = _LONGEST_QUOTE, bool(edit.before or edit.after)
+    is_text = has_trait(edit.kind, Trait.TEXT)
+    if brief:
+        title, room, has_context = shorten(title, _LONGEST_QUOTE), _BRIEF_QUOTE, False
+        values = [(each.strip() or each) if is_text else _without_quotes(each) for each in values]
+        if edit.title_says_all or has_trait(edit.kind, Trait.WHOLE_FILE):
+            return title
+    if has_trait(edit.kind, Trait.FOLDED) or not any(values):
         return title
-    if has_trait(edit.kind, Trait.TEXT) or edit.before or edit.after:
-        line = f"{title}: {replacement(edit.removed, edit.added)}"
-        sentence = f"{edit.before[-_CONTEXT:]}…{edit.after[:_CONTEXT]}"
-        return f"{line} in {quote(sentence)}" if edit.before or edit.after else line
-    values = (printable(shorten(value, _LONGEST_QUOTE)) for value in (edit.removed, edit.added))
-    return f"{title}: {' → '.join(filter(None, values))}"
+    if not (is_text or has_context):
+        return f"{title}: {' → '.join(printable(shorten(each, room)) for each in values if each)}"
+    line = f"{title}: {replacement(values[0], values[1], room)}"
+    sentence = f"{edit.before[-_CONTEXT:]}…{edit.after[:_CONTEXT]}"
+    return f"{line} in {quote(sentence)}" if has_context else line
+
+
+def _without_quotes(value: str) -> str:
+    """Unless the string could then be taken for a number."""
+    return value[1:-1] if value[:1] == value[-1:] == '"' and value[1:2].isalpha() else value
 
 
 def describe_shared(shared: SharedEdit, fixtures: int) -> str:

@@ -5,11 +5,11 @@ reads mentions, links, markup or quick actions.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from promptreview.compare.text.invisible import printable
-from promptreview.reporting.runs import run_lines
+from promptreview.reporting.runs import comment_lines
 
 _CUT = "… the rest is on the dashboard"
 
@@ -30,11 +30,4 @@ def fenced(lines: Iterable[str], room: int) -> str:
 def run_summary(run: dict[str, Any], room: int) -> str:
     """`run` is what the API answers."""
     head = f"### promptreview: {run['gate']}\n\n[Open the review]({run['url']})\n\n"
-    return head + fenced(_lines(run), room - len(head)) + "\n"
-
-
-def _lines(run: dict[str, Any]) -> Iterator[str]:
-    yield run["summary"]
-    yield from run["reasons"]
-    yield ""
-    yield from (line.text for line in run_lines(run))
+    return head + fenced(comment_lines(run), room - len(head)) + "\n"

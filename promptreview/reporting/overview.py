@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit
-from promptreview.compare.groups import SharedEdit, reading_order
+from promptreview.compare.groups import Group, SharedEdit, reading_order
 from promptreview.compare.kinds import Kind, Severity, Trait, has_trait
-from promptreview.compare.text.invisible import printable, quote
+from promptreview.compare.text.invisible import printable
+from promptreview.reporting.describe import describe_edit
+from promptreview.reporting.tokens import token_lines
 from promptreview.wording import count, shorten
 
 _MOST_LINES = 6
@@ -28,7 +31,7 @@ _LISTS: dict[str, str] = {
 }
 
 
-class Line(NamedTuple):
+class OverviewLine(NamedTuple):
     severity: Severity
     text: str
 
@@ -44,18 +47,20 @@ def heading(edits: Sequence[SharedEdit]) -> str:
     return _tell(first, 70) + (f", and {count(more, 'more edit')}" if more else "")
 
 
-def overview(edits: Iterable[SharedEdit]) -> list[Line]:
-    """Urgent things first, and then what happens most often."""
-    topics = _by_topic(edits)
+def overview(groups: Iterable[Group[Any]], tokens: Iterable[Tokens] = ()) -> list[OverviewLine]:
+    """Urgent things first, and then what happens most often. `tokens` has each fixture's."""
+    topics = _by_topic(edit for group in groups for edit in group.edits)
     if len(apart := [part for topic in topics for part in _apart(topic)]) <= _MOST_LINES:
         topics = apart
     shown = topics if len(topics) <= _MOST_LINES else topics[: _MOST_LINES - 1]
     lines = [
-        Line(topic[0].severity, _tell(topic, _ROOM_FOR_NAMES, counted=True)) for topic in shown
+        OverviewLine(topic[0].severity, _tell(topic, _ROOM_FOR_NAMES, counted=True))
+        for topic in shown
     ]
     if rest := topics[len(shown) :]:
-        lines.append(Line(rest[0][0].severity, f"and {count(sum(map(len, rest)), 'more edit')}"))
-    return lines
+        more = count(sum(map(len, rest)), "more edit")
+        lines.append(OverviewLine(rest[0][0].severity, f"and {more}"))
+    return lines + [OverviewLine("info", line) for line in token_lines(tokens)]
 
 
 def _apart(topic: list[SharedEdit]) -> list[list[SharedEdit]]:
@@ -86,7 +91,9 @@ def _tell_refactoring(edits: list[SharedEdit], room: int) -> str:
     """A new builder or input says more than the new path that follows from it."""
     named = [edit for edit in edits if not has_trait(edit.usual.kind, Trait.CARD_ONLY)]
     names = [
-        _briefly(edit.usual) if len(edit.variants) == 1 else printable(edit.usual.title)
+        describe_edit(edit.usual, brief=True)
+        if len(edit.variants) == 1
+        else printable(edit.usual.title)
         for edit in named
     ]
     if not named:
@@ -95,12 +102,7 @@ def _tell_refactoring(edits: list[SharedEdit], room: int) -> str:
 
 
 def _is_listed(edit: Edit) -> bool:
-    return edit.kind in _LISTS and bool(edit.name) and not _has_notes(edit)
-
-
-def _has_notes(edit: Edit) -> bool:
-    """Does its title say in words what it does?"""
-    return has_trait(edit.kind, Trait.TEXT) and edit.title.startswith(f"{edit.name}: ")
+    return edit.kind in _LISTS and bool(edit.name) and not edit.title_says_all
 
 
 def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
@@ -113,7 +115,7 @@ def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
     )
     if not _is_listed(usual):
         others = f", and {count(len(topic) - 1, 'other')}" if topic[1:] and usual.added else ""
-        return _briefly(usual) + how_often + others
+        return describe_edit(usual, brief=True) + how_often + others
     times: dict[str, int] = {}
     for edit in topic:
         # A stream names a field less exactly than a whole answer does.
@@ -122,7 +124,7 @@ def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
                 printable(each.name), edit.fixtures if edit.fixtures > 1 else edit.times
             )
     if usual.kind == Kind.TEXT_CHANGED and len(topic) == len(times) == 1:
-        return _briefly(usual) + how_often
+        return describe_edit(usual, brief=True) + how_often
     if usual.kind == Kind.TEXT_CHANGED:
         return f"{count(len(topic), 'text edit')} in {_list(list(times), room)}{how_often}"
     is_each_counted = counted and not are_equally_common
@@ -136,27 +138,6 @@ def _list(names: list[str], room: int) -> str:
     )
     more = f" and {len(names) - fitting:,} more" if names[fitting:] else ""
     return shorten(", ".join(names[:fitting]), room) + more
-
-
-def _briefly(edit: Edit) -> str:
-    title = shorten(printable(edit.title), 120)
-    if has_trait(edit.kind, Trait.FOLDED | Trait.WHOLE_FILE) or not (edit.removed or edit.added):
-        return title
-    if _has_notes(edit):
-        return title
-    if has_trait(edit.kind, Trait.TEXT):
-        old, new = (quote(shorten(text.strip() or text, 45)) for text in (edit.removed, edit.added))
-        if not (edit.removed and edit.added):
-            return f"{title}: added {new}" if edit.added else f"{title}: removed {old}"
-    else:
-        values = (edit.removed, edit.added)
-        old, new = (printable(shorten(_without_quotes(value), 45)) for value in values)
-    return f"{title}: {old} → {new}" if old and new else f"{title}: {old or new}"
-
-
-def _without_quotes(value: str) -> str:
-    """Unless the string could then be taken for a number."""
-    return value[1:-1] if value[:1] == value[-1:] == '"' and value[1:2].isalpha() else value
 
 
 def _how_often(topic: list[SharedEdit]) -> str:

@@ -1,7 +1,9 @@
-"""A set of changes as lines, for terminals, step summaries and forge comments."""
+"""Changes and runs as lines, for terminals, JUnit reports, step summaries and forge comments.
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
+A `run` is what the API answers, and the page shows the same fields.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from promptreview.compare.findings import Finding
@@ -54,15 +56,14 @@ def _source_as_json(edit: SharedEdit, source: Source | None) -> dict[str, Any] |
 
 
 def _with_sources(group: dict[str, Any]) -> list[tuple[str, dict[str, Any] | None]]:
-    """An older server sends no sources."""
-    return list(zip_longest(group["edits"], group.get("sources", [])))
+    return list(zip(group["edits"], group["sources"], strict=True))
 
 
 def _source_line(source: dict[str, Any], indent: int) -> Styled:
     return Styled(" " * indent + source["text"], "review" if source["unexplained"] else "info")
 
 
-def source_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
+def _source_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     """For after a listing by fixture, which has no place for them."""
     found = [(edit, source) for each in groups for edit, source in _with_sources(each) if source]
     if not found:
@@ -81,18 +82,7 @@ def finding_lines(findings: Sequence[Finding]) -> Iterator[Styled]:
         yield from (Styled(f"        {line}") for line in rest)
 
 
-def is_short(groups: list[dict[str, Any]], by_fixture: Sequence[Styled]) -> bool:
-    repeats = any(group.get("repeats", group["count"] > 1) for group in groups)
-    return not repeats and len(by_fixture) <= _FEW_LINES
-
-
-def overview_lines(overview: Sequence[Sequence[str]]) -> Iterator[Styled]:
-    if overview:
-        yield from (Styled(f"{severity:<6}  {text}", severity) for severity, text in overview)
-        yield Styled()
-
-
-def group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
+def _group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     if not groups:
         return
     yield Styled("By edit", "bold")
@@ -111,30 +101,66 @@ def group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
             if source:
                 yield _source_line(source, 12)
                 has_said_unexplained |= source["unexplained"]
-        if more := group.get("edit_count", len(group["edits"])) - len(edits):
+        if more := group["edit_count"] - len(edits):
             yield Styled(f"          and {count(more, 'more edit')}")
     if len(groups) > _MOST_GROUPS:
         yield Styled(f"  and {count(len(groups) - _MOST_GROUPS, 'more group')}")
     yield Styled()
 
 
+def listing(
+    overview: Sequence[Sequence[str]],
+    groups: list[dict[str, Any]],
+    by_fixture: Sequence[Styled],
+    after_groups: Iterable[Styled],
+    *,
+    in_full: bool = False,
+) -> Iterator[Styled]:
+    """The overview, then each fixture's findings if they are few, or else each edit once."""
+    if overview:
+        yield from (Styled(f"{severity:<6}  {text}", severity) for severity, text in overview)
+        yield Styled()
+    repeats = any(group["repeats"] for group in groups)
+    if in_full or (not repeats and len(by_fixture) <= _FEW_LINES):
+        yield from by_fixture
+        yield from _source_lines(groups)
+    else:
+        yield from _group_lines(groups)
+        yield from after_groups
+
+
 def run_lines(run: dict[str, Any]) -> Iterator[Styled]:
-    """`run` is what the API answers. An older server sends no overview."""
+    """All of it. The outcome comes last, where a log is read first."""
+    yield from _changes_of(run)
+    for each in run["verdicts"]:
+        yield Styled(f"{each['verdict']}: {each['path']}: {each['reason']}".removesuffix(": "))
+    yield Styled(run["compared_with"])
+    yield Styled(f"{run['gate']}: {run['summary']}", run["gate"])
+    yield from (Styled(f"  {reason}") for reason in run["reasons"])
+    for each in run["failing_integrations"]:
+        yield Styled(f"The integration {each['title']} is failing: {each['cause']}", "failed")
+    yield Styled(f"Review: {run['url']}")
+
+
+def comment_lines(run: dict[str, Any]) -> list[str]:
+    """For under a heading that gives the gate and the link. The outcome comes first."""
+    return [run["summary"], *run["reasons"], "", *(line.text for line in _changes_of(run))]
+
+
+def _changes_of(run: dict[str, Any]) -> Iterator[Styled]:
     listed = run["changes"][:_MOST_CHANGES]
     by_fixture = [line for each in listed for line in (*_change_lines(each), Styled())]
-    yield from overview_lines(run.get("overview", []))
-    if is_short(run["groups"], by_fixture):
-        yield from by_fixture
-        yield from source_lines(run["groups"])
-    else:
-        yield from group_lines(run["groups"])
-        for change in listed:
-            if change["note"] == "withheld":
-                yield from _change_lines(change)  # Its findings say what to do about it.
-            elif change["state"] != "undecided":
-                yield next(_change_lines(change))
+    yield from listing(run["overview"], run["groups"], by_fixture, _not_on_open_cards(listed))
     if (more := run["change_count"] - len(listed)) > 0 and not run["groups"]:
         yield Styled(f"and {count(more, 'more change')}")
+
+
+def _not_on_open_cards(changes: list[dict[str, Any]]) -> Iterator[Styled]:
+    for change in changes:
+        if change["state"] != "undecided":
+            yield next(_change_lines(change))
+        elif change["withheld"]:
+            yield from _change_lines(change)  # Its findings say what to do about it.
 
 
 def _change_lines(change: dict[str, Any]) -> Iterator[Styled]:

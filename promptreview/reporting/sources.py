@@ -30,7 +30,7 @@ class Question:
     after: str = ""
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     # From the repository's root.
     path: str
     number: int
@@ -45,7 +45,7 @@ class Line(NamedTuple):
 class Source:
     """What a search found. With no lines it found none; a search that is unsure gives no Source."""
 
-    lines: Sequence[Line] = ()
+    lines: Sequence[CodeLine] = ()
     more: int = 0
 
     def as_json(self) -> dict[str, Any]:

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 from promptreview.compare.answers.tokens import Tokens
-from promptreview.reporting.overview import Line
 from promptreview.wording import count, signed
 
 
-def token_lines(fixtures: Iterable[Tokens]) -> list[Line]:
+def token_lines(fixtures: Iterable[Tokens]) -> list[str]:
     """Recorded and estimated tokens are never added up."""
     fixtures = list(fixtures)
     total, lines = sum(fixtures, Tokens()), []
@@ -21,7 +20,7 @@ def token_lines(fixtures: Iterable[Tokens]) -> list[Line]:
         estimated = sum(bool(each.old_estimate or each.new_estimate) for each in fixtures)
         size = _from_to(total.old_estimate, total.new_estimate)
         lines.append(f"Prompt tokens{_among(estimated, fixtures)}, estimated from length: {size}")
-    return [Line("info", line) for line in lines]
+    return lines
 
 
 def _among(number: int, fixtures: list[Tokens]) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from fixtures_app.models import SourceLines
 from fixtures_app.review.cards import make_cards
-from fixtures_app.review.turns import Turns
+from fixtures_app.review.locking import Turns
 from promptreview.reporting.runs import group_lines
 from tests.support.builders import answer, answering
 

@@ -1,7 +1,5 @@
 """The real command and the real server, against a stand-in for GitLab."""
 
-import gzip
-import json
 import threading
 
 import pytest
@@ -103,25 +101,3 @@ def test_a_status_is_sent_before_any_hanging_webhook_is_given_up(pending, gitlab
                 assert not Delivery.objects.filter(integration__kind="webhook", attempts__gt=0)
         finally:
             released.set()
-
-
-class FirstRelease(StandIn):
-    def answer(self, request):
-        if "job" in json.loads(gzip.decompress(request.body)):
-            error = {"field": "job", "message": "Extra inputs are not permitted"}
-            return 422, {"detail": "job: Extra inputs are not permitted", "errors": [error]}
-        lists = {name: [] for name in ("changes", "groups", "verdicts", "reasons")}
-        texts = dict.fromkeys(("url", "summary", "compared_with"), "")
-        counts = {"id": 1, "change_count": 0, "failed_recordings": 0}
-        return 200, lists | texts | counts | {"gate": self.gate, "event": "pull_request"}
-
-
-@pytest.mark.parametrize(("gate", "code"), [("passed", 0), ("pending", 2)])
-def test_an_older_server_takes_the_upload_but_cannot_vouch_for_a_status(repository, gate, code):
-    repository.commit({"fixtures/a.txt": "one"})
-    with FirstRelease() as old:
-        old.gate = gate
-        done = upload(repository, PROMPTREVIEW_URL=old.url, PROMPTREVIEW_TOKEN="t")
-    assert done.returncode == code
-    assert "cannot tell GitLab's jobs apart" in done.stderr
-    assert ("too old" in done.stdout) == (gate == "pending")

@@ -7,10 +7,6 @@ from xml.etree import ElementTree
 import pytest
 
 from promptreview.client import api
-from promptreview.client.manifest import Manifest
-from promptreview.client.transfer import send_missing
-from promptreview.config import Workspace
-from promptreview.hashing import sha256
 from tests.support.builders import SECRET, asking
 from tests.support.programs import promptreview
 from tests.support.server import review_link, wait_for
@@ -202,7 +198,7 @@ def test_a_cut_connection_is_retried_and_a_redirect_is_not_followed(monkeypatch)
             [
                 None,
                 (503, {}),
-                (200, {"ok": True}),
+                (200, {"ok": True}, {"Promptreview-Version": "99.0.0"}),
                 (302, b"", {"Location": f"{flaky.url}/elsewhere"}),
             ]
         )
@@ -242,17 +238,10 @@ def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connec
     assert repository.promptreview("upload").returncode == 0
 
 
-def test_a_refusal_by_the_first_release_which_names_no_version_says_to_upgrade_it():
+@pytest.mark.parametrize("version", [{}, {"Promptreview-Version": "0.2.9"}])
+@pytest.mark.parametrize("status", [200, 409, 422])
+def test_a_client_that_is_newer_than_its_server_asks_for_an_upgrade(status, version):
     with StandIn() as old_server:
-        old_server.answer = lambda _: (422, {"detail": "later: Extra inputs are not permitted"})
+        old_server.answer = lambda _: (status, {"detail": "Extra inputs", "missing": []}, version)
         with pytest.raises(api.ServerError, match="upgrade the server"):
             api.Server(old_server.url, "t").post("runs", {"later": 1})
-
-
-def test_content_reaches_a_server_that_takes_no_frames(connected):
-    data = bytes(range(256))
-    connected.commit({"fixtures/a.bin": data})
-    manifest = Manifest(Workspace.find(connected.root))
-    server = api.Server.from_environment(connected.variables)
-    send_missing(server, manifest.workspace, manifest.contents, lambda *_: None, frames=False)
-    assert server.request(f"blobs/{sha256(data)}") == data

@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from fixtures_app.integrations.worker import deliver_next
+from fixtures_app.integrations.delivering import deliver_next
 from fixtures_app.models import Delivery, Integration
 from fixtures_app.views.forms import IntegrationForm
 from tests.support.forges import TOKEN

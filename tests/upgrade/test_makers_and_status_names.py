@@ -70,9 +70,7 @@ def test_projects_that_shared_a_status_get_their_own_and_send_it_again():
 
 def test_only_the_invitations_of_someone_who_is_still_an_admin_stay():
     makers = Invitation.objects.values_list("digest", "created_by__username")
-    assert dict(makers) == {
-        "stays": "stays"
-    }
+    assert dict(makers) == {"stays": "stays"}
 
 
 def test_the_log_says_who_made_each_upload_token():

@@ -11,6 +11,7 @@ import requests
 from django.core.management import CommandError
 from django.test import Client
 
+from fixtures_app.background import upgrading
 from fixtures_app.integrations import encryption
 from fixtures_app.models import Delivery, Run, User
 from fixtures_app.operations import backups
@@ -44,7 +45,7 @@ class Upgraded:
             body = base64.b64decode(sent["body"])
             response = requests.post(self.server.url + sent["path"], body, headers=sent["headers"])
             assert response.status_code == sent["status"], response.text
-            assert response.json().keys() >= set(sent["fields"])
+            assert response.json().keys() >= set(sent["fields"]) - {"takes_frames"}
         return response.json()
 
     def wait_for_the_outbox(self):
@@ -85,7 +86,10 @@ def upgraded(release, new_server, tmp_path):
         assert row_count(tmp_path / "before.gz") == row_count(release / "backup.jsonl.gz")
         with pytest.raises(CommandError, match="older version"):
             server.manage("verify")
-        yield Upgraded(server.start(), forge, state)
+        server.start()
+        with server.orm():
+            wait_for(lambda: not upgrading.outdated())
+        yield Upgraded(server, forge, state)
 
 
 def test_every_review_goes_on_after_the_upgrade(upgraded, new_server, tmp_path):

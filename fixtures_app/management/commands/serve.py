@@ -9,8 +9,8 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
+from fixtures_app.background import jobs
 from fixtures_app.models import User
-from fixtures_app.operations import background
 from fixtures_app.operations.migrating import migrate
 from fixtures_app.operations.pools import Pools
 from fixtures_app.people.invitations import invite
@@ -45,7 +45,7 @@ class Command(BaseCommand):
             from fixtures_app.demo.commits import load_commits
 
             load_commits(repo, self._say)
-        background.start()
+        jobs.start()
         # In a thread, because the demo is loaded through this very server.
         threading.Thread(target=self._welcome, args=(address, demo), daemon=True).start()
         server.run()

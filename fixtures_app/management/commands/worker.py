@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
-from fixtures_app.operations import background
+from fixtures_app.background import jobs
 from fixtures_app.operations.migrating import migrate
 
 
@@ -15,7 +15,7 @@ class Command(BaseCommand):
     def handle(self, *_: Any, **__: Any) -> None:
         migrate()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        background.start()
+        jobs.start()
         self.stdout.write("promptreview's worker is running.")
         self.stdout.flush()
         while True:

@@ -11,7 +11,7 @@ from unidiff.patch import PatchSet
 from promptreview import limits
 from promptreview.charsets import to_text
 from promptreview.client.git import Git
-from promptreview.reporting.sources import Line
+from promptreview.reporting.sources import CodeLine
 
 # What decoding puts in place of bytes that are not UTF-8.
 UNDECODED = "\ufffd"
@@ -35,8 +35,8 @@ _DIFF = (
 class ChangedLines(NamedTuple):
     """One hunk of a diff: its removed and its added lines, each with its text."""
 
-    removed: list[tuple[Line, str]]
-    added: list[tuple[Line, str]]
+    removed: list[tuple[CodeLine, str]]
+    added: list[tuple[CodeLine, str]]
 
 
 def changed_lines(
@@ -97,10 +97,12 @@ def _text(data: bytes) -> str:
     return "" if "\0" in text and UNDECODED in text else text.replace("\0", "")
 
 
-def _only_in(text: str, other: str, path: str, *, removed: bool = False) -> list[tuple[Line, str]]:
+def _only_in(
+    text: str, other: str, path: str, *, removed: bool = False
+) -> list[tuple[CodeLine, str]]:
     kept = set(other.split("\n"))
     rows = enumerate(text.split("\n"), 1)
-    return [(Line(path, number, removed), row) for number, row in rows if row not in kept]
+    return [(CodeLine(path, number, removed), row) for number, row in rows if row not in kept]
 
 
 def _hunks(patch: str) -> Iterator[ChangedLines]:
@@ -110,8 +112,8 @@ def _hunks(patch: str) -> Iterator[ChangedLines]:
             removed = enumerate(hunk.source_lines(), hunk.source_start)
             added = enumerate(hunk.target_lines(), hunk.target_start)
             yield ChangedLines(
-                [(Line(old, number, removed=True), line.value) for number, line in removed],
-                [(Line(new, number), line.value) for number, line in added],
+                [(CodeLine(old, number, removed=True), line.value) for number, line in removed],
+                [(CodeLine(new, number), line.value) for number, line in added],
             )
 
 

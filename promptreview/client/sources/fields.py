@@ -6,7 +6,7 @@ from collections.abc import Callable
 from promptreview import limits
 from promptreview.client.git import Git
 from promptreview.client.sources.ranking import is_aside
-from promptreview.reporting.sources import MOST_LINES, Line, Source
+from promptreview.reporting.sources import MOST_LINES, CodeLine, Source
 
 # Data, prose, and other people's code.
 _NOT_CODE = (
@@ -47,7 +47,7 @@ def lines_naming(
     if found is None:
         return None
     texts = {
-        Line(path.removeprefix(f"{git.revision}:"), int(number)): text
+        CodeLine(path.removeprefix(f"{git.revision}:"), int(number)): text
         for path, number, text in re.findall(r"([^\0]+)\0(\d+)\0(.*)\n", found)
     }
     lines = [line for line in texts if not is_fixture(line.path)]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from promptreview.client.sources.changed_lines import UNDECODED, ChangedLines
 from promptreview.client.sources.ranking import is_aside
-from promptreview.reporting.sources import Line, Question, Source
+from promptreview.reporting.sources import CodeLine, Question, Source
 from promptreview.wording import UNSPACED
 
 # One word, or two or three in a row.
@@ -50,10 +50,10 @@ class _Side:
     def __init__(self) -> None:
         self.counts: Counter[Phrase] = Counter()
         # For each phrase, the lines that have it and the numbers of their hunks.
-        self.places: dict[Phrase, list[tuple[Line, int]]] = defaultdict(list)
-        self.pairs_in: Counter[Line] = Counter()
+        self.places: dict[Phrase, list[tuple[CodeLine, int]]] = defaultdict(list)
+        self.pairs_in: Counter[CodeLine] = Counter()
 
-    def add(self, hunk: int, own: list[tuple[Phrase, Line]], other: Counter[Phrase]) -> None:
+    def add(self, hunk: int, own: list[tuple[Phrase, CodeLine]], other: Counter[Phrase]) -> None:
         counts = Counter(phrase for phrase, _ in own)
         self.counts.update(counts)
         for phrase, line in own:
@@ -66,7 +66,7 @@ class ChangedWords:
     def __init__(self, hunks: Iterable[ChangedLines]) -> None:
         self._removed, self._added = _Side(), _Side()
         # Every pair in the added lines, changed or not.
-        self._around: dict[Phrase, list[Line]] = defaultdict(list)
+        self._around: dict[Phrase, list[CodeLine]] = defaultdict(list)
         self._has_undecoded = False
         for number, hunk in enumerate(hunks):
             self._has_undecoded |= any(UNDECODED in text for side in hunk for _, text in side)
@@ -102,7 +102,7 @@ class ChangedWords:
 
     def _holding(
         self, phrases: set[Phrase], words: list[str], side: _Side, other: _Side
-    ) -> list[Line]:
+    ) -> list[CodeLine]:
         pairs = _telling(_of_length(2, phrases))
         held = _held(pairs, side, other)
         in_order = [pair for pair in pairwise(words) if pair in pairs]
@@ -117,7 +117,7 @@ class ChangedWords:
             return [line for line in held if side.pairs_in[line] <= 2]
         return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2)) or sorted(templates)[:1]
 
-    def _swapping(self, change: _Change) -> list[Line]:
+    def _swapping(self, change: _Change) -> list[CodeLine]:
         """The line where a few words replaced others, as `DAYS = 90` replaced `DAYS = 30`."""
         lost, gained = (_of_length(1, each) for each in change)
         if not lost or not gained or max(len(lost), len(gained)) > _FEW_WORDS:
@@ -130,17 +130,17 @@ class ChangedWords:
         lines = list(dict.fromkeys(line for line, hunk in places if hunk in hunks))
         return lines if len(lines) <= _MOST_FILES else []
 
-    def _holding_sentence(self, pairs: set[Phrase]) -> list[Line]:
-        held: dict[Line, set[Phrase]] = defaultdict(set)
+    def _holding_sentence(self, pairs: set[Phrase]) -> list[CodeLine]:
+        held: dict[CodeLine, set[Phrase]] = defaultdict(set)
         for pair in pairs:
             for line in self._around.get(pair, ()):
                 held[line].add(pair)
         return _best_of_each_file(held, max(len(pairs) * _ENOUGH, 2))
 
 
-def _held(pairs: set[Phrase], side: _Side, other: _Side) -> dict[Line, set[Phrase]]:
+def _held(pairs: set[Phrase], side: _Side, other: _Side) -> dict[CodeLine, set[Phrase]]:
     """Which of `pairs` each line has. Pairs that only moved within the code are left out."""
-    held: dict[Line, set[Phrase]] = defaultdict(set)
+    held: dict[CodeLine, set[Phrase]] = defaultdict(set)
     for pair in pairs:
         if side.counts[pair] > other.counts[pair]:
             for line, _ in side.places.get(pair, ()):
@@ -148,7 +148,7 @@ def _held(pairs: set[Phrase], side: _Side, other: _Side) -> dict[Line, set[Phras
     return held
 
 
-def _mostly_held(held: dict[Line, set[Phrase]], side: _Side) -> list[Line]:
+def _mostly_held(held: dict[CodeLine, set[Phrase]], side: _Side) -> list[CodeLine]:
     return [
         line
         for line, own in held.items()
@@ -174,9 +174,9 @@ def _telling(pairs: set[Phrase]) -> set[Phrase]:
     return {pair for pair in pairs if len("".join(pair).encode()) > 3}
 
 
-def _best_of_each_file(held: dict[Line, set[Phrase]], needed: float) -> list[Line]:
+def _best_of_each_file(held: dict[CodeLine, set[Phrase]], needed: float) -> list[CodeLine]:
     """The best line of each file that has `needed` pairs, the file with most pairs first."""
-    by_file: dict[str, list[Line]] = defaultdict(list)
+    by_file: dict[str, list[CodeLine]] = defaultdict(list)
     for line in sorted(held):
         by_file[line.path].append(line)
     shares = {
@@ -188,7 +188,7 @@ def _best_of_each_file(held: dict[Line, set[Phrase]], needed: float) -> list[Lin
     return sorted((line for line in shares if shares[line] >= needed), key=lambda x: -shares[x])
 
 
-def _best(lines: list[Line]) -> Source | None:
+def _best(lines: list[CodeLine]) -> Source | None:
     """A test or a changelog that repeats the words is named only if nothing else holds them."""
     lines = [line for line in lines if not is_aside(line.path)] or lines
     return Source(lines[:_MOST_FILES], max(len(lines) - _MOST_FILES, 0)) if lines else None
@@ -219,6 +219,6 @@ def _phrases_at(words: list[str]) -> list[tuple[Phrase, int]]:
     ]
 
 
-def _phrases_in_code(lines: list[tuple[Line, str]]) -> list[tuple[Phrase, Line]]:
+def _phrases_in_code(lines: list[tuple[CodeLine, str]]) -> list[tuple[Phrase, CodeLine]]:
     found = [(word, line) for line, text in lines for word in _words(text)]
     return [(phrase, found[end][1]) for phrase, end in _phrases_at([word for word, _ in found])]

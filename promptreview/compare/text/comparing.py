@@ -293,5 +293,7 @@ def note_edits(
     name = (block.lane or f"start of the {scope}") if block.derived else name or scope
     title = f"{name}: {'; '.join(block.notes)}" if block.notes else name
     title = block.path if block.parents else title
+    says_all = bool(block.notes) and not block.parents
     for run in [block.hunks] if block.notes and block.hunks else runs_of(old, block.hunks):
-        result.note(replace(edit_of(kind, old, new, run, scope), title=title, name=name), where)
+        edit = edit_of(kind, old, new, run, scope)
+        result.note(replace(edit, title=title, name=name, title_says_all=says_all), where)

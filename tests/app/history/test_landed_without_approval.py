@@ -130,4 +130,6 @@ def test_a_commits_title_stays_text(ci, browsing):
     ci.land(SLIPPED, title="<img src=x>")
     later = ci.land(SLIPPED)
     for url in (HOME, later["url"], later["changes"][0]["url"]):
-        assert "<img src=x>" not in browsing.get(url).text
+        page = browsing.get(url).text
+        assert "&lt;img src=x&gt;" in page
+        assert "<img src=x>" not in page

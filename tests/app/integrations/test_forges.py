@@ -6,12 +6,12 @@ import pytest
 from django.utils import timezone
 
 from fixtures_app.integrations import outbound
+from fixtures_app.integrations.delivering import deliver_next
 from fixtures_app.integrations.forges import FORGES
-from fixtures_app.integrations.worker import deliver_next
 from fixtures_app.models import Delivery, Integration
 from fixtures_app.operations.erasing import erase
 from fixtures_app.operations.secret_search import Secret, find
-from fixtures_app.review import analysis, decisions, unread
+from fixtures_app.review import analysis, decisions
 from tests.support.builders import answer, answering
 from tests.support.forges import TOKEN
 from tests.support.outbox import connect, deliver, later
@@ -129,7 +129,7 @@ def test_the_comment_stops_saying_that_files_are_being_read(ci, forge, monkeypat
     deliver()
     (comment,) = forge.comments.values()
     assert "still being read" in comment["body"]
-    while unread.read_some():
+    while new_files.read_some(ci.project.pk):
         pass
     deliver()
     (comment,) = forge.comments.values()

@@ -14,7 +14,6 @@ from fixtures_app.review import (
     decisions,
     evaluation,
     planning,
-    unread,
 )
 from tests.support.builders import answering
 
@@ -119,7 +118,7 @@ def with_new_files(ci, monkeypatch):
 
 
 def read_the_rest():
-    while unread.read_some():
+    while new_files.read_some(ci.project.pk):
         pass
 
 

@@ -114,19 +114,23 @@ def test_an_edit_is_credited_to_who_approved_its_card_and_not_to_the_last_click(
 
 @pytest.mark.parametrize("ending", ["withdrawn", "rejected"])
 def test_an_approval_that_no_longer_holds_is_not_named(ci, browsing, admin, ending):
-    ci.baseline({"a": TREE["a"]})
-    first = ci.propose({"a": with_edits(REFUND)["a"]})
+    ci.baseline(TREE)
+    first = ci.propose(TREE | {"a": with_edits(REFUND)["a"]})
     (step,) = ci.approve(first)
+    second = ci.propose(TREE | {"a": with_edits(REFUND, TONE)["a"]})
+    assert "Approved before" in browsing.get(second["url"]).text
     if ending == "withdrawn":
         decisions.undo(ci.project, admin, step.batch)
     else:
         ci.reject(first, admin)
-    second = ci.propose({"a": with_edits(REFUND, TONE)["a"]})
     assert "Approved before" not in browsing.get(second["url"]).text
 
 
 def test_the_same_words_in_another_sentence_were_not_approved_before(ci, browsing):
-    ci.baseline({"a": "Refund 40 euros.\nSay so.\nWait 40 days.\n"})
-    ci.approve(ci.propose({"a": "Refund 400 euros.\nSay so.\nWait 40 days.\n"}))
-    second = ci.propose({"a": "Refund 40 euros.\nSay so.\nWait 400 days.\n"})
-    assert "Approved before" not in browsing.get(second["url"]).text
+    text = "Refund {} euros.\nSay so.\nWait {} days.\n"
+    ci.baseline({"a": text.format(40, 40)})
+    ci.approve(ci.propose({"a": text.format(400, 40)}))
+    same_sentence = ci.propose({"a": text.format(400, 50)})
+    other_sentence = ci.propose({"a": text.format(40, 400)})
+    assert "Approved before" in browsing.get(same_sentence["url"]).text
+    assert "Approved before" not in browsing.get(other_sentence["url"]).text

@@ -6,12 +6,14 @@ from dataclasses import replace
 import pytest
 
 from fixtures_app.content import comparisons, store
+from fixtures_app.drift import endings
 from fixtures_app.models import Card, Change, ChangeSet, Decision, Project, Run
-from fixtures_app.review import decisions, drift
+from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.rule.gate import Tally
 from promptreview.compare.fixtures import compare
 from promptreview.hashing import sha256
+from tests.support.background import do_background_work
 from tests.support.builders import answer, answering
 
 OLD = {
@@ -47,7 +49,7 @@ def blind_to(word):
 
 
 def open_cards(ci, run):
-    ci.again(run)
+    do_background_work()
     return [card for card in ci.row(run).own.cards.order_by("position") if card.is_open]
 
 
@@ -66,14 +68,26 @@ def test_a_stored_change_that_a_new_run_shares_is_compared_again(ci, browsing, o
     assert "<ins>Never</ins>" in browsing.get(again["url"]).text
 
 
-def test_a_run_that_is_no_longer_current_is_refreshed_when_it_is_opened(
-    ci, browsing, older_version
-):
+def test_a_run_that_is_no_longer_current_is_compared_again_too(ci, browsing, older_version):
     ci.baseline(OLD)
     with older_version(blind_to("400")):
         superseded = ci.propose(NEW | {"c": NEW["c"].replace("40", "400")})
         ci.propose(OLD)
+    do_background_work()
     assert "<ins>400</ins>" in browsing.get(superseded["url"]).text
+
+
+def test_until_a_run_is_compared_again_it_says_so_and_its_cards_take_no_decision(
+    ci, browsing, older_version
+):
+    ci.baseline(OLD)
+    with older_version(blind_to("400")):
+        run = ci.propose(NEW | {"c": NEW["c"].replace("40", "400")})
+    assert "is comparing these changes again" in browsing.get(run["url"]).text
+    assert "is comparing these changes again" in ci.again(run)["reasons"][-1]
+    assert ci.row(run).own.comparison_version == "older"
+    with pytest.raises(RefusedError, match="Reload in a moment"):
+        decisions.approve_card(ci.project, ci.reviewer, ci.row(run).own.cards.get().pk)
 
 
 def test_an_approved_card_keeps_its_edits_and_covers_none_that_is_found_later(ci, older_version):
@@ -146,6 +160,7 @@ def test_what_an_older_version_took_for_drift_may_be_a_failed_recording(ci, olde
     with older_version(sees_no_failure):
         night = ci.nightly(tree, {"tape.yaml": answering({"error": {}}, status=401)})
     assert night["summary"] == "1 cassette recorded again; 1 drifted"
+    do_background_work()
     assert ci.again(night)["summary"] == "1 cassette not checked"
     assert ci.again(night)["changes"] == []
 
@@ -166,10 +181,11 @@ def test_drift_that_had_ended_before_an_upgrade_leaves_its_night(ci, older_versi
     tree = {"tape.yaml": answering(answer(tier="x"))}
     ci.baseline(tree)
     with older_version(lambda _: None), monkeypatch.context() as patch:
-        patch.setattr(drift, "remove_ended", lambda _: None)
+        patch.setattr(endings, "remove_ended", lambda _: None)
         night = ci.nightly(tree, {"tape.yaml": answering(answer())})
         ci.land({"other.txt": "The cassette is gone."})
         assert ci.gate(night) == "pending"
+    do_background_work()
     assert ci.gate(night) == "passed"
 
 

@@ -1,12 +1,11 @@
 import pytest
 
+from fixtures_app.background.upgrading import refresh_project
 from fixtures_app.content import comparisons
 from fixtures_app.ingest import schema
 from fixtures_app.models import Change, ChangeSet, Project, Run
 from fixtures_app.operations.erasing import erase
 from fixtures_app.operations.secret_search import Secret, find
-from fixtures_app.review import unread
-from fixtures_app.review.upgrading import refresh_project
 from promptreview.compare import patterns
 from tests.support.builders import SLOW_PATTERN, SLOW_TEXT
 
@@ -51,7 +50,7 @@ def test_the_commit_that_removes_it_is_taken_and_can_be_approved(ci, removal):
 
 
 def test_the_page_of_a_change_names_the_pattern(ci, removal, client):
-    comparisons._recent.clear()
+    comparisons._compare_and_weigh.cache_clear()
     client.force_login(ci.reviewer)
     url = f"{ci.row(removal).get_absolute_url()}changes/{ci.changes(removal)[-1].pk}/"
     assert SLOW_PATTERN in client.get(url).text
@@ -75,7 +74,7 @@ def test_new_files_that_were_left_for_later_are_read(ci, monkeypatch):
     ci.baseline(OLD, settings=SLOW)
     monkeypatch.setattr("fixtures_app.review.analysis._NEW_FILES_AT_ONCE", 0)
     ci.propose(OLD | {"new.txt": SLOW_TEXT}, settings=SLOW)
-    assert [unread.read_some() for _ in range(3)] == [True, True, False]
+    assert [new_files.read_some(ci.project.pk) for _ in range(3)] == [True, True, False]
 
 
 def test_a_large_pattern_that_an_older_release_took_can_be_removed(ci, monkeypatch):

@@ -8,9 +8,9 @@ from dataclasses import replace
 from functools import cache, partial
 
 from fixtures_app.content import store
+from fixtures_app.drift.nights import failure_of
 from fixtures_app.models import Change, Event, Project, Run
 from fixtures_app.review.change_sets import save_set
-from fixtures_app.review.nights import failure_of
 from fixtures_app.rule.gate import Tally
 from fixtures_app.summaries.drift import checked_by
 from promptreview.reporting.nights import FAILED_RECORDING
@@ -65,7 +65,11 @@ class _Endings:
         self._json = cache(partial(store.get_json, project))
 
     def for_night(self, night: Run) -> Callable[[Change], bool]:
-        """Its own branch has the last word. The default branch speaks for the others too."""
+        """Drift ends when its cassette is committed anew on the night's branch.
+
+        For another branch's night it also ends when the default branch replaces the cassette, or
+        records it again and finds no such drift.
+        """
         tests: list[Callable[[Change], bool]] = []
         if push := self._push_since(night):
             tests.append(lambda item: not item.fits(self._json(push.manifest)))

@@ -2,7 +2,7 @@
 
 import time
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from fixtures_app.content.giving_way import give_way
 from fixtures_app.integrations import outbox
@@ -15,10 +15,13 @@ _FILES_IN_A_TURN = 100
 _SECONDS_IN_A_TURN = 1
 
 
-def read_some() -> bool:
+def waiting() -> QuerySet[ChangeSet]:
+    return ChangeSet.objects.filter(has_unread=True, comparison_version=COMPARISON_VERSION)
+
+
+def read_some(project_id: int) -> bool:
     """False if nothing is left to read."""
-    waiting = ChangeSet.objects.filter(has_unread=True, comparison_version=COMPARISON_VERSION)
-    change_set = waiting.select_related("project").order_by("pk").last()
+    change_set = waiting().filter(project=project_id).select_related("project").last()
     if change_set is None:
         return False
     if changes := list(change_set.changes.filter(unread=True)[:_FILES_IN_A_TURN]):

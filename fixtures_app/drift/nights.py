@@ -5,9 +5,13 @@ from dataclasses import replace
 
 from django.utils import timezone
 
+from fixtures_app.content import store
 from fixtures_app.models import CassetteCheck, Change, Project, Run
 from fixtures_app.models.fields import batches
+from fixtures_app.review import reports
 from fixtures_app.review.analysis import Analyser
+from fixtures_app.review.change_sets import save_set
+from fixtures_app.review.evaluation import Compared
 from fixtures_app.review.refreshing import refresh_changes
 from fixtures_app.review.reports import MOST_PROBLEMS, Report
 from fixtures_app.rule.gate import Tally
@@ -25,7 +29,18 @@ def failure_of(change: Change) -> str:
     return why_recording_failed(map(Finding.from_json, change.findings))
 
 
-def tally_recordings(tally: Tally, report: Report, candidates: list[Change]) -> Tally:
+def record(project: Project, run: Run, compared: Compared) -> None:
+    """A night's changes are its drift."""
+    report, candidates = compared.report, compared.plan.candidates
+    tally = reports.tally(report, Report(), set(), require_exit_coverage=False)
+    tally = _tally_recordings(tally, report, candidates)
+    items = _drift_of(project, run, compared.manifest, report, candidates, compared.analyser)
+    run.tally = replace(tally, carried=len({item.path for item in items} - {*report.checked}))
+    run.report, run.own = store.put_json(project, vars(report)), save_set(project, items)
+    run.save()
+
+
+def _tally_recordings(tally: Tally, report: Report, candidates: list[Change]) -> Tally:
     """Also sets `report.checked`."""
     recorded = {*report.rerecorded, *report.candidates}
     # Another part may have recorded what this one could not.
@@ -54,7 +69,7 @@ def tally_recordings(tally: Tally, report: Report, candidates: list[Change]) -> 
     )
 
 
-def drift_of(
+def _drift_of(
     project: Project,
     run: Run,
     manifest: Mapping[str, str],

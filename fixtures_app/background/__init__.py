@@ -1,0 +1,1 @@
+"""The work that `serve` and `worker` do between requests."""

@@ -1,0 +1,85 @@
+"""What the loop does. A new kind of background work is one more entry in `JOBS`."""
+
+import threading
+
+from django.db.models import QuerySet
+
+from fixtures_app.background import new_files, upgrading
+from fixtures_app.background.loop import Job, Loop, Task
+from fixtures_app.content.giving_way import watch_requests
+from fixtures_app.integrations import delivering
+from fixtures_app.integrations.forges import FORGES
+from fixtures_app.models import ChangeSet, Project
+from fixtures_app.summaries import overview
+
+# For each project: the head and the baseline at the time when its fixtures were last read.
+_read_at: dict[int, list[int | None]] = {}
+
+
+def start() -> None:
+    watch_requests()
+    threading.Thread(target=Loop(JOBS).run_forever, name="background", daemon=True).start()
+
+
+def _for_projects(projects: QuerySet[Project]) -> list[Task]:
+    return [Task(pk, pk) for pk in projects.values_list("pk", flat=True)]
+
+
+def _for_owners(change_sets: QuerySet[ChangeSet]) -> list[Task]:
+    return [Task(pk, pk) for pk in change_sets.values_list("project", flat=True).distinct()]
+
+
+def _integrations_with_deliveries() -> list[Task]:
+    """Grouped so that no number of dead webhooks can delay a working forge's status."""
+    fields = (
+        "integration__project",
+        "integration",
+        "integration__kind",
+        "integration__last_failure",
+    )
+    return [
+        Task(project, pk, group=(kind in FORGES, bool(failure)))
+        for project, pk, kind, failure in delivering.due().values_list(*fields).distinct()
+    ]
+
+
+def _upgrade(project_id: int) -> bool:
+    upgrading.refresh_project(Project.objects.get(pk=project_id))
+    return False
+
+
+def _projects_that_moved_on() -> list[Task]:
+    rows = Project.objects.filter(has_baseline=True).values_list("pk", "head", "baseline")
+    return [Task(pk, pk) for pk, *runs in rows if _read_at.get(pk) != runs]
+
+
+def _read_accepted_fixtures(project_id: int) -> bool:
+    """So that no page and no upload has to wait for them to be parsed."""
+    project = Project.objects.get(pk=project_id)
+    overview.readings_of(project, overview.accepted(project), seconds=float("inf"))
+    _read_at[project_id] = [project.head_id, project.baseline_id]
+    return False
+
+
+JOBS = [
+    Job("Sending updates", _integrations_with_deliveries, delivering.deliver_next, threads=6),
+    Job("Comparing open reviews again", lambda: _for_projects(upgrading.outdated()), _upgrade),
+    Job(
+        "Comparing older runs again",
+        lambda: _for_owners(upgrading.older_sets()),
+        upgrading.refresh_an_older_set,
+        every_seconds=10,
+    ),
+    Job(
+        "Reading new files",
+        lambda: _for_owners(new_files.waiting()),
+        new_files.read_some,
+        every_seconds=2,
+    ),
+    Job(
+        "Reading the accepted fixtures",
+        _projects_that_moved_on,
+        _read_accepted_fixtures,
+        every_seconds=60,
+    ),
+]

@@ -1,0 +1,1 @@
+"""Scheduled re-records: what each night found, and when that drift has ended."""
