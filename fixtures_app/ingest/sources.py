@@ -69,7 +69,7 @@ def _asked(run: Run) -> Iterator[_Asked]:
 
 
 def _cards_with_older_edits(run: Run) -> set[int]:
-    """Their left pane is older than the base, so an earlier commit may explain them."""
+    """Cards whose edits began before the base, so the lines changed since may not explain them."""
     bases = run.base.set_ids if run.base else []
     still_open = Change.objects.filter(sets__in=bases, candidate=False).exclude(
         state=State.APPROVED

@@ -11,7 +11,7 @@ from fixtures_app.models.deliveries import STATUS_NAME
 
 
 class AddressNeededError(Exception):
-    """A guess could send a private server's token to the public one."""
+    """The address must be given. Assuming github.com could send a private server's token there."""
 
 
 def address_of(integration: Integration) -> str:

@@ -120,7 +120,7 @@ def _pause(delivery: Delivery, seconds: float) -> None:
 
 
 def _integration(delivery: Delivery) -> QuerySet[Integration]:
-    """Empty if the token was replaced meanwhile: what the old one met says nothing of the new."""
+    """Empty if the token was replaced meanwhile, so the old one's failure is not shown."""
     return Integration.objects.filter(
         pk=delivery.integration_id, encrypted=delivery.integration.encrypted
     )

@@ -68,7 +68,7 @@ def _mark(integration: Integration, topic: Topic, targets: set[str]) -> None:
 
 
 def retry(integration: Integration) -> None:
-    """At a person's word, so a pause that the other side asked for ends too."""
+    """For the "Try again" button. It also ends a pause that the forge asked for."""
     now = timezone.now()
     Integration.objects.filter(pk=integration.pk).update(paused_until=now)
     integration.deliveries.exclude(error="").update(

@@ -80,7 +80,7 @@ class Sender:
 
     def _status(self, commit: str) -> None:
         runs = self._runs.filter(event__in=GATING_EVENTS, **{self._forge.status_commit: commit})
-        # A commit that is pushed and in a pull request has two runs. The merge is what counts.
+        # A commit may have a push's run and a pull request's. The pull request's counts.
         run = max(
             runs,
             key=lambda each: (

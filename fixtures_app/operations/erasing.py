@@ -52,7 +52,7 @@ def _erase_contents(project: Project, contents: dict[str, list[str]]) -> set[Cha
     """Returns the changes that had one of them as a side."""
     changes: set[Change] = set()
     for batch in batches(contents):
-        # A leftover may be a report. Kept as erased, it would read as empty if it came again.
+        # Content that no run names is deleted, not marked as erased, so it can be sent again.
         project.blobs.filter(sha256__in=[name for name in batch if not contents[name]]).delete()
         project.blobs.filter(sha256__in=batch).update(packed=b"", erased=True)
         project.readings.filter(content__in=batch).delete()

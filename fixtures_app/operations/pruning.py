@@ -57,7 +57,7 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
     walked: set[int] = set()
     for pk in live.values_list("pk", flat=True):
         kept |= {pk, bases[pk] or pk} if pk not in on_default_branch else {pk}
-        # Down to the default branch. A push on the way that changed something is history too.
+        # Keep a run's bases back to the default branch, if they changed a fixture.
         while pk not in on_default_branch and pk not in walked and (below := bases[pk]) is not None:
             walked.add(pk)
             pk = below
@@ -70,7 +70,7 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
             skipped.append(commits[base])
             base = bases[base]
         if skipped:
-            # Remembered as ancestors, so that CI running one of them again is known to be late.
+            # Keep the pruned commits' ids, so that an old commit uploaded again is seen to be old.
             run = Run.objects.get(pk=pk)
             run.base_id, run.skipped_ancestors = (
                 base,

@@ -142,7 +142,7 @@ def _mentions(project: Project, secret: Secret) -> list[Mention]:
 
 
 def _is_in_leftover(secret: Secret, data: bytes) -> bool:
-    """It may be a fixture or a report."""
+    """For content that no run names, which may be a fixture or a report."""
     text = to_text(data, errors="replace")
     return secret.is_in_file(data, "") or secret.blank(text) != text
 

@@ -20,7 +20,7 @@ class Curve(NamedTuple):
 
     @property
     def joined(self) -> list[Point]:
-        """What never landed is a mark beside the line."""
+        """The points that the line connects. A version that never landed stands apart."""
         return [each for each in self.points if each.version.is_main_line]
 
     @property

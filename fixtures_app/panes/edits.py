@@ -17,7 +17,7 @@ from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.text.diff import common_prefix
 from promptreview.wording import shorten
 
-# With more contexts than this, the sentence is shown once, and under it what fills its blanks.
+# More sentences than this that differ only in a name are shown as one: "Dear …, hello".
 _FEW_CONTEXTS = 3
 _BLANK = mark_safe('<span class="blank" title="differs, as listed below">…</span>')
 _ROW_LENGTH = 60
@@ -36,7 +36,7 @@ class ShownEdit:
     shared: SharedEdit
     # Its position on its card.
     number: int
-    # Only the start of it, on a card that sends the reader to its own page.
+    # Show only its start, because the card is too long and links to a page of its own.
     preview: bool = False
     approved_before: ApprovedBefore | None = None
     source: ShownSource | None = None
@@ -47,7 +47,7 @@ class ShownEdit:
 
     @property
     def title(self) -> str:
-        """Every place, such as each tool, unless the rows under it name them."""
+        """Names every place of the edit, such as each tool, unless the rows under it do."""
         variants = self.shared.variants[::-1]
         return (
             ", ".join(dict.fromkeys(each.title for each in variants))
@@ -74,7 +74,7 @@ class ShownEdit:
 
     @property
     def sizes(self) -> tuple[int, int]:
-        """The least and the most text that went."""
+        """The length of the shortest and of the longest removed text."""
         sizes = [len(variant.removed) for variant in self.shared.variants]
         return min(sizes), max(sizes)
 

@@ -17,7 +17,7 @@ class LaneRow(NamedTuple):
     name: str
     depth: int
     status: str = "around"
-    # Its first block. A lane that only stands around a listed one has none.
+    # The lane's first block. None for a heading that is listed only as another lane's parent.
     placed: Placed | None = None
     old_size: int | None = None
     new_size: int | None = None
@@ -42,7 +42,7 @@ class Index:
 
     @cached_property
     def changed(self) -> list[LaneRow]:
-        """What went comes first."""
+        """Removed lanes come first."""
         removed = [each for each in self._lanes if each[0].status == "removed"]
         others = [each for each in self._lanes if each[0].status not in ("removed", "same")]
         return [*_nested(removed), *_nested(others)][:_MOST_ROWS]
@@ -73,13 +73,13 @@ class Index:
 
     @property
     def odd_entries(self) -> int:
-        """Where most changed entries share all their edits, those that do not."""
+        """The entries with an edit of their own, if most others have only shared edits."""
         odd = sum(bool(each.own_edits) for each in self.entries)
         return odd if 2 * odd < self.changed_entries else 0
 
     @cached_property
     def _lanes(self) -> list[tuple[LaneRow, tuple[str, ...]]]:
-        """Each row with the names around it."""
+        """Each row, with the names of its parent lanes."""
         panes = self.panes
         on_page = {line.placed.number for line in panes.page.lines if line.kind == "lane"}
         pieces: dict[tuple[int, tuple[str, ...], str], list[Placed]] = defaultdict(list)
@@ -122,7 +122,7 @@ class Index:
 
 
 def _nested(lanes: list[tuple[LaneRow, tuple[str, ...]]]) -> Iterator[LaneRow]:
-    """Each lane under the names around it, which stand once."""
+    """Lanes under their parents, with each parent listed once."""
     order: dict[tuple[str, ...], int] = {}
 
     def position(lane: tuple[LaneRow, tuple[str, ...]]) -> list[int]:

@@ -19,7 +19,7 @@ from promptreview.compare.result import PARAMETERS, Block, Section
 
 _PAGE_WEIGHT = 55_000
 _LONGEST_REMOVED = 400
-# A run of unchanged lanes folds as a whole beside an edit, or if there are more than this.
+# Unchanged lanes in a row become one fold if there are more than this, or if an edit is near.
 _FEW_LANES = 12
 
 
@@ -40,7 +40,7 @@ class Placed(NamedTuple):
 
 @dataclass
 class Line:
-    """What the template draws: a heading, a row, or a fold. One of whole blocks ends at `last`."""
+    """A heading, a row, or a fold. If a fold hides whole blocks, `last` is the last of them."""
 
     kind: Literal["section", "lane", "row", "blocks", "sections", "removed", "answers"]
     placed: Placed
@@ -178,7 +178,7 @@ class Panes:
 
     @cached_property
     def picture(self) -> Picture | None:
-        """Of the first prompt that changed."""
+        """The bar of lanes for the first prompt that changed."""
         for number, placed in groupby(self.visible, key=lambda each: each.section):
             blocks = {each.number: each.block for each in placed if each.block.part != PARAMETERS}
             prompt = blocks.values()

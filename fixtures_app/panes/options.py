@@ -6,7 +6,7 @@ from django.http import QueryDict
 
 LAYOUTS = {"split": "Split", "unified": "Unified", "recorded": "Recorded", "now": "Now"}
 ONE_SIDED = ("recorded", "now")
-# These follow the reader from one change to the next.
+# These options are kept when the reader goes to the next change.
 PREFERENCES = ("layout", "ws", "json")
 
 

@@ -16,7 +16,7 @@ _FEW_LINES = 5
 _AROUND = 400
 _WORTH_FOLDING = 240
 _LONGEST_ROW = 1500
-# A line, or as much of a long one as makes a row, cut after a space if there is one.
+# One row of text: a line, or a piece of a long line that ends after a space if it can.
 _LINE = re.compile(r"[^\n]{0,600}\n|[^\n]{1,600}\Z|[^\n]{300,599} |[^\n]{1,600}")
 
 
@@ -30,7 +30,7 @@ class Row:
     old: list[Piece] = field(default_factory=list)
     new: list[Piece] = field(default_factory=list)
     size: int = 0
-    # Where each edit starts in the new text, and what is invisible about them.
+    # Where each edit starts in the new text, and the names of its invisible characters.
     starts: list[int] = field(default_factory=list)
     invisible: list[str] = field(default_factory=list)
 

@@ -25,7 +25,7 @@ def personal_tokens(membership: Membership) -> QuerySet[Token]:
 
 
 def upload_tokens(membership: Membership) -> QuerySet[Token]:
-    """Those that they made, and those that anyone may have made."""
+    """The tokens that this member made, and those whose maker is unknown."""
     makers = Q(created_by=membership.user) | Q(created_by=None)
     return _live_tokens(membership.project).filter(makers, owner=None).select_related("created_by")
 

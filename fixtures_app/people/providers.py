@@ -40,7 +40,7 @@ class ProviderAdapter(DefaultSocialAccountAdapter):  # type: ignore[misc]
 
 
 class ProviderFailures(MiddlewareMixin):
-    """For those that it does not, such as in fetching or reading OpenID's configuration."""
+    """For failures that allauth does not catch, such as a broken OpenID configuration."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         match = request.resolver_match

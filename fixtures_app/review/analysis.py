@@ -48,7 +48,7 @@ class Analyser:
     ) -> None:
         self._project = project
         self._budget = budget or MaskBudget(refuses=())
-        # The files as they were, or a new value would count as known because this run has it.
+        # Use the old files. In the new ones, every new enum value would look known.
         self._tree = dict(manifest) | {
             each.path: each.old_content
             for each in changes

@@ -70,7 +70,7 @@ def _baseline_for(project: Project, run: Run, ancestors: list[str]) -> Run | Non
     if run.event == Event.LOCAL:
         fits = project.head is None or baseline.commit in ancestors or baseline.series == run.series
     else:
-        # It knows nothing of later merges, so it serves only the branch that set promptreview up.
+        # A baseline lacks later merges, so only the branch that it came from may use it.
         is_queued = run.event == Event.MERGE_QUEUE and run.manifest == baseline.manifest
         fits = not baseline.landed and (run.branch == baseline.branch or is_queued)
     return baseline if fits and run.pk not in base_chain(project, baseline) else None

@@ -46,7 +46,7 @@ def apply_decisions(project: Project, decisions: list[Decision], *, baseline_cha
 
 
 def _under_settings_taken_back(decisions: list[Decision], runs: Iterable[Run]) -> list[Run]:
-    """Or their masks would go on hiding edits, with no approval."""
+    """Runs compared under settings that lost their approval, whose masks must stop hiding edits."""
     settings = {
         each.content
         for each in decisions

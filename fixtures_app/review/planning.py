@@ -55,13 +55,13 @@ class Planner:
         self._kept: _Kept | None = None
 
     def plan(self, run: Run, manifest: Mapping[str, str], report: Report) -> Plan:
-        """A large plan is used again for as long as nothing that it rests on has changed."""
+        """A large plan is kept, and used again unless its base or its files' decisions changed."""
         if self._kept and self.is_current(run, report):
             return replace(self._kept.plan)
         touched = self._differing_paths(run, manifest)
         if len(touched) + len(report.candidates) <= LARGE_PLAN or run.event == Event.SCHEDULE:
             return self._plan(run, manifest, report, touched)
-        # Read first, so that whatever happens while it is made counts against it.
+        # Read before planning, so that a decision made meanwhile makes the plan out of date.
         inputs = self._inputs(run, report)
         last_decision = self._project.decisions.aggregate(last=Max("pk", default=0))["last"]
         plan = self._plan(run, manifest, report, touched)
@@ -98,7 +98,7 @@ class Planner:
         inherited = []
         for change in self._still_open(run.base):
             paths = {change.path, change.old_path} - {""}
-            # Bytes that the base withheld may have been waived and sent since.
+            # The base kept this file back for a secret. This upload may have sent it.
             arrived = change.unavailable and change.new_content not in report.withheld
             if paths & touched or arrived:
                 touched |= paths
@@ -129,7 +129,7 @@ class Planner:
         return list(changes.defer("lanes", "findings"))
 
     def _beside_last_approved(self, items: list[ToApprove]) -> list[ToApprove]:
-        """With no base to pick the left pane, the newest approval at each path does."""
+        """For a run with no base: compare each file with its last approved content."""
         approved: dict[str, list[str]] = {}
         approvals = self._project.decisions.standing().filter(
             action=Decision.Action.APPROVE, deleted=False

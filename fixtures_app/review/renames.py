@@ -14,7 +14,7 @@ from promptreview.hashing import fingerprint
 
 
 class RenameFinder:
-    """What people have approved goes first, and only the rest is guessed from the content."""
+    """Approved renames are kept. Only the other files are paired by their content."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

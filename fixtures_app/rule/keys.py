@@ -45,7 +45,7 @@ def run_as_data(*, run: str) -> str:
 
 
 def later_night(*, previous: str) -> str:
-    """In place of `run`, for a scheduled run on a commit that has had one."""
+    """The key of a scheduled run on a commit that already has one."""
     return fingerprint("night", previous)
 
 

@@ -17,7 +17,7 @@ def approved(project: Project, branch: str, commit: str, site: str) -> list[dict
     still_proposed = Q(
         Exists(entries.filter(change_set__in=here.filter(superseded=False).values("own")))
     )
-    # An edit names the bytes that it replaces. A new file would fit every branch, wanted or not.
+    # A new file replaces nothing, so it would fit any branch. Offer it only where it was proposed.
     is_edit = ~Q(replaces="") & ~Q(new_content="") & Q(old_path="")
     # What has landed may have been reverted since, so it is offered only to a run that asks for it.
     proposed = (Q(final=False, drift=False) & (is_edit | proposed_here)) | still_proposed

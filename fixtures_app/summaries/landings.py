@@ -25,7 +25,7 @@ def base_chain(project: Project, run: Run) -> list[int]:
 
 
 class Arrival(NamedTuple):
-    """What one push brought that is in one state."""
+    """The rejected changes of one push to the default branch, or its undecided ones."""
 
     run: Run
     rejected: bool
@@ -75,7 +75,7 @@ class Unapproved:
             if (position := newest.get(subject)) is None:
                 continue
             rejected, inherited = state == State.REJECTED, chain[position] != run.pk
-            # The first upload from the default branch finds its files there, and brings none.
+            # The files of the very first upload were there before, so that push is not to blame.
             is_first = position == 0 and (inherited or run.base_id is None)
             if rejected or (run.project.has_baseline and not is_first):
                 landed[pk] = _Landed(chain[position], rejected, position, inherited)

@@ -87,7 +87,7 @@ def _joined(items: list[Item]) -> Item:
 
 
 def _pushes_with_requests(runs: list[Run]) -> list[tuple[int, int]]:
-    """A fork's branch may have any name, so the two must also have been at one commit."""
+    """A push and a pull request are the same work if they share a branch name and a commit."""
     pushes = {
         (run.project_id, run.branch): run
         for run in runs

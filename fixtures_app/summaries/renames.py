@@ -32,7 +32,7 @@ class Renames:
         return cls([*_landed(project), *map(Rename._make, rows)])
 
     def earlier_paths(self, path: str) -> dict[str, datetime]:
-        """Newest first, each with the time that the fixture left it. Another may be there since."""
+        """Newest first, each with when the fixture left it, since another file may be there now."""
         left: dict[str, datetime] = {}
         waiting = list(self._into.get(path, ()))
         for rename in waiting:

@@ -47,7 +47,7 @@ def _stored_texts(change: Change) -> list[str]:
 
 
 def _is_in_prompts(project: Project, change: Change, wanted: str) -> bool:
-    """What only the old side holds is in an edit, unless the whole file went."""
+    """Searches the new file, or a deleted one. Removed words are found in the edits."""
     data = store.get(project, change.new_content or change.old_content) or b""
     try:
         text = formats.text_of(data).casefold()

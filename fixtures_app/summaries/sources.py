@@ -37,7 +37,7 @@ def sources_on(run: Run, cards: Iterable[Card]) -> dict[int, dict[int, Source]]:
 
 
 def card_order(run: Run) -> tuple[OrderBy, str]:
-    """Runs share their cards, so what the sources say cannot be in a card's position."""
+    """Unexplained cards first. That is known per run, and several runs share a card."""
     said = run.source_lines.filter(card=OuterRef("pk")).values("card_comes_first")[:1]
     return Coalesce(Subquery(said), Q(severity="urgent")).desc(), "position"
 

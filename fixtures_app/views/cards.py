@@ -35,7 +35,7 @@ class ShownCard:
     card: Card
     every_edit: list[ShownEdit]
     edits: list[ShownEdit]
-    # It leaves something out, so it offers no approval, only the way to all of it.
+    # It is shown in part, so it has a link to the whole card and no Approve button.
     is_preview: bool
     rejections: list[Rejection] = field(default_factory=list)
     # The id and path of each member that has comments, and how many.
@@ -67,7 +67,7 @@ class ShownCard:
 
     @property
     def has_repeats(self) -> bool:
-        """Then an edit that occurs just once is the odd one."""
+        """If some edits repeat, the card marks those that occur only once."""
         return self.card.size == 1 and any(edit.shared.times > 2 for edit in self.every_edit)
 
     @property

@@ -33,7 +33,7 @@ _LONGEST_INPUT = 8000
 def preferences(request: ProjectRequest) -> str:
     kept = {name: request.GET[name] for name in PREFERENCES if name in request.GET}
     if kept.get("layout") in ONE_SIDED:
-        # The next change would open with half of its edits out of sight, ready to approve.
+        # Not kept for the next change, which would otherwise open with some edits out of sight.
         del kept["layout"]
     return f"?{urlencode(kept)}" if kept else ""
 
@@ -115,7 +115,7 @@ def _recording(document: object) -> dict[str, str] | None:
     if not isinstance(document, Prompt) or not (document.builder or document.input is not None):
         return None
     state, givens = split_given(document.state)
-    # A name that was asked for once needs no list around its result.
+    # Show {"orders": [result]} as {"orders": result}.
     given = {name: results[0] if len(results) == 1 else results for name, results in givens.items()}
     shown = {
         name: shorten(pretty(_without_types(value)), _LONGEST_INPUT)

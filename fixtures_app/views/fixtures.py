@@ -110,6 +110,6 @@ def fixture(request: ProjectRequest) -> HttpResponse:
 
 
 def _last_two(versions: list[Version]) -> list[str]:
-    """What the pickers start at, the older first: landed versions, as far as there are any."""
+    """The two versions to compare at first, older first. Landed ones are preferred."""
     last = sorted(versions, key=lambda each: not each.is_main_line)[:2]
     return [each.content for each in reversed(versions) if each in last]

@@ -41,7 +41,7 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
         context = _gitlab(context, environment)
     else:
         branch = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
-        # Stricter than `results.is_ci`: there a doubt fails a test, here it would land a commit.
+        # Stricter than `results.is_ci`, since taking a laptop for CI would land its commit.
         in_ci = environment.get("CI", "").lower() in ("true", "1")
         event = "push" if in_ci and branch else "local"
         context = replace(
@@ -57,7 +57,7 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
 
 
 def detect_for_commit(git: Git, environment: Mapping[str, str], name: str) -> Context:
-    """For a commit that a user called `name`. It never passes for the one that CI runs on."""
+    """For `upload --commit NAME`. That commit is never taken for the one that CI checked out."""
     context = detect(git, environment)
     is_checked_out = context.commit == git.ask("rev-parse", "HEAD")
     if is_checked_out or (context.head_commit and _tests_head(git, context)):

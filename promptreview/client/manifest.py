@@ -91,7 +91,8 @@ class Manifest:
         for path, verdict in results.verdicts.items():
             on_disk = sha256(self._on_disk(path) or b"")
             if verdict.candidate == on_disk:
-                verdict = Verdict("matched", on_disk)  # Pulled since: this is what replay gave.
+                # The file now holds what the replay produced.
+                verdict = Verdict("matched", on_disk)
             if path in self.fixtures:
                 # If it is untouched, the committed file was tested, whatever its line ends.
                 is_committed = path not in changed and on_disk == verdict.sha256

@@ -30,7 +30,7 @@ class _RefusedError(Exception):
 
 class Offer(NamedTuple):
     candidates: list[Candidate]
-    # Cassettes for which the last night could not confirm that their drift, or lack of it, holds.
+    # How many cassettes the last scheduled run could not check.
     not_checked: int
 
 

@@ -11,7 +11,7 @@ SETTINGS_NOT_USED = "the commit changes promptreview's settings, which were not 
 
 
 def changes_settings(git: Git, context: Context, trusted: Settings) -> bool:
-    """A branch that is merely older than the trusted settings does not."""
+    """Whether the commit's own branch edits the settings. Being out of date is no edit."""
     try:
         proposed = _settings_at(git)
         if proposed == trusted:

@@ -118,7 +118,7 @@ def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
         return describe_edit(usual, brief=True) + how_often + others
     times: dict[str, int] = {}
     for edit in topic:
-        # A stream names a field less exactly than a whole answer does.
+        # Other kinds use their most common name, since a stream names a field less exactly.
         for each in edit.variants if usual.kind == Kind.TEXT_CHANGED else [edit.usual]:
             times.setdefault(
                 printable(each.name), edit.fixtures if edit.fixtures > 1 else edit.times

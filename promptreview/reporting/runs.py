@@ -86,7 +86,7 @@ def _group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     if not groups:
         return
     yield Styled("By edit", "bold")
-    # What the word means is said once.
+    # Only the first unexplained edit gets the full sentence.
     has_said_unexplained = False
     for group in groups[:_MOST_GROUPS]:
         owners = group["paths"][0] if group["count"] == 1 else count(group["count"], "fixture")

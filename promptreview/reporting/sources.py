@@ -20,7 +20,7 @@ _LONGEST_TEXT = 2000
 
 @dataclass(frozen=True)
 class Question:
-    """About a response's `field`, or else about a text's words."""
+    """Asks the client which source lines name this response `field`, or hold these words."""
 
     id: str
     field: str = ""

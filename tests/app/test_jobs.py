@@ -20,12 +20,11 @@ def job(ci):
 
 
 @pytest.mark.parametrize(("failing_id", "passing_id"), [(1, 2), (2, 1)])
-@pytest.mark.parametrize("names", [("old", "new"), ("", "")], ids=["named", "released client"])
-def test_a_failure_counts_whichever_job_is_first(job, names, failing_id, passing_id):
-    assert job(names[0], failing_id, "error") == "failed"
-    assert job(names[1], passing_id, "matched") == "failed"
-    assert job(names[1], passing_id, "matched", pipeline_id=78) == "passed"
-    assert job(names[0], failing_id, "error", pipeline_id=78) == "failed"
+def test_a_failure_counts_whichever_job_is_first(job, failing_id, passing_id):
+    assert job("old", failing_id, "error") == "failed"
+    assert job("new", passing_id, "matched") == "failed"
+    assert job("new", passing_id, "matched", pipeline_id=78) == "passed"
+    assert job("old", failing_id, "error", pipeline_id=78) == "failed"
 
 
 def test_a_retry_replaces_its_own_attempt_and_no_other(job):
@@ -50,7 +49,7 @@ def test_jobs_that_disagree_on_the_total_all_count(job):
     assert job("first", 2, "matched", part="1/2") == "passed"
 
 
-def test_a_released_clients_retry_of_a_part_replaces_it(job):
+def test_an_unnamed_jobs_retry_of_a_part_replaces_it(job):
     job("", 1, "error", part="1/2")
     job("", 2, "matched", part="2/2")
     assert job("", 3, "matched", part="1/2") == "passed"
@@ -61,12 +60,6 @@ def test_on_github_legs_are_merged_and_a_rerun_replaces_them(job):
     job("", 1, "error", **github)
     assert job("", 1, "matched", **github) == "failed"
     assert job("", 2, "matched", **github) == "passed"
-
-
-def test_a_failure_that_the_release_stored_is_not_erased(job):
-    job("", 1, "error")
-    Part.objects.update(jobs=[])
-    assert job("other", 2, "matched") == "failed"
 
 
 def test_posting_twice_stores_one_job(job):

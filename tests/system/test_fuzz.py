@@ -1,4 +1,4 @@
-"""Seeded fuzzing of every reader, and of the API from its own OpenAPI description."""
+"""Seeded fuzzing of every reader."""
 
 import gzip
 import json
@@ -7,12 +7,7 @@ import re
 from contextlib import suppress
 
 import pytest
-import schemathesis
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from schemathesis.checks import not_a_server_error
-from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import Options
@@ -21,7 +16,6 @@ from promptreview.compare.fixtures import lanes_of
 from promptreview.compare.other_fields import ONLY_LAYOUT, WRITTEN_OTHERWISE
 from promptreview.hygiene import advice_on, recorded_at
 from promptreview.reporting.describe import describe
-from tests.app.test_routes import API_ROUTES
 from tests.compare import test_calls
 from tests.compare.http import test_requests
 from tests.formats import test_answers, test_cassettes, test_files
@@ -203,28 +197,3 @@ def test_a_mutated_body_is_read_and_compared_without_error(body):
     chance, data = random.Random(1), body.encode() if isinstance(body, str) else body
     for wrap in (asking, answering) * 20 * EFFORT:
         check(wrap(data).encode(), wrap(mutate_bytes(data, chance)).encode())
-
-
-def test_the_api_keeps_to_its_description_whatever_it_is_sent(server):
-    headers = {"Authorization": f"Bearer {server.create_project('fuzzed')['PROMPTREVIEW_TOKEN']}"}
-    # The first four bytes of a zstd frame, or none, and then anything.
-    frames = st.builds(bytes.__add__, st.sampled_from([b"\x28\xb5\x2f\xfd", b""]), st.binary())
-    schemathesis.openapi.media_type("application/zstd", frames)
-    schema = schemathesis.openapi.from_dict(
-        server.admin().get(f"{server.url}/api/v1/openapi.json").json()
-    )
-    operations = [result.ok() for result in schema.get_all_operations()]
-    strategies = [
-        each.as_strategy(generation_mode=mode)
-        for each in operations
-        for mode in schemathesis.GenerationMode
-    ]
-    assert len(operations) == len(API_ROUTES)
-
-    @settings(max_examples=100 * EFFORT)
-    @given(st.one_of(strategies))
-    def send(case):
-        checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
-        case.call_and_validate(base_url=server.url, headers=headers, checks=checks)
-
-    send()

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from fixtures_app.background import new_files
 from fixtures_app.integrations import outbound
 from fixtures_app.integrations.delivering import deliver_next
 from fixtures_app.integrations.forges import FORGES

@@ -15,6 +15,7 @@ from fixtures_app.review import (
     evaluation,
     planning,
 )
+from tests.support.background import do_background_work
 from tests.support.builders import answering
 
 BEFORE = {f"f{number}": "Be brief." for number in range(5)}
@@ -117,15 +118,10 @@ def with_new_files(ci, monkeypatch):
     return lambda files: ci.propose(BEFORE | files)
 
 
-def read_the_rest():
-    while new_files.read_some(ci.project.pk):
-        pass
-
-
 def test_a_broken_new_file_is_flagged_once_it_is_read(ci, with_new_files):
     run = with_new_files({"good.yaml": answering({"a": 1}), "bad.yaml": "interactions: [{"})
     assert "still being read" in run["reasons"][-1]
-    read_the_rest()
+    do_background_work()
     run = ci.again(run)
     assert run["groups"][0]["severity"] == "urgent"
     assert run["groups"][0]["paths"] == ["bad.yaml"]
@@ -135,7 +131,7 @@ def test_a_broken_new_file_is_flagged_once_it_is_read(ci, with_new_files):
 def test_cards_stay_if_reading_finds_nothing(ci, with_new_files):
     run = with_new_files({"a.yaml": answering({"a": 1}), "b.yaml": answering({"b": 1})})
     before = list(ci.row(run).own.cards.all())
-    read_the_rest()
+    do_background_work()
     assert list(ci.row(run).own.cards.all()) == before
     assert {change.kind for change in ci.changes(run)} == {"cassette"}
 
@@ -147,12 +143,12 @@ def first_upload(ci, monkeypatch):
 
 
 def test_a_broken_file_moves_to_the_top_of_the_list_once_it_is_read(ci, first_upload):
-    read_the_rest()
+    do_background_work()
     assert ci.row(first_upload).own.entries.get(position=0).change.path == "z.yaml"
 
 
 def test_the_offer_of_a_baseline_names_a_broken_file(ci, first_upload, client):
-    read_the_rest()
+    do_background_work()
     client.force_login(ci.reviewer)
     page = client.get(first_upload["url"]).text
     offer = page.partition("First baseline")[2].partition("Accept as first baseline")[0]

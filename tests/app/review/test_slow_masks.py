@@ -1,5 +1,6 @@
 import pytest
 
+from fixtures_app.background import new_files
 from fixtures_app.background.upgrading import refresh_project
 from fixtures_app.content import comparisons
 from fixtures_app.ingest import schema
