@@ -29,7 +29,7 @@ def code_of(builder: Builder) -> CodeType:
 @cache
 def exits_of(builder: Builder) -> list[Exit]:
     try:
-        lines, first = inspect.getsourcelines(code_of(builder))
+        lines, first = inspect.getsourcelines(builder.function)
     except OSError:
         return []
     # A method's source is indented, and `dedent` fails on unindented multi-line strings.

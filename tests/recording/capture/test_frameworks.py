@@ -1,16 +1,9 @@
-"""Real SDKs and frameworks against a stand-in: green, red on one word, approved, green again."""
-
-from importlib.util import find_spec
+"""Real SDKs and frameworks against a stand-in: green, red on an edit, approved, green again."""
 
 import pytest
 
 from tests.support.model import captured
 from tests.support.server import review_link
-
-pytestmark = pytest.mark.skipif(
-    not all(map(find_spec, ("openai", "anthropic", "langchain_openai", "pydantic_ai", "agents"))),
-    reason="run `python3 dev.py frameworks`",
-)
 
 SETTINGS = """
 INSTRUCTIONS = "Never promise a date."
@@ -71,20 +64,13 @@ def test_answer(name):
 
 
 @pytest.fixture
-def project(capturing, model, server):
-    capturing.variables |= server.create_project("frameworks") | {
-        "OPENAI_BASE_URL": f"{model.url}/v1",
-        "OPENAI_API_KEY": "test",
-        "ANTHROPIC_BASE_URL": model.url,
-        "ANTHROPIC_API_KEY": "test",
-        "OPENAI_AGENTS_DISABLE_TRACING": "1",
-        "LANGSMITH_TRACING": "false",
-    }
+def project(capturing, with_sdks, server):
+    capturing.variables |= server.create_project("frameworks")
     capturing.write({"settings.py": SETTINGS, "app.py": APP, "test_app.py": TESTS})
     return capturing
 
 
-def test_one_word_turns_each_red_until_it_is_approved_and_pulled(project, server):
+def test_each_changed_word_shows_in_each_until_it_is_approved_and_pulled(project, server):
     first = project.pytest()
     assert "5 passed" in first.stdout, first.stdout
     assert len(captured(project)) == 5
@@ -92,10 +78,13 @@ def test_one_word_turns_each_red_until_it_is_approved_and_pulled(project, server
     server.admin().accept_baseline(review_link(project.promptreview("upload", "--event", "push")))
     project.git("switch", "--quiet", "--create", "topic")
 
-    for old, new in (("Never", "Always"), ("after", "without"), ("gpt-4.1", "gpt-5.4")):
-        project.commit({"settings.py": SETTINGS.replace(old, new)})
-        red = project.pytest(CI="true")
-        assert "5 failed" in red.stdout
+    edits = (("Never", "Always"), ("after", "without"), ("gpt-4.1", "gpt-5.4"))
+    for old, new in edits:
+        project.edit("settings.py", old, new)
+    project.commit()
+    red = project.pytest(CI="true")
+    assert "5 failed" in red.stdout
+    for old, new in edits:
         assert red.stdout.count(f'"{old}" → "{new}"') >= 5
 
     uploaded = project.promptreview("upload", "--event", "push")

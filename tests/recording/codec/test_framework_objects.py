@@ -1,15 +1,6 @@
 """Real LangChain messages and agents' contexts, as a builder's arguments and as its result."""
 
-from importlib.util import find_spec
-
 import pytest
-
-from tests.support.model import Model
-
-pytestmark = pytest.mark.skipif(
-    not all(map(find_spec, ("langchain_core", "pydantic_ai", "agents"))),
-    reason="run `python3 dev.py frameworks`",
-)
 
 LANGCHAIN = """
 import uuid
@@ -94,41 +85,31 @@ def ask(question):
 USE = "import app\nfor question in ('Where?', 'Where?', 'When?'):\n    app.ask(question)"
 
 
-def record(repository, source):
-    repository.write({"app.py": source, "promptreview.toml": 'builders = ["app"]'})
-    with Model() as model:
-        done = repository.python(
-            "-c",
-            USE,
-            PROMPTREVIEW_RECORD="1",
-            OPENAI_BASE_URL=model.url,
-            OPENAI_API_KEY="test",
-            OPENAI_AGENTS_DISABLE_TRACING="1",
-            LANGSMITH_TRACING="false",
-        )
+def record(project, source):
+    project.write({"app.py": source, "promptreview.toml": 'builders = ["app"]'})
+    done = project.python("-c", USE, PROMPTREVIEW_RECORD="1")
     assert done.returncode == 0, done.stderr
     assert "promptreview:" not in done.stderr
-    repository.variables |= {"OPENAI_BASE_URL": model.url, "OPENAI_API_KEY": "test"}
-    return {file: file.read_bytes() for file in repository.root.glob("fixtures/*/*.json")}
+    return {file: file.read_bytes() for file in project.root.glob("fixtures/*/*.json")}
 
 
 @pytest.mark.parametrize("source", [LANGCHAIN, PYDANTIC_AI, AGENTS], ids=["lc", "pai", "agents"])
-def test_random_ids_make_no_duplicates_and_replay_still_sees_an_edit(repository, source):
-    first = record(repository, source)
-    assert record(repository, source) == first
-    assert "3 of 3 matched" in repository.promptreview("replay").stdout
-    repository.edit("app.py", "Never", "Always")
-    assert repository.promptreview("replay").stdout.count("differed: ") == 2
+def test_random_ids_make_no_duplicates_and_replay_still_sees_an_edit(with_sdks, source):
+    first = record(with_sdks, source)
+    assert record(with_sdks, source) == first
+    assert "3 of 3 matched" in with_sdks.promptreview("replay").stdout
+    with_sdks.edit("app.py", "Never", "Always")
+    assert with_sdks.promptreview("replay").stdout.count("differed: ") == 2
 
 
-def test_a_part_of_the_context_that_is_not_recorded_is_named_on_replay(repository):
-    record(repository, PYDANTIC_AI.replace("{ctx.prompt}", "{ctx.model.model_name}"))
-    said = repository.promptreview("replay").stdout
+def test_a_part_of_the_context_that_is_not_recorded_is_named_on_replay(with_sdks):
+    record(with_sdks, PYDANTIC_AI.replace("{ctx.prompt}", "{ctx.model.model_name}"))
+    said = with_sdks.promptreview("replay").stdout
     assert "the builder reads RunContext.model, which is not recorded" in said
 
 
-def test_an_id_that_the_model_reads_is_still_compared(repository):
+def test_an_id_that_the_model_reads_is_still_compared(with_sdks):
     order = "3f2b8c1e-9d4a-4b6f-8a2c-5e7d1f0a9b3c"
-    record(repository, LANGCHAIN.replace('{"order": 7}', f'{{"order_id": "{order}"}}'))
-    repository.edit("app.py", order, order.replace("3f", "4f"))
-    assert repository.promptreview("replay").stdout.count("differed: ") == 2
+    record(with_sdks, LANGCHAIN.replace('{"order": 7}', f'{{"order_id": "{order}"}}'))
+    with_sdks.edit("app.py", order, order.replace("3f", "4f"))
+    assert with_sdks.promptreview("replay").stdout.count("differed: ") == 2

@@ -199,3 +199,30 @@ def test_a_successor_that_does_not_exist_is_refused(shop):
 def test_pytest_names_the_successor_too(shop):
     shop.rename_the_builder()
     assert "is now shop.prompt:assemble" in shop.repository.pytest("-x").stdout
+
+
+def test_a_field_that_is_renamed_and_moved_is_found_by_its_sentence(shop):
+    shop.replace("    name: str\n    tier: str\n", "    tier: str\n    name: str\n")
+    shop.replace('Customer(["Cafe"', 'Customer(name=["Cafe"')
+    shop.replace('["gold', 'tier=["gold')
+    shop.rename_a_field()
+    assert "Customer.tier is now plan" in assert_carried(shop)
+
+
+def test_a_renamed_enum_is_asked_for(repository):
+    source = (
+        "import enum, promptreview\nclass Tier(enum.Enum):\n    GOLD = 1\n"
+        "@promptreview.record\ndef build(tier): return tier.name\n"
+    )
+    shop = Shop(repository, source, "from shop.prompt import *\nbuild(Tier.GOLD)")
+    shop.replace("Tier", "Plan")
+    assert "--rename shop.prompt:Tier=MODULE:CLASS" in assert_left_alone(shop).stdout
+    assert_carried(shop, "--rename", "shop.prompt:Tier=shop.prompt:Plan")
+
+
+def test_a_renamed_builder_that_cannot_be_called_is_asked_for(shop):
+    shop.rename_the_builder()
+    shop.add_a_parameter()
+    assert "--rename shop.prompt:build_prompt=MODULE:FUNCTION" in assert_left_alone(shop).stdout
+    shop.record()
+    assert_carried(shop, "--rename", "shop.prompt:build_prompt=shop.prompt:assemble")

@@ -136,13 +136,16 @@ def build(customers):
 DATACLASS = "@dataclasses.dataclass\nclass Customer:"
 
 
-def record_customers(repository, kind, field="", tail="''", more=""):
-    source = "from promptreview import record" + GROWING.format(kind, field, tail)
-    repository.write({"promptreview.toml": 'builders = ["app"]', "app.py": source})
-    calls = f"import app\nfor name in 'abc': app.build([app.Customer(name=name{more})])"
-    done = repository.python("-c", calls, PROMPTREVIEW_RECORD="1")
-    assert done.returncode == 0, done.stderr
-    return {file.name: file.read_text() for file in repository.root.glob("fixtures/*/*.json")}
+@pytest.fixture
+def record_customers(product, new_process):
+    def record(kind, field="", tail="''", **more):
+        new_process()
+        module = product.restart(GROWING.format(kind, field, tail))
+        for name in "abc":
+            module.build([module.Customer(name=name, **more)])
+        return {file.name: file.read_text() for file in product.files}
+
+    return record
 
 
 @pytest.mark.parametrize(
@@ -154,19 +157,19 @@ def record_customers(repository, kind, field="", tail="''", more=""):
         ("class Customer(pydantic.BaseModel):", "tier: str | None = None"),
     ],
 )
-def test_a_new_field_with_a_default_changes_no_recording(repository, kind, field):
-    before = record_customers(repository, kind)
+def test_a_new_field_with_a_default_changes_no_recording(record_customers, kind, field):
+    before = record_customers(kind)
     assert len(before) == 3
-    assert record_customers(repository, kind, field) == before
+    assert record_customers(kind, field) == before
 
 
-def test_a_new_field_that_the_prompt_shows_rewrites_the_recordings(repository):
-    record_customers(repository, DATACLASS)
-    after = record_customers(repository, DATACLASS, "tier: str = 'free'", "customers[0].tier")
+def test_a_new_field_that_the_prompt_shows_rewrites_the_recordings(product, record_customers):
+    record_customers(DATACLASS)
+    after = record_customers(DATACLASS, "tier: str = 'free'", "customers[0].tier")
     assert len(after) == 3
-    assert "3 of 3 matched" in repository.promptreview("replay").stdout
+    assert product.verdicts() == ["matched"] * 3
 
 
-def test_a_new_field_with_another_value_than_its_default_is_another_turn(repository):
-    record_customers(repository, DATACLASS)
-    assert len(record_customers(repository, DATACLASS, "tier: int = 1", more=", tier=True")) == 6
+def test_a_new_field_with_another_value_than_its_default_is_another_turn(record_customers):
+    record_customers(DATACLASS)
+    assert len(record_customers(DATACLASS, "tier: int = 1", tier=True)) == 6

@@ -1,7 +1,5 @@
 """A builder that asks a model is stopped on replay, before the request leaves."""
 
-from importlib.util import find_spec
-
 import pytest
 
 BUILDER = """
@@ -41,9 +39,6 @@ def with_anthropic():
 def build():
     return str({call})
 """
-needs_sdks = pytest.mark.skipif(
-    not all(map(find_spec, ("openai", "anthropic"))), reason="run `python3 dev.py frameworks`"
-)
 
 
 @pytest.mark.parametrize(
@@ -55,8 +50,6 @@ needs_sdks = pytest.mark.skipif(
         "in_a_thread()",
         "ThreadPoolExecutor().submit(ask).result()",
         "asyncio.run(in_a_task_group())",
-        pytest.param("with_openai()", marks=needs_sdks),
-        pytest.param("with_anthropic()", marks=needs_sdks),
     ],
 )
 def test_a_request_to_a_model_is_stopped_and_nothing_is_rewritten(product, model, call):
@@ -65,6 +58,17 @@ def test_a_request_to_a_model_is_stopped_and_nothing_is_rewritten(product, model
     assert outcome.verdict == "error"
     assert "sends a request to a model at 127.0.0.1," in outcome.reason
     assert "hunter2" not in outcome.reason
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("call", ["with_openai()", "with_anthropic()"])
+def test_an_sdk_is_stopped_too_and_does_not_retry(with_sdks, model, call):
+    source = "from promptreview import record" + BUILDER.format(url=model.url, call=call)
+    with_sdks.write({"app.py": source, "promptreview.toml": 'builders = ["app"]'})
+    with_sdks.python("-c", "import app; app.build()", PROMPTREVIEW_RECORD="1")
+    said = with_sdks.promptreview("replay", "--update").stdout
+    assert said.startswith("error: ")
+    assert "sends a request to a model at 127.0.0.1," in said
     assert len(model.requests) == 1
 
 

@@ -1,9 +1,12 @@
 import pytest
 
+from promptreview.compare.patterns import PROCESS_BUDGET
 from tests.support.builders import SLOW_PATTERN, SLOW_TEXT
 
 NAMED = f"'{SLOW_PATTERN}' is too slow"
-APP = f"""
+# Or each test would search for the two seconds that a real command is allowed.
+SHORT_BUDGET = "from promptreview.compare import patterns\npatterns.PROCESS_BUDGET._left = 0.05\n"
+APP = f"""{SHORT_BUDGET}
 import promptreview
 
 @promptreview.record
@@ -15,7 +18,7 @@ def build(number):
 @pytest.fixture
 def slow(repository):
     settings = f"builders = ['app']\nmask_patterns = ['{SLOW_PATTERN}']\n"
-    repository.write({"promptreview.toml": settings, "app.py": APP})
+    repository.write({"promptreview.toml": settings, "app.py": APP, "conftest.py": SHORT_BUDGET})
     return repository
 
 
@@ -26,7 +29,9 @@ def edited(slow):
     return slow
 
 
-def test_diff_stops_and_names_the_pattern_when_workers_compare(slow):
+def test_diff_stops_and_names_the_pattern_when_workers_compare(slow, monkeypatch):
+    monkeypatch.setattr(PROCESS_BUDGET, "_left", 0.05)
+    monkeypatch.setattr(PROCESS_BUDGET, "problem", "")
     for side in ("old", "new"):
         slow.write({f"{side}/{n}.txt": f"{SLOW_TEXT} {side}\n" + "x " * 30_000 for n in range(40)})
     done = slow.promptreview("diff", "old", "new")
