@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import pytest
 
 from promptreview.config import Workspace
+from promptreview.recording.record import duplicates, saving
 from promptreview.recording.replay.replayer import Replayer, find_recordings
 from tests.support import programs
 from tests.support.model import Model
@@ -71,7 +72,12 @@ def product(tmp_path, monkeypatch):
 @pytest.fixture
 def new_process(monkeypatch):
     """Call it to make the recorder forget the turns that it has seen."""
-    return lambda: monkeypatch.setattr("promptreview.recording.record.saving._seen", set())
+
+    def forget():
+        monkeypatch.setattr(saving, "_seen", set())
+        duplicates._fingerprint_of.cache_clear()
+
+    return forget
 
 
 @pytest.fixture
@@ -81,10 +87,12 @@ def model():
 
 
 @pytest.fixture
-def repository(repository):
-    """The variable also reaches each pytest that xdist, `audit` or `rerecord` starts."""
+def repository(repository, tmp_path):
+    """The variables also reach each pytest that xdist, `audit` or `rerecord` starts."""
     unused = (f"-pno:{name}" for name in (*SLOW_PLUGINS, "anyio", "respx"))
     repository.variables["PYTEST_ADDOPTS"] = " ".join(["--assert=plain", *unused])
+    # Or a run under xdist ends by deleting what earlier runs of this suite have left.
+    repository.variables["PYTEST_DEBUG_TEMPROOT"] = str(tmp_path)
     return repository
 
 

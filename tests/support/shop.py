@@ -1,6 +1,14 @@
 """A product with twelve recorded turns in a real repository, and ways to refactor it."""
 
+import importlib
+import runpy
 import shutil
+import sys
+from contextlib import chdir, contextmanager
+from unittest import TestCase, mock
+
+from promptreview.recording.record import builders, duplicates, saving
+from tests.support.programs import _in_this_process
 
 PROMPT = '''from dataclasses import dataclass
 import promptreview
@@ -49,15 +57,37 @@ class Shop:
         return {file.relative_to(self.root).as_posix(): file.read_text() for file in files}
 
     def record(self):
-        done = self.repository.python("turns.py", PROMPTREVIEW_RECORD="1")
-        assert done.stderr == ""
+        with (
+            self._as_a_new_process(),
+            mock.patch.dict("os.environ", PROMPTREVIEW_RECORD="1"),
+            TestCase().assertNoLogs("promptreview"),
+        ):
+            runpy.run_path("turns.py")
 
     def record_afresh(self):
         shutil.rmtree(self.root / "fixtures")
         self.record()
 
     def replay(self, *flags):
-        return self.repository.promptreview("replay", *flags)
+        with self._as_a_new_process():
+            return _in_this_process(["replay", *flags], self.root, {})
+
+    @contextmanager
+    def _as_a_new_process(self):
+        """The package `shop` is imported afresh, and forgotten afterwards."""
+        importlib.invalidate_caches()
+        duplicates._fingerprint_of.cache_clear()
+        with (
+            chdir(self.root),
+            mock.patch.multiple(sys, path=[str(self.root), *sys.path], dont_write_bytecode=True),
+            mock.patch.dict(builders.builders, clear=True),
+            mock.patch.object(saving, "_seen", set()),
+        ):
+            try:
+                yield
+            finally:
+                for name in [name for name in sys.modules if name.partition(".")[0] == "shop"]:
+                    del sys.modules[name]
 
     def replace(self, old, new):
         files = [*self.root.glob("shop/*.py"), *self.root.glob("*.py"), *self.root.glob("*.toml")]

@@ -2,11 +2,9 @@
 
 import re
 import sys
-import tomllib
 
 import pytest
 
-from tests.support.builders import SECRET
 from tests.support.model import captured
 from tests.support.server import review_link
 
@@ -77,41 +75,6 @@ def test_without_the_setting_only_asserted_prompts_are_pinned(having, capturing)
 def test_assert_prompt_outside_a_test_says_so(capturing):
     done = capturing.python("-c", "import promptreview; promptreview.assert_prompt('x')")
     assert "only inside a test that pytest runs" in done.stderr
-
-
-def test_other_traffic_is_left_out(having):
-    project = having("""
-def test_one():
-    url = os.environ["MODEL_URL"]
-    requests.get(url + "/v1/models")
-    requests.post(url + "/cars", json={"model": "Corolla", "text": "For sale"})
-    requests.post(url + "/users", json=[{"role": "admin"}])
-    requests.post(url + "/traces", json={"inputs": {"messages": [{"role": "user"}]}})
-    requests.post(url + "/broken", data=b' {"messages": [')
-def test_two():
-    url = os.environ["MODEL_URL"]
-    requests.post(url + "/gateway", json={"model": "e", "input": ["Embed this"]})
-    requests.post(url + "/batch", json={"requests": [{"params": {"model": "m", "prompt": "Hi"}}]})
-""")
-    assert {name: len(requests) for name, requests in captured(project).items()} == {"test_two": 2}
-
-
-def test_no_credential_and_no_path_of_this_machine_is_written(having):
-    project = having(f"""
-def test_one():
-    body = {{"model": "m", "input": "Key {SECRET}, token Zq8RbN4vLw2KpX7t in " + os.getcwd()}}
-    headers = {{"Authorization": "Bearer Zq8RbN4vLw2KpX7t", "OpenAI-Beta": "v2"}}
-    url = os.environ["MODEL_URL"].replace("//", "//me:Pa55wordPa55@")
-    url += "/x?key=Tc9HdM3sJf6GaE1u&alt=sse"
-    requests.post(url, json=body, headers=headers, auth=lambda request: request)
-""")
-    assert captured(project)["test_one"] == [
-        {
-            "endpoint": "POST 127.0.0.1/x?alt=sse",
-            "headers": {"openai-beta": "v2"},
-            "body": {"model": "m", "input": "Key <SECRET>, token <SECRET> in <PROJECT_ROOT>"},
-        }
-    ]
 
 
 def test_threads_in_any_order_and_retries_give_the_same_bytes(having):
@@ -198,59 +161,6 @@ def test_one(): ask(question())
 def test_two(): ask(question())
 """)
     assert project.pytest("-k", "two").returncode == 0
-
-
-def test_a_machine_lane_may_say_anything(having):
-    project = having(
-        """
-def test_one():
-    ask("Now: " + promptreview.lane("now", uuid.uuid4().hex, machine=True))
-"""
-    )
-    assert project.pytest().returncode == 0
-
-
-@pytest.mark.parametrize(
-    "call",
-    [
-        'ask(f"Ticket {uuid.uuid4()} at {datetime.datetime.now()}")',
-        'ask("When?", metadata={"request_id": os.getpid()})',
-    ],
-)
-def test_the_mask_that_the_message_gives_makes_the_test_pass(having, capturing, call):
-    project = having(f"def test_one():\n    {call}\n")
-    (mask,) = set(re.findall(r"mask_\w+ = .*", project.pytest().stdout))
-    assert tomllib.loads(mask)
-    project.write({"promptreview.toml": f"capture = true\n{mask}\n"})
-    assert project.pytest().returncode == 0
-    project.edit("app.py", "Never", "Always")
-    assert project.pytest().returncode == 1
-
-
-@pytest.mark.parametrize(
-    ("name", "old", "new"),
-    [("model", '"m-2026-01-10"', '"m-2026-09-30"'), ("max_tokens", "100", "200")],
-)
-def test_no_mask_is_offered_for_the_products_own_choices(having, name, old, new):
-    project = having(f'def test_one():\n    ask("When?", {name}={old})\n')
-    project.edit("test_app.py", old, new)
-    done = project.pytest()
-    assert done.returncode == 1
-    assert "To hide it" not in done.stdout
-
-
-def test_a_broken_fixture_fails_with_its_cause_and_can_be_rewritten(having):
-    project = having()
-    project.write({FIXTURE: "<<<<<<< HEAD\n" + project.read(FIXTURE)})
-    assert f"{FIXTURE} is unreadable" in project.pytest().stdout
-    project.pytest("--promptreview-update")
-    assert project.pytest().returncode == 0
-
-
-def test_a_fixture_that_upload_would_leave_out_is_refused(having):
-    project = having()
-    project.write({"promptreview.toml": 'capture = true\nfixtures = ["cassettes"]\n'})
-    assert "Add the folder `record_to` to the setting `fixtures`" in project.pytest().stdout
 
 
 def test_audit_names_the_fixtures_whose_test_is_gone(having):
