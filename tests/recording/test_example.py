@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sys
 
 import pytest
 
 from tests.support.builders import asking, cassette, chat, interaction
+from tests.support.programs import run
 
 PROMPT = "shopbot/prompt.py"
 
@@ -178,8 +180,6 @@ def test_recording_imports_no_django(example):
         "import sys, converse; from promptreview.cli import main; main(['audit']); "
         "print('django' in sys.modules)"
     )
-    assert example.python(
-        "-c",
-        script,
-        PROMPTREVIEW_RECORD="1",
-    ).stdout.endswith("False\n")
+    # A process of its own, since the warm one has Django loaded.
+    done = run([sys.executable, "-c", script], example.root, {"PROMPTREVIEW_RECORD": "1"})
+    assert done.stdout.endswith("False\n")

@@ -226,3 +226,25 @@ def test_a_renamed_builder_that_cannot_be_called_is_asked_for(shop):
     assert "--rename shop.prompt:build_prompt=MODULE:FUNCTION" in assert_left_alone(shop).stdout
     shop.record()
     assert_carried(shop, "--rename", "shop.prompt:build_prompt=shop.prompt:assemble")
+
+
+@pytest.mark.parametrize(
+    ("signature", "text", "call"),
+    [
+        ("who, what", "{who} wants {what}.", "who='Ann', what='tea'"),
+        ("what, who", "{who} wants {what}.", "who='Ann', what='tea'"),
+        ("tone='calm', who='', item=''", "{who} wants {item}.", "who='Ann', item='tea'"),
+        ("name, item, flag", "{name} wants {item}.", "name='Ann', item='tea', flag=True"),
+        ("name, item, tone: str = 'calm'", "{name} wants {item}. {tone}", "'Ann', 'tea'"),
+    ],
+    ids=["two", "swapped", "behind a new one", "unused", "no new one can hold it"],
+)
+def test_parameters_are_told_apart_by_the_outputs(repository, signature, text, call):
+    source = "import promptreview\n@promptreview.record\ndef build({}): return f'{}'"
+    turns = "from shop.prompt import build\nbuild({})"
+    old = source.format("name, item, urgent", "{name} wants {item}.")
+    shop = Shop(repository, old, turns.format("'Ann', 'tea', True"))
+    repository.write(
+        {"shop/prompt.py": source.format(signature, text), "turns.py": turns.format(call)}
+    )
+    assert_carried(shop)
