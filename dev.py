@@ -15,10 +15,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# One more than there are cores, because tests also wait for servers and browsers.
+WORKERS = min((os.cpu_count() or 1) + 1, 6)
+BY_FILE = ["--dist=loadfile", "--no-loadscope-reorder"]
 # For each command: the extras that it needs, and what it runs.
 COMMANDS = {
     "demo": ("server", ["promptreview", "demo"]),
-    "test": ("server,postgres,dev", ["pytest", "--numprocesses=auto", "--maxprocesses=4"]),
+    "test": ("server,postgres,dev", ["pytest", f"--numprocesses={WORKERS}", *BY_FILE]),
     "frameworks": ("frameworks", ["pip", "check"]),
 }
 
@@ -49,6 +52,7 @@ def main() -> int:
     # As an install would. With PYTHONDONTWRITEBYTECODE, each command in a test compiles anew.
     compileall = [str(PYTHON), "-m", "compileall", "-q", "promptreview", "fixtures_app"]
     subprocess.run(compileall, cwd=ROOT, check=True)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     command = [str(PYTHON), "-m", *module, *sys.argv[2:]]
     os.chdir(ROOT)
     if os.name != "nt":

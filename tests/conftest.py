@@ -1,3 +1,4 @@
+import gc
 import os
 from contextlib import ExitStack, contextmanager
 
@@ -17,8 +18,6 @@ for name in list(os.environ):
     if name == "CI" or name.startswith(("CI_", "GITHUB_", "GITLAB_", "GIT_")):
         del os.environ[name]
 os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "no_proxy": "127.0.0.1,localhost"}
-# Playwright keeps an event loop in the tests' thread, which Django would take for async code.
-os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -46,6 +45,14 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "migrated" in item.fixturenames or item.get_closest_marker("django_db"):
             item.add_marker("database")
+    # The slow ones first, so that the workers finish together.
+    items.sort(key=lambda item: not item.get_closest_marker("database"))
+
+
+def pytest_collection_finish():
+    # Or a fifth of the time goes into looking for garbage among the imported modules.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)

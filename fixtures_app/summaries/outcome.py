@@ -198,7 +198,9 @@ def as_json(run: Run, site: str) -> dict[str, Any]:
         for each in Decision.objects.standing_on(run.project, rejected)
         if each.action == Decision.Action.REJECT
     ]
-    undecided = Card.objects.filter(change_set__in=run.set_ids, undecided__gt=0)
+    undecided = Card.objects.filter(
+        change_set__in=[each for each in run.sets if not each.is_outdated], undecided__gt=0
+    )
     cards = list(undecided.order_by(*card_order(run))[:_MOST_GROUPS])
     sources = sources_on(run, cards)
     return {

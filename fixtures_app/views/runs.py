@@ -82,6 +82,8 @@ def _set_id(change_set: ChangeSet | None) -> str:
 
 
 def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:
+    if change_set.is_outdated:
+        return {"show_all": True}
     order = card_order(run)
     cards = change_set.cards.select_related("approved_by").order_by(*order)
     show_all = request.GET.get("show") == "all" or not change_set.waiting
@@ -163,7 +165,7 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
     if unchanged := nothing_new(request, shown.version):
         return unchanged
     found = Card.objects.filter(change_set__in=shown.set_ids, pk=card_id).first()
-    if found is None:
+    if found is None or found.change_set.is_outdated:
         # A newer attempt of the run, or an upgrade, has replaced it.
         return HttpResponse(status=204) if request.htmx else redirect(shown)
     (full,) = shown_cards(shown, [found], in_full=True)

@@ -8,7 +8,7 @@ import pytest
 
 from fixtures_app.review import decisions
 from promptreview.hashing import sha256
-from promptreview.reporting.runs import run_lines
+from promptreview.reporting.runs import comment_lines
 from tests.compare.test_each_edit_once import PNG, jest
 from tests.support.builders import asking, cassette, chat, interaction, prompt
 
@@ -73,7 +73,7 @@ def test_terminals_and_comments_have_each_edit_once_and_every_rejections_reason(
     ci.baseline({f"f{n}": "Always check." for n in range(30)})
     run = ci.propose({f"f{n}": "Never check." for n in range(30)})
     decisions.reject(ci.project, ci.reviewer, ci.changes(run)[7].pk, "not this one")
-    lines = [line.text for line in run_lines(ci.again(run)) if line.text]
+    lines = [line for line in comment_lines(ci.again(run))[3:] if line]
     assert lines[0] == 'review  text: "Always" → "Never" (in 30 fixtures)'
     assert lines[-1].endswith("rejected by reviewer: not this one")
     assert len(lines) == 5

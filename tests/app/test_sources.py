@@ -7,7 +7,7 @@ import pytest
 from fixtures_app.models import SourceLines
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.locking import Turns
-from promptreview.reporting.runs import group_lines
+from promptreview.reporting.runs import listing
 from tests.support.builders import answer, answering
 
 BEFORE = {"a": "Be brief with people.", "b": "Be brief with people.", "c": "Offer a refund."}
@@ -59,7 +59,9 @@ def test_what_unexplained_means_is_said_once_and_each_such_edit_is_marked(ci, br
     ci.baseline({"a": "Be brief with people.\n\nSay hello first.\n\nOffer a refund."})
     run = ci.propose({"a": "Be kind with people.\n\nSay hello first.\n\nOffer a voucher."})
     groups = tell(ci, run, kind=[], voucher=[]).json()["groups"]
-    terminal = "\n".join(line.text for line in group_lines(groups))
+    terminal = "\n".join(
+        line.text for line in listing([], groups, by_fixture=[None] * 99, after_groups=[])
+    )
     page = browsing.get(run["url"]).text
     assert terminal.count("no changed source line") == 1
     assert terminal.count("unexplained") == 2

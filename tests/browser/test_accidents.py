@@ -13,9 +13,18 @@ def approved(page, webhook):
     return [each["path"] for each in log if each["via"] != "baseline"]
 
 
-@pytest.mark.parametrize("gap", [120, 250, 400])
-@pytest.mark.parametrize("touch", [False, True])
-@pytest.mark.parametrize("on_cards", [False, True])
+# Every pair of a gap, a device and a page.
+@pytest.mark.parametrize(
+    ("gap", "touch", "on_cards"),
+    [
+        (120, False, False),
+        (120, True, True),
+        (250, False, True),
+        (250, True, False),
+        (400, False, False),
+        (400, True, True),
+    ],
+)
 def test_a_double_click_or_tap_approves_one_change(open_page, webhook, gap, touch, on_cards):
     run, page = webhook.change(THREE, EDITED), open_page(has_touch=touch)
     page.goto(run["url"] if on_cards else first_change(run))

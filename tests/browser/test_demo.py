@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from fixtures_app.models import Project
 
 pytestmark = pytest.mark.browser
+RULES_ON_COLOUR = ["color-contrast", "link-in-text-block"]
 
 
 @pytest.fixture(scope="module")
@@ -52,24 +53,30 @@ def addresses(server):
     ]
 
 
-def violations(page):
-    found = Axe().run(page).response["violations"]
-    return [
-        (page.url, each["id"], [node["target"] for node in each["nodes"][:3]]) for each in found
-    ]
+def faults_of(page, rules=None):
+    options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
+    found = page.evaluate("async (options) => (await axe.run(options)).violations", options)
+    faults = [(each["id"], [node["target"] for node in each["nodes"][:3]]) for each in found]
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        faults.append(("scrolls sideways",))
+    return [(page.url, page.viewport_size, *each) for each in faults]
 
 
-@pytest.mark.parametrize(("theme", "width"), [("light", 1440), ("dark", 1440), ("dark", 390)])
-def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresses, theme, width):
-    options = {"color_scheme": theme, "viewport": {"width": width, "height": 900}}
+def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresses):
+    """Light on a desktop, then dark, then dark on a phone."""
     found = []
     for signed_in, paths in ((True, addresses), (False, ["/accounts/login/", "/accounts/signup/"])):
-        page = open_page(signed_in, **options)
+        page = open_page(signed_in, reduced_motion="reduce")
+        page.add_init_script(Axe().axe_script)
         for path in paths:
+            page.emulate_media(color_scheme="light")
+            page.set_viewport_size({"width": 1440, "height": 900})
             page.goto(server.url + path)
-            found += violations(page)
-            if page.evaluate("document.documentElement.scrollWidth") > width:
-                found.append((path, "scrolls sideways"))
+            found += faults_of(page)
+            page.emulate_media(color_scheme="dark")
+            found += faults_of(page, RULES_ON_COLOUR)
+            page.set_viewport_size({"width": 390, "height": 900})
+            found += faults_of(page)
     assert found == []
 
 

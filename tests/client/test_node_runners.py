@@ -26,11 +26,14 @@ test("request", () => {{
 
 
 @pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("node")
+def packages(pytestconfig):
+    """Kept between runs of the tests, since npm takes a quarter of a minute."""
+    folder = pytestconfig.cache.mkdir("node")
     (folder / "package.json").write_text("{}")
-    done = run(["npm", "install", "--no-audit", "--no-fund", "jest@30", "vitest@3"], folder, {})
-    assert done.returncode == 0, done.stderr
+    if not (folder / "installed").exists():
+        done = run(["npm", "install", "--no-audit", "--no-fund", "jest@30", "vitest@3"], folder, {})
+        assert done.returncode == 0, done.stderr
+        (folder / "installed").touch()
     return folder / "node_modules"
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from promptreview import __version__
 from promptreview.hashing import sha256
 from tests.support.standin import StandIn
 
@@ -37,7 +38,8 @@ def pull(repository, tmp_path):
         with StandIn() as server:
             server.answer = lambda request: (
                 200,
-                sent if "blobs" in request.path else {"candidates": [candidate]},
+                sent if "blobs" in request.path else {"candidates": [candidate], "not_checked": 0},
+                {"Promptreview-Version": __version__},
             )
             return repository.promptreview(
                 "pull", PROMPTREVIEW_URL=server.url, PROMPTREVIEW_TOKEN="t"

@@ -21,17 +21,7 @@ def test_chat(kind):
     body["messages"] = [{"role": "user", "content": "Hi"}]
     assert requests.post(os.environ["PROVIDER"] + "/v1/chat/completions", json=body).content
 """
-REWRITE = (
-    "rerecord",
-    "--",
-    sys.executable,
-    "-m",
-    "pytest",
-    "-pno:django",
-    "-pno:schemathesis",
-    "-pno:cacheprovider",
-    "--record-mode=rewrite",
-)
+REWRITE = ("rerecord", "--", sys.executable, "-m", "pytest", "--record-mode=rewrite")
 
 
 def move_on(payload):

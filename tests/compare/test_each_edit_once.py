@@ -81,7 +81,7 @@ def test_a_vector_is_one_edit_and_a_few_numbers_of_it_are_named():
 def test_a_heading_and_the_overview_say_what_changed():
     found = groups(*((asking(chat(n)), asking(chat(n, model="bigger"))) for n in "abc"))
     assert heading(found[0].edits) == "model: m → bigger"
-    assert overview(found[0].edits) == [("review", "model: m → bigger (in 3 fixtures)")]
+    assert overview(found[:1]) == [("review", "model: m → bigger (in 3 fixtures)")]
 
 
 def with_tool(properties, required=(), names=("weather",), **more):

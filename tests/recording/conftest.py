@@ -12,7 +12,7 @@ from promptreview.recording.record import duplicates, saving
 from promptreview.recording.replay.replayer import Replayer, find_recordings
 from tests.support import programs
 from tests.support.model import Model
-from tests.support.repository import ROOT, SLOW_PLUGINS
+from tests.support.repository import ROOT
 from tests.support.shop import Shop
 
 HEADER = (
@@ -86,16 +86,6 @@ def model():
         yield running
 
 
-@pytest.fixture
-def repository(repository, tmp_path):
-    """The variables also reach each pytest that xdist, `audit` or `rerecord` starts."""
-    unused = (f"-pno:{name}" for name in (*SLOW_PLUGINS, "anyio", "respx"))
-    repository.variables["PYTEST_ADDOPTS"] = " ".join(["--assert=plain", *unused])
-    # Or a run under xdist ends by deleting what earlier runs of this suite have left.
-    repository.variables["PYTEST_DEBUG_TEMPROOT"] = str(tmp_path)
-    return repository
-
-
 @pytest.fixture(scope="session")
 def python_with_sdks():
     """A second warm Python, because importing the SDKs takes seconds."""
@@ -114,7 +104,7 @@ def python_with_sdks():
 @pytest.fixture
 def with_sdks(repository, model, python_with_sdks, monkeypatch):
     """A repository whose programs have the SDKs imported, and pointed at `model`."""
-    monkeypatch.setattr(programs, "_warm_python", lambda: python_with_sdks)
+    monkeypatch.setattr(programs, "warm_python", lambda: python_with_sdks)
     repository.variables |= NO_TRACING | {
         "OPENAI_BASE_URL": f"{model.url}/v1",
         "OPENAI_API_KEY": "test",

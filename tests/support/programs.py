@@ -20,11 +20,11 @@ _READ_FILES_ONLY = ("diff", "init", "pull", "status", "upload")
 def promptreview(*arguments, cwd=None, **variables):
     arguments = [str(each) for each in arguments]
     if arguments[0] in _READ_FILES_ONLY:
-        return _in_this_process(arguments, cwd, variables)
+        return in_this_process(arguments, cwd, variables)
     return python(["-m", "promptreview", *arguments], cwd, variables)
 
 
-def _in_this_process(arguments, cwd, variables):
+def in_this_process(arguments, cwd, variables):
     out, errors = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
     with (
         chdir(cwd or "."),
@@ -51,13 +51,13 @@ def python(arguments, cwd, variables):
             "environment": environment(variables),
             "outputs": [out.name, errors.name],
         }
-        print(json.dumps(job), file=_warm_python().stdin, flush=True)
-        status = int(_warm_python().stdout.readline())
+        print(json.dumps(job), file=warm_python().stdin, flush=True)
+        status = int(warm_python().stdout.readline())
         return subprocess.CompletedProcess(arguments, status, out.read(), errors.read())
 
 
 @cache
-def _warm_python():
+def warm_python():
     command = [sys.executable, Path(__file__).with_name("warm_python.py")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     return subprocess.Popen(command, env=environment({}), text=True, **pipes)

@@ -8,7 +8,9 @@ from tests.support.programs import promptreview, python, run
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "assistant"
 AUTHOR = "[user]\nname = test\nemail = test@example.com\n"
-SLOW_PLUGINS = ("django", "schemathesis", "hypothesispytest", "cacheprovider", "langsmith_plugin")
+UNUSED_PLUGINS = "anyio cacheprovider django hypothesispytest langsmith_plugin respx schemathesis"
+# Loading these, and rewriting the asserts of the others, would take longer than the tests.
+QUICK_PYTEST = " ".join(["--assert=plain", *(f"-pno:{name}" for name in UNUSED_PLUGINS.split())])
 
 
 class Repository:
@@ -54,12 +56,16 @@ class Repository:
         return self.git("rev-parse", "HEAD")
 
     def promptreview(self, *arguments, **variables):
-        return promptreview(*arguments, cwd=self.root, **self.variables | variables)
+        return promptreview(*arguments, cwd=self.root, **self._with(variables))
 
     def python(self, *arguments, **variables):
-        return python(arguments, self.root, self.variables | variables)
+        return python(arguments, self.root, self._with(variables))
 
     def pytest(self, *arguments, **variables):
-        # Rewriting the plugins' asserts would take longer than the tests.
-        quick = ("--assert=plain", *(f"-pno:{name}" for name in SLOW_PLUGINS))
-        return self.python("-m", "pytest", *quick, *arguments, **variables)
+        return self.python("-m", "pytest", *arguments, **variables)
+
+    def _with(self, variables):
+        """These also reach a pytest that xdist, `audit` or `rerecord` starts."""
+        # With a folder of its own, pytest does not spend its time deleting old ones.
+        quick = {"PYTEST_ADDOPTS": QUICK_PYTEST, "PYTEST_DEBUG_TEMPROOT": str(self.root.parent)}
+        return quick | self.variables | variables

@@ -8,8 +8,11 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, nullcontext
+from functools import cache
+from unittest import mock
 
 import requests
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.contrib.contenttypes.models import ContentType
 from django.core.management import call_command
 from django.db import transaction
@@ -26,6 +29,11 @@ CREATE FUNCTION full_disk() RETURNS trigger LANGUAGE plpgsql AS
 $$ BEGIN RAISE disk_full USING MESSAGE = 'No space left on device'; END $$;
 CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_card EXECUTE FUNCTION full_disk()
 """
+
+
+@cache
+def _password_hash():
+    return PBKDF2PasswordHasher().encode(PASSWORD, "salt that is long enough")
 
 
 class Server:
@@ -72,10 +80,15 @@ class Server:
     def orm(self):
         """Inside, models and management commands work on this server's data, with its key."""
         key = self.variables.get("PROMPTREVIEW_SECRET_KEY") or secret_key(self.folder)
-        with self._allow_orm(), self.database.as_default() as connection:
-            ContentType.objects.clear_cache()
-            with override_settings(SECRET_KEY=key):
-                yield connection
+        ContentType.objects.clear_cache()
+        with (
+            # Playwright keeps an event loop in this thread, which Django takes for async code.
+            mock.patch.dict(os.environ, DJANGO_ALLOW_ASYNC_UNSAFE="true"),
+            override_settings(SECRET_KEY=key),
+            self._allow_orm(),
+            self.database.as_default() as connection,
+        ):
+            yield connection
 
     def manage(self, *arguments):
         """What the command printed. If it refuses, this raises its CommandError."""
@@ -97,7 +110,10 @@ class Server:
         """A session that is signed in, without the half second that a password takes."""
         client, session = Client(), Session(self.url)
         with self.orm():
-            client.force_login(User.objects.get_or_create(username=name, is_superuser=True)[0])
+            user, _ = User.objects.get_or_create(
+                username=name, is_superuser=True, defaults={"password": _password_hash()}
+            )
+            client.force_login(user)
         session.cookies.set("sessionid", client.cookies["sessionid"].value, domain="127.0.0.1")
         session.cookies.set("csrftoken", "c" * 32, domain="127.0.0.1")
         return session

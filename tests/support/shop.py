@@ -8,7 +8,7 @@ from contextlib import chdir, contextmanager
 from unittest import TestCase, mock
 
 from promptreview.recording.record import builders, duplicates, saving
-from tests.support.programs import _in_this_process
+from tests.support.programs import in_this_process
 
 PROMPT = '''from dataclasses import dataclass
 import promptreview
@@ -70,7 +70,7 @@ class Shop:
 
     def replay(self, *flags):
         with self._as_a_new_process():
-            return _in_this_process(["replay", *flags], self.root, {})
+            return in_this_process(["replay", *flags], self.root, {})
 
     @contextmanager
     def _as_a_new_process(self):

@@ -4,6 +4,7 @@ A test of recording needs a process of its own, since it imports the product und
 gives one in a few milliseconds, where starting Python and importing pytest takes half a second.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -59,7 +60,21 @@ def run_as_python_would(arguments, cwd, environment, outputs):
         runpy.run_path(first, run_name="__main__")
 
 
+def exit_at_once():
+    """Freeing every module would take longer than most of the programs."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
 if __name__ == "__main__":
     del sys.path[0]  # This folder has modules with common names.
+    status = 1
+    atexit.register(exit_at_once)  # First, so that it runs last.
     import_everything()
-    run_as_python_would(**wait_for_a_job())
+    try:
+        run_as_python_would(**wait_for_a_job())
+        status = 0
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(bool(stop.code))
+        raise

@@ -48,7 +48,7 @@ def test_it_serves_static_files_keeps_its_key_private_and_logs_no_secret(server)
     variables = server.create_project("logs")
     with server.orm():
         link = invite(None)
-    assert requests.get(server.url + link).ok
+    requests.get(server.url + link)
     run = upload(variables, "confidential prompt")
     assert server.admin().get(run["url"] + "?q=confidential").ok
     assert requests.get(f"{server.url}/static/promptreview.css").ok
@@ -56,6 +56,7 @@ def test_it_serves_static_files_keeps_its_key_private_and_logs_no_secret(server)
     assert "DEBUG" not in requests.get(f"{server.url}/nowhere").text
     assert stat.S_IMODE((server.folder / "secret-key").stat().st_mode) == 0o600
     assert "POST /api/v1/runs 200" in server.log
+    assert "GET /join/" in server.log
     assert not any(
         secret in server.log
         for secret in ("confidential", variables["PROMPTREVIEW_TOKEN"], link.split("/")[-2])

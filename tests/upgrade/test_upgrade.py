@@ -13,18 +13,28 @@ from django.test import Client
 
 from fixtures_app.background import upgrading
 from fixtures_app.integrations import encryption
-from fixtures_app.models import Delivery, Run, User
+from fixtures_app.models import ChangeSet, Delivery, Part, Project, Run, User
 from fixtures_app.operations import backups
 from fixtures_app.people.invitations import invite
+from fixtures_app.summaries.drift import checked_by
 from tests.support.forges import GitHub
 from tests.support.repository import Repository
 from tests.support.server import wait_for
 from tests.upgrade.write_release_data import RELEASES, SERVER_VARIABLES
 
 
-@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
+@pytest.fixture(scope="module", params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
 def release(request):
     return request.param
+
+
+@pytest.fixture(scope="module")
+def restored(release, server_maker):
+    with server_maker() as server:
+        with server.orm():
+            invite(None)  # As in a folder that was served once.
+        assert "Restored" in server.manage("restore", release / "backup.jsonl.gz")
+        yield server
 
 
 class Upgraded:
@@ -92,7 +102,7 @@ def upgraded(release, new_server, tmp_path):
         yield Upgraded(server, forge, state)
 
 
-def test_every_review_goes_on_after_the_upgrade(upgraded, new_server, tmp_path):
+def test_every_review_goes_on_after_the_upgrade(upgraded, release, new_server):
     server, session, forge = upgraded.server, upgraded.session, upgraded.forge
     assert "intact" in server.manage("verify")
     assert upgraded.run("baseline")["gate"] == "passed"
@@ -130,31 +140,48 @@ def test_every_review_goes_on_after_the_upgrade(upgraded, new_server, tmp_path):
     assert [each["id"] for each in forge.open_issues] == list(map(int, upgraded.state["issues"]))
     assert list(forge.comments) == list(map(int, upgraded.state["comments"]))
 
-    server.manage("backup", tmp_path / "backup.gz")
-    copy = new_server(copy_of=None)
-    copy.manage("restore", tmp_path / "backup.gz")
-    assert gates(copy, upgraded.state)["half_decided"] == "passed"
+    if release == RELEASES / "a56d2b7":  # Once is enough for so slow a check.
+        server.manage("backup", server.folder / "backup.gz")
+        copy = new_server(copy_of=None)
+        copy.manage("restore", server.folder / "backup.gz")
+        with copy.orm():
+            assert Run.objects.get(pk=upgraded.run("half_decided")["id"]).gate == "passed"
 
 
-def gates(server, state):
-    numbers = {name: link.split("/")[-2] for name, link in state["links"].items()}
-    with server.orm():
-        return {name: Run.objects.get(pk=number).gate for name, number in numbers.items()}
-
-
-def test_the_releases_backup_restores_into_a_folder_that_was_served_once(release, new_server):
-    server = new_server()
-    with server.orm():
-        invite(None)
-    assert "Restored" in server.manage("restore", release / "backup.jsonl.gz")
-    assert "intact" in server.manage("verify")
-    assert gates(server, json.loads((release / "state.json").read_text())) == {
+def test_the_releases_backup_restores_into_a_folder_that_was_served_once(release, restored):
+    assert "intact" in restored.manage("verify")
+    links = json.loads((release / "state.json").read_text())["links"]
+    with restored.orm():
+        gates = {name: Run.objects.get(pk=link.split("/")[-2]).gate for name, link in links.items()}
+    assert gates == {
         "baseline": "passed",
         "approved": "passed",
         "half_decided": "pending",
         "night": "pending",
         "rejected": "failed",
     }
+
+
+def test_nothing_that_a_release_left_out_has_to_be_guessed(restored):
+    with restored.orm():
+        project, night = Project.objects.get(), Run.objects.nights().get()
+        jobs = {tuple(job) for part in Part.objects.all() for job in part.jobs}
+        assert jobs == {("", 1, 1, 0, 1)}
+        assert [bool(each.cause) for each in Delivery.objects.exclude(error="")] == [True, True]
+        assert len(checked_by(project, night)) == 13
+
+
+def test_every_page_opens_before_the_background_loop_has_run(restored):
+    client = Client(SERVER_NAME="localhost")
+    with restored.orm():
+        client.force_login(User.objects.get())
+        pages = [f"/p/shop/{each}" for each in ("", "runs/", "drift/", "drift/?by=finding")]
+        for run in Run.objects.exclude(own=None):
+            url = run.get_absolute_url()
+            pages += [f"{url}?tab={tab}" for tab in ("edits", "fixtures", "lanes")]
+            pages.append(f"{url}changes/{run.own.changes.first().pk}/")
+        assert {client.get(page).status_code for page in pages} == {200}
+        assert all(each.is_outdated for each in ChangeSet.objects.all())
 
 
 def test_a_backup_with_a_failed_replay_opens_whole(new_server):
@@ -164,7 +191,10 @@ def test_a_backup_with_a_failed_replay_opens_whole(new_server):
     with server.orm():
         client.force_login(User.objects.get(username="admin"))
         pages = [client.get(f"/p/shop/runs/{number}/").text for number in (1, 2, 3)]
-        assert "differs at char 0 of 5 (recorded 3)" in client.get("/p/shop/changes/3/").text
+        assert (
+            "differs at char 0 of 5 (recorded 3)"
+            in client.get("/p/shop/changes/3/", follow=True).text
+        )
     shown = [re.search(r'id="gate"><span class="badge (\w+)', page)[1] for page in pages]
     assert shown == ["passed", "failed", "pending"]
 

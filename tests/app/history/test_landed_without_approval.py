@@ -127,9 +127,9 @@ def test_merging_what_was_rejected_sends_a_notice(ci, settings):
 
 def test_a_commits_title_stays_text(ci, browsing):
     ci.baseline(START)
-    ci.land(SLIPPED, title="<img src=x>")
+    culprit = ci.land(SLIPPED, title="<img src=x>")
     later = ci.land(SLIPPED)
-    for url in (HOME, later["url"], later["changes"][0]["url"]):
+    for url in (HOME, later["url"], culprit["url"], culprit["changes"][0]["url"]):
         page = browsing.get(url).text
         assert "&lt;img src=x&gt;" in page
         assert "<img src=x>" not in page

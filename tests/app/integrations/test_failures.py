@@ -80,7 +80,7 @@ def test_health_takes_two_queries_however_many_integrations_fail(ci, django_asse
     for number in range(5):
         connect(ci.project, "github", ENTERPRISE, f"team/shop{number}")
     run = ci.row(ci.land(A))
-    Delivery.objects.update(error="down")
+    Delivery.objects.update(error="down", cause="down")
     with django_assert_num_queries(2):
         assert len(health.of_run(run).failing_integrations) == 5
 

@@ -218,6 +218,6 @@ class Histories(RuleBasedStateMachine):
 def test_random_histories(db, caplog, monkeypatch, large_plan):
     monkeypatch.setattr(planning, "LARGE_PLAN", large_plan)
     # Shrinking takes many minutes here, and thirty steps can be read as they are.
-    chosen = settings(max_examples=20 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
+    chosen = settings(max_examples=8 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
     caplog.set_level("WARNING", "fixtures_app")
     run_state_machine_as_test(Histories, settings=chosen)

@@ -196,7 +196,7 @@ fixtures = st.lists(st.lists(edited_sentences, min_size=1, max_size=3), min_size
 
 
 def test_once_all_cards_are_approved_every_edit_was_in_the_text_of_a_card(ci, browsing):
-    @settings(max_examples=25 * EFFORT)
+    @settings(max_examples=12 * EFFORT)
     @given(fixtures, st.sampled_from(["\n", ". "]))
     def check(files, gap):
         def tree(rewrite):

@@ -16,7 +16,7 @@ def using(sent, written, **more):
 
 
 def lines(*pairs):
-    return [line.text for line in token_lines(tokens_of(compared(*pair)) for pair in pairs)]
+    return token_lines(tokens_of(compared(*pair)) for pair in pairs)
 
 
 def test_the_cost_is_what_genai_prices_says_with_cached_tokens_at_their_price():
