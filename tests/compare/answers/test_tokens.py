@@ -41,7 +41,7 @@ def test_an_unknown_model_gets_tokens_and_no_cost():
 
 def test_a_sum_says_what_its_cost_leaves_out():
     fixtures = [Tokens(10, 20, 5, 5, 0.001, 0.002), Tokens(10, 10, 5, 5, unpriced=1), Tokens()]
-    assert token_lines(fixtures)[0].text == (
+    assert token_lines(fixtures)[0] == (
         "Tokens in 2 changed fixtures: input 20 → 30 (+50%), output 10 as before; "
         "cost $0.00100 → $0.00200 (+100%), without 1 request of no known price"
     )
