@@ -1,23 +1,30 @@
+import fcntl
 import gc
 import os
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import hypothesis
 import pytest
+from _pytest import runner
 from django.core.management import call_command
 from django.db import connection
 
 from fixtures_app.models import Integration, Membership, Project, Role, User
 from tests.support.ci import CI
-from tests.support.databases import Database
+from tests.support.databases import POSTGRES, Database
 from tests.support.repository import Repository
 from tests.support.server import Server
+from tests.support.warm_python import with_a_large_stack
 
 # The tests play CI themselves, so the one that runs them must not show through.
 for name in list(os.environ):
     if name == "CI" or name.startswith(("CI_", "GITHUB_", "GITLAB_", "GIT_")):
         del os.environ[name]
-os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "no_proxy": "127.0.0.1,localhost"}
+os.environ |= {
+    "GIT_CONFIG_GLOBAL": str(Path(__file__).parent / "support/gitconfig"),
+    "no_proxy": "127.0.0.1,localhost",
+}
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -55,12 +62,21 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+def pytest_runtest_protocol(item, nextitem):
+    return with_a_large_stack(runner.pytest_runtest_protocol, item, nextitem)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
     if report.skipped and item.config.getoption("no_skips"):
         report.outcome, report.longrepr = "failed", f"not allowed to skip: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _quick_polls(monkeypatch):
+    monkeypatch.setattr("promptreview.client.upload._POLL_SECONDS", 0.1)
 
 
 @pytest.fixture
@@ -108,9 +124,16 @@ def repository(tmp_path):
 @pytest.fixture(scope="session")
 def migrated(django_db_blocker, tmp_path_factory):
     """The one database that is migrated. The others are copies of it."""
-    database = Database(tmp_path_factory.mktemp("migrated"))
-    with django_db_blocker.unblock(), database.as_default():
-        call_command("migrate", verbosity=0)
+    folder = tmp_path_factory.getbasetemp()
+    # The workers share SQLite's file. The first one migrates it, and the others find that done.
+    folder = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "migrated"
+    database = Database(folder)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if POSTGRES or not (folder / "done").exists():
+            with django_db_blocker.unblock(), database.as_default():
+                call_command("migrate", verbosity=0)
+            (folder / "done").touch()
     yield database
     database.drop()
 

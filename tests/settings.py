@@ -12,3 +12,6 @@ from promptreview.site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True
+# The server keeps no statements, to save memory. With small data that only costs time.
+if "cached_statements" in (_options := DATABASES["default"].get("OPTIONS", {})):  # noqa: F405
+    _options["cached_statements"] = 2000

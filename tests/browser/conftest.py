@@ -1,6 +1,8 @@
 import os
 import shutil
 import uuid
+from collections import defaultdict
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +10,8 @@ import requests
 from playwright.sync_api import expect, sync_playwright
 
 expect.set_options(timeout=20_000)
+DESKTOP = {"width": 1440, "height": 900}
+NO_GRAPHICS_CARD = ("--disable-gpu", "--disable-software-rasterizer")
 
 
 def find_chromium(playwright):
@@ -21,42 +25,64 @@ def browser():
         if not (path := find_chromium(playwright)):
             pytest.skip("Chromium is not installed; name it in CHROMIUM")
         launched = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking"]
+            executable_path=path, args=["--disable-background-networking", *NO_GRAPHICS_CARD]
         )
         yield launched
         launched.close()
 
 
+@pytest.fixture(scope="package")
+def spare_pages(browser):
+    """By their options. A new window costs Chromium half a second, so tests hand theirs on."""
+    return defaultdict(list)
+
+
+def wipe(page):
+    page.context.set_offline(False)
+    if page.url.startswith("http"):
+        page.evaluate("localStorage.clear(), sessionStorage.clear()")
+    page.goto("about:blank")
+    page.context.clear_cookies()
+    page.set_viewport_size(DESKTOP)
+    page.mouse.move(0, 0)
+
+
 @pytest.fixture
-def open_page(browser, server):
+def open_page(browser, spare_pages, server):
     """A script error, a policy violation or a foreign request fails the test."""
-    contexts, faults = [], []
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(str(error)),
+        "console": lambda said: "Content Security Policy" in said.text and faults.append(said.text),
+        "request": lambda sent: (
+            sent.url.startswith((server.url, "data:")) or faults.append(sent.url)
+        ),
+    }
+
+    def hand_on(page, spare):
+        if not page.is_closed():
+            wipe(page)
+            for event, listener in listeners.items():
+                page.remove_listener(event, listener)
+            spare.append(page)
 
     def opened(signed_in=True, **options):
-        context = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
-        contexts.append(context)
+        spare = spare_pages[frozenset(options.items())]
+        page = spare.pop() if spare else browser.new_page(viewport=DESKTOP, **options)
+        cleanup.callback(hand_on, page, spare)
+        for event, listener in listeners.items():
+            page.on(event, listener)
         if signed_in:
-            context.add_cookies(
+            page.context.add_cookies(
                 [
                     {"name": name, "value": value, "url": server.url}
                     for name, value in server.admin().cookies.items()
                 ]
             )
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on(
-            "console",
-            lambda said: "Content Security Policy" in said.text and faults.append(said.text),
-        )
-        page.on(
-            "request",
-            lambda sent: sent.url.startswith((server.url, "data:")) or faults.append(sent.url),
-        )
         return page
 
-    yield opened
-    for context in contexts:
-        context.close()
+    with ExitStack() as cleanup:
+        yield opened
     assert faults == []
 
 

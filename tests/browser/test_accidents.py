@@ -26,7 +26,8 @@ def approved(page, webhook):
     ],
 )
 def test_a_double_click_or_tap_approves_one_change(open_page, webhook, gap, touch, on_cards):
-    run, page = webhook.change(THREE, EDITED), open_page(has_touch=touch)
+    run = webhook.change(THREE, EDITED)
+    page = open_page(has_touch=True) if touch else open_page()
     page.goto(run["url"] if on_cards else first_change(run))
     wait_until_ready(page)
     press = page.touchscreen.tap if touch else page.mouse.click
@@ -45,6 +46,7 @@ def test_a_held_key_approves_one_change(page, webhook):
     for _ in range(40):
         page.keyboard.down("a")
         page.wait_for_timeout(50)
+    page.keyboard.up("a")
     assert approved(page, webhook) == ["a.txt"]
 
 

@@ -77,6 +77,7 @@ def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresse
             found += faults_of(page, RULES_ON_COLOUR)
             page.set_viewport_size({"width": 390, "height": 900})
             found += faults_of(page)
+        page.close()  # No other test wants axe in its page.
     assert found == []
 
 

@@ -21,7 +21,8 @@ def test_the_typescript_example_feeds_the_same_dashboard(server, page, repositor
     )
     repository.write({".gitignore": "node_modules\ndist"})
     variables = server.create_project("typescript") | {"CI": "true"}
-    assert run(["npm", "install", "--no-audit", "--no-fund"], repository.root, {}).returncode == 0
+    install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]
+    assert run(install, repository.root, {}).returncode == 0
 
     def check():
         repository.commit()

@@ -31,7 +31,8 @@ def packages(pytestconfig):
     folder = pytestconfig.cache.mkdir("node")
     (folder / "package.json").write_text("{}")
     if not (folder / "installed").exists():
-        done = run(["npm", "install", "--no-audit", "--no-fund", "jest@30", "vitest@3"], folder, {})
+        install = ["npm", "install", "--no-audit", "--no-fund", "--prefer-offline"]
+        done = run([*install, "jest@30", "vitest@3"], folder, {})
         assert done.returncode == 0, done.stderr
         (folder / "installed").touch()
     return folder / "node_modules"

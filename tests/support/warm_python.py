@@ -21,6 +21,18 @@ LIBRARIES += ("django.db.models", "django.forms", "django.test", "pydantic.main"
 TIME_LIMIT = 300
 
 
+def with_a_large_stack(function, *arguments):
+    """CPython keeps frames in 16 kB blocks, and maps and unmaps one whenever calls cross its edge.
+
+    In Django's deep calls that takes a fifth of the time. One huge frame gets a 2 MB block, and
+    leaves half of it for the frames that follow.
+    """
+    return function(*arguments)
+
+
+with_a_large_stack.__code__ = with_a_large_stack.__code__.replace(co_stacksize=2**17)
+
+
 def import_everything():
     for name in LIBRARIES:
         import_module(name)
