@@ -26,6 +26,7 @@ run_urls = [
     path("changes/<int:change_id>/comment/", decide.comment, name="comment"),
     path("edits/<int:card_id>/", runs.card, name="card"),
     path("edits/<int:card_id>/decide/", decide.card, name="decide_card"),
+    path("edits/<int:card_id>/comment/", decide.comment_on_card, name="comment_on_card"),
 ]
 
 settings_urls = [
@@ -52,6 +53,7 @@ project_urls: list[URLPattern | URLResolver] = [
     path("runs/<int:run_id>/", include(run_urls)),
     path("changes/<int:change_id>/", changes.item, name="item"),
     path("decisions/<uuid:batch>/withdraw/", decide.withdraw, name="withdraw"),
+    path("comments/<int:comment_id>/dismiss/", decide.dismiss, name="dismiss"),
     path("content/<slug:content>/", changes.download, name="download"),
     path("content/<slug:content>/files/<slug:file_hash>/", changes.attachment, name="attachment"),
     path("fixtures/", fixtures.browse, name="fixtures"),

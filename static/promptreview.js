@@ -87,6 +87,12 @@ const keys = {
   o: () => selected()?.querySelector("[data-open]")?.click(),
   a: () => decide("approve"),
   r: () => decide("reject"),
+  c() {
+    const talk = selected()?.querySelector(".talk details");
+    if (!talk) return;
+    talk.open = true;
+    one("textarea", talk).focus();
+  },
   "/": () => one("[role=search] input:not([type=hidden])")?.focus(),
   "?": actions.help,
 };

@@ -28,7 +28,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (!detail.successful) problem.dataset.from = detail.elt.id;
 });
 
-// Other people's work: only the parts marked `data-live` change. No form and no card is touched.
+// Other people's work: only the parts marked `data-live` change. No typed text is touched.
+// A part with `data-shows` is left as it is, folds and ticks included, until that value changes.
 function applyUpdate(poll, html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
   const buttons = all("[data-decide]").map((button) => [button, topOf(button)]);
@@ -37,7 +38,7 @@ function applyUpdate(poll, html) {
   let complete = true;
   for (const region of document.querySelectorAll("[data-live]")) {
     const next = fresh.getElementById(region.id);
-    if (!next) continue;
+    if (!next || (region.dataset.shows !== undefined && region.dataset.shows === next.dataset.shows)) continue;
     // A part that is in use waits for a later update.
     if (isInUse(region)) complete = false;
     else replaceRegion(region, next);

@@ -23,6 +23,40 @@ class Missing(Problem):
     missing: list[str] = Field(description="Each under the name that the upload gave it.")
 
 
+class CommentOut(BaseModel):
+    user: str
+    time: str
+    text: str = Field(description="Markdown, as it was typed.")
+
+
+class DecisionOut(BaseModel):
+    action: Literal["approve", "reject"]
+    user: str
+    time: str
+    where: str = Field(description="The pull request or branch, and the fixtures, that it was on.")
+    reason: str
+
+
+class EditOut(BaseModel):
+    text: str = Field(description="The edit in one line.")
+    kind: str
+    severity: Literal["urgent", "review", "info"]
+    title: str = Field(description="Its place: a section, a tool, a field.")
+    lead: str = Field(description="What introduces its list or paragraph.")
+    before: str
+    removed: str = Field(description="Like the other texts, cut at 2,000 characters.")
+    added: str
+    after: str
+    fixtures: int
+    paths: list[str] = Field(description="The first three of its card.")
+    url: str
+    state: Literal["undecided", "approved", "rejected"]
+    decisions: list[DecisionOut] = Field(description="Those that stand.")
+    earlier_decisions: list[DecisionOut] = Field(description="On another wording at this place.")
+    comments: list[CommentOut]
+    source: dict[str, Any] | None = Field(description="As in a group's `sources`.")
+
+
 class ChangeOut(BaseModel):
     path: str
     old_path: str | None
@@ -34,6 +68,7 @@ class ChangeOut(BaseModel):
     sha256: str | None
     url: str
     findings: list[dict[str, Any]]
+    comments: list[CommentOut]
 
 
 class GroupOut(BaseModel):
@@ -80,6 +115,7 @@ class RunSummary(BaseModel):
 
 
 class RunOut(RunSummary):
+    description: str
     summary: str
     reasons: list[str]
     base: str | None
@@ -90,6 +126,10 @@ class RunOut(RunSummary):
     change_count: int
     changes: list[ChangeOut] = Field(description="The first 50: rejected, undecided, approved.")
     overview: list[list[str]] = Field(description="What the run does, as [severity, line].")
+    edit_count: int
+    edits: list[EditOut] = Field(
+        description="Up to 500, of the first 50 cards: rejected, undecided, approved."
+    )
     groups: list[GroupOut] = Field(description="The first 50 that are undecided.")
     verdicts: list[VerdictOut] = Field(description="The first 30 that did not match.")
     statuses: list[StatusOut] = Field([], description="One for each forge that gets a status.")

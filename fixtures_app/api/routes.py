@@ -18,8 +18,9 @@ from fixtures_app.ingest.schema import Blobs, Sources, Upload
 from fixtures_app.ingest.uploads import receive
 from fixtures_app.integrations import health
 from fixtures_app.models import Event, Project, Run
-from fixtures_app.summaries import candidates, outcome
+from fixtures_app.summaries import candidates
 from fixtures_app.summaries.drift import CurrentDrift
+from fixtures_app.summaries.run_json import run_as_json
 from promptreview.errors import FormatError
 
 api = NinjaAPI(
@@ -55,7 +56,7 @@ def _get_run(request: HttpRequest, run_id: int) -> Run:
 
 def _run_answer(request: HttpRequest, run: Run, **more: object) -> JsonResponse:
     # Not through pydantic, which refuses the lone surrogates that a finding may quote.
-    return JsonResponse(outcome.as_json(run, site_url(request)) | vars(health.of_run(run)) | more)
+    return JsonResponse(run_as_json(run, site_url(request)) | vars(health.of_run(run)) | more)
 
 
 @api.post("runs", auth=uploader, response={200: answers.Uploaded, 409: answers.Missing, **PROBLEMS})

@@ -6,7 +6,8 @@ from django.db.models import F, QuerySet
 
 from fixtures_app.content.giving_way import give_way
 from fixtures_app.integrations import outbox
-from fixtures_app.models import Change, ChangeSet
+from fixtures_app.models import CardRow, Change, ChangeSet
+from fixtures_app.review import standing, states
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.change_sets import arrange_again
 from promptreview.compare.version import COMPARISON_VERSION
@@ -44,18 +45,15 @@ def _read(change_set: ChangeSet, changes: list[Change]) -> None:
         # What was erased meanwhile must not come back in a finding.
         for change in read if project.pruned_at == pruned_at else ():
             change.save(update_fields=[*DERIVED_FIELDS, "unavailable"])
+        # One of them may hold a rejected sentence.
+        states.refresh(project, [change.pk for change in read])
 
 
 def _finish(change_set: ChangeSet) -> None:
     """Cards are made again only if they lack something, since open pages name them."""
-    shown = {
-        variant["key"]
-        for edits in change_set.cards.values_list("edits", flat=True).iterator()
-        for variants in edits
-        for variant in variants
-    }
-    found = change_set.changes.filter(old_content="").values_list("edits", flat=True)
-    is_complete = all(edit["key"] in shown for edits in found.iterator() for edit in edits)
+    shown = set(CardRow.objects.filter(card__change_set=change_set).values_list("change", "key"))
+    found = list(change_set.changes.filter(old_content="").only(*standing.NEEDED))
+    is_complete = all((each.pk, edit.key) in shown for each in found for edit in each.ids)
     project = change_set.project
     with project.locked():
         row = ChangeSet.objects.filter(pk=change_set.pk, has_unread=True)

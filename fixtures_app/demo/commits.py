@@ -17,6 +17,7 @@ from fixtures_app.ingest.sources import questions_about, save_sources
 from fixtures_app.ingest.uploads import receive
 from fixtures_app.models import Project, Run
 from fixtures_app.review import decisions
+from promptreview import limits
 from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.manifest import Manifest
@@ -46,7 +47,7 @@ def load_commits(folder: Path, say: Callable[[str], None]) -> None:
     say(f"Loading {count(len(commits), 'commit')} that touched fixtures, newest first…")
     branch = ci.detect(git, {}).default_branch or "main"
     for number, commit in enumerate(commits, 1):
-        commit_id, title = commit.git.head()
+        commit_id, title, _ = commit.git.head()
         say(printable(f"  {commit_id[:8]} {title}"))
         if Project.objects.filter(slug=commit_id[:12]).exists():
             continue
@@ -84,12 +85,13 @@ def _upload(project: Project, git: Git, settings: Settings, **facts: Any) -> Run
     entries = [entry for entry in entries if entry.oid not in stored]
     for start in range(0, len(entries), _FILES_AT_ONCE):
         store.put(project, git.contents(entries[start : start + _FILES_AT_ONCE]))
-    commit, title = git.head()
+    commit, title, body = git.head()
     upload = Upload.model_validate(
         facts
         | {
             "commit": commit,
             "title": shorten(printable(title), 300),
+            "description": shorten(body, limits.DESCRIPTION_CHARS),
             "settings": settings.as_json(),
             "fixtures": list(manifest.fixtures.values()),
         }

@@ -7,8 +7,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from fixtures_app.models import Membership, Project, Role, Run, Token, User
+from fixtures_app.models import Card, Membership, Project, Role, Run, Token, User
 from fixtures_app.review import decisions
+from fixtures_app.review.comments import comment_on_card
 
 SLUG = "shopbot"
 _PACKAGED = Path(__file__).parent / "assistant"
@@ -113,10 +114,9 @@ def _open_pull_requests(repository: "_Repository") -> None:
 
 def _comment_on_the_odd_one(project: Project) -> None:
     run = _newest(project)
-    odd = project.changes.get(sets=run.own_id, severity="urgent")
-    text = "Only this turn lost its memory lane. Is that meant?"
-    author = User.objects.get(username=_AUTHOR)
-    project.comments.create(subject=odd.subject, thread=odd.subject, user=author, text=text)
+    odd = Card.objects.get(change_set=run.own_id, severity="urgent")
+    text = "Only this turn lost its **memory** lane. Is that meant?"
+    comment_on_card(run, User.objects.get(username=_AUTHOR), odd, text)
 
 
 def _find_drift(repository: "_Repository") -> None:

@@ -27,11 +27,16 @@ def _safe_path(path: str) -> str:
     return path
 
 
+def _printable_lines(text: str) -> str:
+    return "\n".join(printable(line.expandtabs(4)) for line in text.splitlines())
+
+
 SafePath = Annotated[str, AfterValidator(_safe_path)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 Commit = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Name = Annotated[str, Field(max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 Sentence = Annotated[str, Field(max_length=10_000), AfterValidator(printable)]
+Text = Annotated[str, Field(max_length=limits.DESCRIPTION_CHARS), AfterValidator(_printable_lines)]
 Link = Annotated[str, Field(max_length=1000, pattern=r"^(https?://[!-~]+)?$")]
 Number = Annotated[int, Field(ge=1, le=_BIGGEST)]
 
@@ -170,6 +175,7 @@ class Upload(Strict):
     job: Name = Field("", description="Within a pipeline, an attempt replaces only its own job's.")
     actor: Name = ""
     title: Sentence = ""
+    description: Text = Field("", description="The pull request's, or the commit's body. Markdown.")
     commit_url: Link = ""
     pull_request_url: Link = ""
     build_url: Link = ""

@@ -60,8 +60,8 @@ def _asked(run: Run) -> Iterator[_Asked]:
         return
     # A night changes no code, and with a guessed base the changed lines are not known.
     has_changed_lines = run.base_id and not run.base_guessed and run.event != Event.SCHEDULE
-    cards = Card.objects.filter(change_set=run.own_id, undecided__gt=0).order_by("position")
-    for card in cards[:MOST_QUESTIONS]:
+    cards = Card.objects.filter(change_set=run.own_id).exclude(undecided=0, rejected=0)
+    for card in cards.order_by("position")[:MOST_QUESTIONS]:
         for position, edit in enumerate(card.shared_edits):
             question = question_about(edit, f"{card.pk}.{position}")
             if question and (question.field or has_changed_lines):
@@ -74,5 +74,7 @@ def _cards_with_older_edits(run: Run) -> set[int]:
     still_open = Change.objects.filter(sets__in=bases, candidate=False).exclude(
         state=State.APPROVED
     )
-    cards = Card.objects.filter(change_set=run.own_id, changes__path__in=still_open.values("path"))
+    cards = Card.objects.filter(
+        change_set=run.own_id, rows__change__path__in=still_open.values("path")
+    )
     return set(cards.values_list("pk", flat=True))

@@ -53,6 +53,8 @@ def receive(project: Project, upload: Upload) -> Run:
         if not save_part(project, run, upload, report):
             return run  # A newer attempt is stored already.
         run.updated_at = timezone.now()
+        if run.event != Event.SCHEDULE:
+            run.description = upload.description or run.description
 
         # 3. Compare.
         compared = evaluation.compare(project, run, planner, manifest)

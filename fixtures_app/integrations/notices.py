@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from fixtures_app.integrations import outbound
 from fixtures_app.integrations.encryption import Credentials
+from promptreview.reporting.runs import edit_lines
 
 _HEADLINES = {"review_needed": "Review needed", "decided": "Decided"}
 
@@ -15,13 +16,19 @@ _HEADLINES = {"review_needed": "Review needed", "decided": "Decided"}
 def to_slack(credentials: Credentials, notice: dict[str, Any]) -> None:
     run, headline = notice["run"], _HEADLINES[notice["event"]]
     lines = [f"{headline}: {notice['project']}, {run['branch']} ({run['gate']})", *run["reasons"]]
+    for edit in run["edits"]:
+        lines += ["", *edit_lines(edit)]
+    say_in_slack(credentials, headline, lines, run["url"])
+
+
+def say_in_slack(credentials: Credentials, headline: str, lines: list[str], url: str) -> None:
     blocks = [
         # Slack reads no mentions, links or markup in plain text.
         {
             "type": "section",
             "text": {"type": "plain_text", "text": "\n".join(lines)[:3000], "emoji": False},
         },
-        {"type": "section", "text": {"type": "mrkdwn", "text": f"<{run['url']}|Open the review>"}},
+        {"type": "section", "text": {"type": "mrkdwn", "text": f"<{url}|Open the review>"}},
     ]
     outbound.send(
         "POST", credentials.url, {}, json.dumps({"text": headline, "blocks": blocks}).encode()

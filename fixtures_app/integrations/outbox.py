@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from fixtures_app.integrations import drift_issues
 from fixtures_app.integrations.forges import FORGES
-from fixtures_app.models import Delivery, Event, Integration, Project, Run
+from fixtures_app.models import Comment, Delivery, Event, Integration, Project, Run
 from fixtures_app.models.fields import batches
 
 Topic = Delivery.Topic
@@ -45,6 +45,12 @@ def enqueue(project: Project, runs: Iterable[Run]) -> None:
             known = integration.deliveries.filter(topic=Topic.ISSUE)
             still_open = {each.target for each in known if each.remote.get("open", True)}
             _mark(integration, Topic.ISSUE, drift_issues.wanted(project).keys() | still_open)
+
+
+def enqueue_comment(comment: Comment) -> None:
+    """For Slack. A forge gets it in the run's summary."""
+    for integration in comment.project.integrations.filter(kind="slack"):
+        _mark(integration, Topic.MESSAGE, {str(comment.pk)})
 
 
 def move_issue(project: Project, old_key: str, new_key: str) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac
@@ -10,12 +11,13 @@ from django.utils.crypto import salted_hmac
 from fixtures_app.integrations import drift_issues, encryption
 from fixtures_app.integrations.forges import FORGES
 from fixtures_app.integrations.forges.base import Forge, Status
-from fixtures_app.integrations.notices import NOTIFIERS
+from fixtures_app.integrations.notices import NOTIFIERS, say_in_slack
 from fixtures_app.integrations.outbound import DeliveryError
 from fixtures_app.integrations.outbox import GATING_EVENTS
 from fixtures_app.models import Delivery, Event
+from fixtures_app.people.names import forge_login, mentioned_in
 from fixtures_app.rule.gate import Gate
-from fixtures_app.summaries import outcome
+from fixtures_app.summaries.run_json import run_as_json
 from promptreview.compare.text.invisible import printable
 from promptreview.hashing import fingerprint
 from promptreview.reporting.markdown import fenced, run_summary
@@ -23,6 +25,7 @@ from promptreview.wording import shorten
 
 # GitHub takes 65,536 characters, GitLab a million.
 _BODY_BYTES = 60_000
+_EDITS_IN_NOTICE = 5
 # Without counts, so that a status changes when the gate does and not with every decision.
 _DESCRIPTIONS = {
     Gate.PASSED: "Every committed fixture is approved",
@@ -46,6 +49,7 @@ class Sender:
             "comment": self._comment,
             "issue": self._issue,
             "notice": self._notice,
+            "message": self._message,
         }
         topics[self._delivery.topic](self._delivery.target)
 
@@ -115,7 +119,8 @@ class Sender:
         ).last()
         if run is None or not (self._remote or run.own or run.gate != Gate.PASSED):
             return  # A pull request that touches no fixture needs no comment.
-        body = self._heading + run_summary(outcome.as_json(run, self._site), _BODY_BYTES)
+        answer = run_as_json(run, self._site)
+        body = self._heading + run_summary(answer, _BODY_BYTES) + self._mentions(answer)
 
         def write() -> None:
             known = self._remote.get("id") or self._forge.find_comment(pull_request, self._marker)
@@ -126,6 +131,16 @@ class Sender:
                 self._remote["id"] = self._forge.add_comment(pull_request, body)
 
         self._update(body, write)
+
+    def _mentions(self, answer: dict[str, Any]) -> str:
+        """Outside the fence, so that the forge tells these members. Nobody else is ever named."""
+        project = self._integration.project
+        about = (*answer["edits"], *answer["changes"])
+        said = "\n".join(comment["text"] for each in about for comment in each["comments"])
+        kind = self._integration.kind
+        logins = [forge_login(user, project, kind) for user in mentioned_in(said, project)]
+        named = " ".join(f"@{login}" for login in logins if login)
+        return f"\nAsked for in a comment: {named}\n" if named else ""
 
     def _issue(self, key: str) -> None:
         issue = drift_issues.wanted(self._integration.project).get(key)
@@ -156,11 +171,11 @@ class Sender:
         event = "review_needed" if waiting else "decided"
         if not (waiting or run.to_revert) and not (self._remote.get("asked") and run.set_ids):
             return
-        answer = outcome.as_json(run, self._site)
+        answer = run_as_json(run, self._site)
         facts = {
             name: answer[name]
             for name in ("id", "url", "gate", "commit", "branch", "summary", "reasons")
-        }
+        } | {"edits": answer["edits"][:_EDITS_IN_NOTICE]}
         notice = {"event": event, "project": self._integration.project.slug, "run": facts}
         post = NOTIFIERS[self._integration.kind].send
         self._update(
@@ -168,6 +183,19 @@ class Sender:
             lambda: post(encryption.decrypt(self._integration.encrypted), notice),
         )
         self._remote["asked"] = bool(waiting)
+
+    def _message(self, comment_id: str) -> None:
+        project = self._integration.project
+        comment = project.comments.filter(pk=comment_id).select_related("run", "user").first()
+        if comment is None:
+            return
+        where = f", {comment.run.where}" if comment.run else ""
+        lines = [f"{comment.user} commented in {project.slug}{where}:", comment.text]
+        if named := mentioned_in(comment.text, project):
+            lines.append(f"For {', '.join(map(str, named))}.")
+        credentials = encryption.decrypt(self._integration.encrypted)
+        url = self._site + comment.get_absolute_url()
+        self._update(comment.pk, lambda: say_in_slack(credentials, "New comment", lines, url))
 
 
 def _still_there(edit: Callable[[], None]) -> bool:

@@ -1,20 +1,23 @@
+from fixtures_app.models.comments import Comment, CommentedEdit
 from fixtures_app.models.content import Blob, CassetteCheck, Reading
-from fixtures_app.models.decisions import Comment, Decision
+from fixtures_app.models.decisions import Decision, Review
 from fixtures_app.models.deliveries import Delivery, Integration
 from fixtures_app.models.jobs import JobFailure
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
-from fixtures_app.models.review import Card, Change, ChangeSet, Entry
+from fixtures_app.models.review import Card, CardRow, Change, ChangeSet, Entry
 from fixtures_app.models.runs import Event, Landing, Part, Run, SourceLines
 
 __all__ = [
     "AuditEvent",
     "Blob",
     "Card",
+    "CardRow",
     "CassetteCheck",
     "Change",
     "ChangeSet",
     "Comment",
+    "CommentedEdit",
     "Decision",
     "Delivery",
     "Entry",
@@ -27,6 +30,7 @@ __all__ = [
     "Part",
     "Project",
     "Reading",
+    "Review",
     "Role",
     "Run",
     "SourceLines",

@@ -1,30 +1,25 @@
-from collections.abc import Iterable
-from typing import Any, NoReturn
+"""What people did. It is stored once and never edited."""
+
+from typing import Any, NoReturn, TypeVar
+from uuid import uuid4
 
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from fixtures_app.models.fields import batches, hash_field
+from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.subjects import SubjectRow
+from promptreview.compare.findings import Edit
+from promptreview.reporting.describe import describe_edit
+from promptreview.stored import from_stored
 
 _APPEND_ONLY = "Decisions are appended, never edited or deleted."
+_Row = TypeVar("_Row", bound=models.Model)
 
 
-class DecisionQuerySet(models.QuerySet["Decision"]):
-    def standing(self) -> "DecisionQuerySet":
-        return self.filter(withdraws=None, withdrawal=None)
-
-    def standing_on(self, project: Project, subjects: Iterable[str]) -> list["Decision"]:
-        # The project is checked here. In SQL, it would make the database pick a slower index.
-        return [
-            decision
-            for batch in batches(subjects)
-            for decision in self.standing().filter(subject__in=batch)
-            if decision.project_id == project.pk
-        ]
-
+class _AppendOnlyRows(models.QuerySet[_Row]):
     def update(self, **_: Any) -> NoReturn:
         raise TypeError(_APPEND_ONLY)
 
@@ -32,8 +27,28 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
         raise TypeError(_APPEND_ONLY)
 
 
-class Decision(SubjectRow):
-    """Who decided what about exactly which bytes, and when. It belongs to no branch or commit."""
+class _AppendOnly(models.Model):
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self._state.adding:
+            raise TypeError(_APPEND_ONLY)
+        super().save(*args, **kwargs)
+
+    def delete(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError(_APPEND_ONLY)
+
+
+class ReviewQuerySet(_AppendOnlyRows["Review"]):
+    def with_standing(self) -> "ReviewQuerySet":
+        return self.annotate(
+            stands=Exists(Decision.objects.standing().filter(review=OuterRef("pk")))
+        )
+
+
+class Review(_AppendOnly):
+    """One click: who approved, rejected or withdrew, when, and why."""
 
     class Action(models.TextChoices):
         APPROVE = "approve", "approved"
@@ -45,40 +60,70 @@ class Decision(SubjectRow):
         GROUP = "group", "by its edits"
         BASELINE = "baseline", "as the first baseline"
 
-    project = models.ForeignKey(Project, models.PROTECT, related_name="decisions")
-    compared_with = hash_field(blank=True)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="reviews")
+    user = models.ForeignKey(User, models.PROTECT, related_name="reviews")
     action = models.CharField(max_length=10, choices=Action)
-    withdraws = models.OneToOneField("self", models.PROTECT, null=True, related_name="withdrawal")
-    reason = models.TextField(blank=True)
     via = models.CharField(max_length=10, choices=Via, default=Via.SINGLE)
-    # Decisions made in one step are undone in one step.
-    batch = models.UUIDField(db_index=True)
-    user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
+    created_at = models.DateTimeField(default=timezone.now)
+    # Its name in addresses.
+    batch = models.UUIDField(default=uuid4, db_index=True)
+    # The pull request or branch whose page it was made on.
+    where = models.CharField(max_length=255, blank=True)
+    fixtures = models.PositiveIntegerField(default=0)
+    edit_count = models.PositiveIntegerField(default=0)
+    # It rejects or overrules something, so it matters beyond its own fixtures.
+    is_project_wide = models.BooleanField(default=False)
+    reason = models.TextField(blank=True)
+    # The first few paths and edits, to show it again when no card does.
+    paths = JsonTextField(default=list)
+    edits = JsonTextField(default=list)
+    # For a rejection, the `EditId` of each edit.
+    rejected = JsonTextField(default=list)
+    # The same person's earlier decisions that it replaces, each as a review's id and a key.
+    overrules = JsonTextField(default=list)
+
+    objects = ReviewQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project"], name="wide_reviews", condition=Q(is_project_wide=True))
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user} {self.get_action_display()}"
+
+    @property
+    def words(self) -> list[str]:
+        return [describe_edit(from_stored(Edit, each)) for each in self.edits]
+
+    @property
+    def place(self) -> str:
+        """Such as "#12, rules.txt"."""
+        more = f" and {self.fixtures - 1:,} more" if self.fixtures > 1 else ""
+        return ", ".join(filter(None, [self.where, *self.paths[:1]])) + more
+
+
+class DecisionQuerySet(_AppendOnlyRows["Decision"]):
+    def standing(self) -> "DecisionQuerySet":
+        return self.filter(withdraws=None, withdrawal=None)
+
+
+class Decision(SubjectRow, _AppendOnly):
+    """What a review says about one fixture. It belongs to no branch or commit."""
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="decisions")
+    review = models.ForeignKey(Review, models.PROTECT, related_name="decisions")
+    # The left pane, its path if that is another, and the settings that it was compared under.
+    compared_with = hash_field(blank=True)
+    old_path = models.TextField(blank=True)
+    settings = hash_field(blank=True)
+    # As in `rule.verdicts.Decided`.
+    edits = JsonTextField(default=dict)
+    others = JsonTextField(default=list)
+    withdraws = models.OneToOneField("self", models.PROTECT, null=True, related_name="withdrawal")
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = DecisionQuerySet.as_manager()
 
     def __str__(self) -> str:
-        return f"{self.user} {self.get_action_display()} {self.path}"
-
-    def save(self, *args: Any, **kwargs: Any) -> None:
-        if not self._state.adding:
-            raise TypeError(_APPEND_ONLY)
-        super().save(*args, **kwargs)
-
-    def delete(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError(_APPEND_ONLY)
-
-
-class Comment(models.Model):
-    """Tied to the bytes and to the branch's path, not to a run, so it survives a rebase."""
-
-    project = models.ForeignKey(Project, models.CASCADE, related_name="comments")
-    subject = hash_field(db_index=True)
-    thread = hash_field(db_index=True)
-    user = models.ForeignKey(User, models.PROTECT, related_name="comments")
-    text = models.TextField(max_length=10_000)
-    created_at = models.DateTimeField(default=timezone.now)
-
-    def __str__(self) -> str:
-        return f"comment by {self.user}"
+        return f"{self.review} {self.path}"

@@ -39,12 +39,13 @@ class Delivery(models.Model):
         COMMENT = "comment", "summary comment"
         ISSUE = "issue", "drift issue"
         NOTICE = "notice", "notice"
+        MESSAGE = "message", "reviewer's comment"
 
     integration = models.ForeignKey(
         Integration, models.CASCADE, related_name="deliveries", db_index=False
     )
     topic = models.CharField(max_length=10, choices=Topic)
-    # A commit, a pull request's number, an issue's key or a series of runs.
+    # A commit, a pull request's number, an issue's key, a series of runs or a comment's id.
     target = hash_field()
     # Raised whenever the state may have changed, so that a change during sending is not lost.
     revision = models.PositiveIntegerField(default=0)

@@ -1,13 +1,16 @@
 from collections.abc import Mapping
+from functools import cached_property
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from fixtures_app.models.fields import JsonTextField, hash_field
-from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
+from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State, Subject, ToApprove
+from fixtures_app.rule.edits import EditId, from_rows
+from fixtures_app.rule.verdicts import Pair
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.version import COMPARISON_VERSION
@@ -21,6 +24,7 @@ class Change(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="changes", db_index=False)
     key = hash_field()
     path = models.TextField()
+    path_hash = hash_field(db_index=True)
     # The left and right panes. "" is no file.
     old_content = hash_field(blank=True)
     new_content = hash_field(blank=True)
@@ -48,6 +52,8 @@ class Change(models.Model):
     # and the enum values that other cassettes hold.
     settings = hash_field(blank=True)
     known_values = JsonTextField(default=list)
+    # Keys of edits that have landed in this fixture before, so that their approvals are used up.
+    spent = JsonTextField(default=list)
 
     # What this version of the comparison found. Another version finds it again.
     comparison_version = hash_field(blank=True)
@@ -60,6 +66,7 @@ class Change(models.Model):
     lanes = JsonTextField(default=list)
     findings = JsonTextField(default=list)
     edits = JsonTextField(default=list)
+    edit_ids = JsonTextField(default=list)
     tokens = JsonTextField(default=dict)
     has_answers = models.BooleanField(default=False)
     # A new file of a large upload, which the worker has yet to read.
@@ -86,10 +93,30 @@ class Change(models.Model):
             not self.new_content,
             self.times_replaced,
         )
+        spent = frozenset(self.spent)
         if not self.old_path:
-            return [ToApprove(own, self.old_content or None)]
+            return [ToApprove(own, self.old_content or None, spent)]
         removal = Subject(self.old_path, self.old_content, True, self.old_times_replaced, self.path)
-        return [ToApprove(own, None), ToApprove(removal, self.old_content)]
+        return [ToApprove(own, None, spent), ToApprove(removal, self.old_content, spent)]
+
+    @property
+    def pair(self) -> Pair:
+        old = (self.old_path or self.path, self.old_content)
+        return Pair(self.subject, old, (self.path, self.new_content), self.settings)
+
+    @cached_property
+    def pair_key(self) -> str:
+        return keys.pair(subject=self.subject, old_path=self.old_path, old_content=self.old_content)
+
+    @property
+    def unshown(self) -> EditId:
+        """The differences that no card shows, as one more edit."""
+        return EditId(self.pair_key, self.pair_key)
+
+    @property
+    def ids(self) -> list[EditId]:
+        """A change that is not compared yet has one that only a decision on all of it covers."""
+        return from_rows(self.edit_ids) or [EditId("", self.pair_key)]
 
     @property
     def is_revert(self) -> bool:
@@ -121,6 +148,10 @@ class ChangeSet(models.Model):
     candidates = models.PositiveIntegerField(default=0)
     undecided_candidates = models.PositiveIntegerField(default=0)
     rejected_candidates = models.PositiveIntegerField(default=0)
+    # Edits, as its cards count them.
+    edit_count = models.PositiveIntegerField(default=0)
+    undecided_edits = models.PositiveIntegerField(default=0)
+    rejected_edits = models.PositiveIntegerField(default=0)
     # The version of the comparison that its cards were made with.
     comparison_version = hash_field(blank=True)
     # What its changes do, as a few lines, each with a severity.
@@ -167,24 +198,23 @@ class Entry(models.Model):
 
 
 class Card(models.Model):
-    """Edits that the same changes share. A change is approved once all of its cards are."""
+    """Edits that the same changes share. It is never edited, so its id names what a page showed."""
 
     change_set = models.ForeignKey(ChangeSet, models.CASCADE, related_name="cards", db_index=False)
-    changes = models.ManyToManyField(Change, related_name="cards")
     position = models.PositiveIntegerField()
+    heading = models.TextField(blank=True)
     severity = models.CharField(max_length=10)
     size = models.PositiveIntegerField()
-    needs_note = models.BooleanField(default=False)
-    # Members that are undecided, and members that have edits on other cards too.
-    undecided = models.PositiveIntegerField(default=0)
+    edit_count = models.PositiveIntegerField(default=0)
+    # Members that have edits on other cards too, and those that go back to earlier content.
     with_other_edits = models.PositiveIntegerField(default=0)
-    rejected = models.PositiveIntegerField(default=0)
-    approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    batch = models.UUIDField(null=True, db_index=True)
-    note = models.TextField(blank=True)
-    # Members that have landed, and those that go back to earlier content.
-    final = models.PositiveIntegerField(default=0)
     reverts = models.PositiveIntegerField(default=0)
+    # Derived from its rows: members that have such an edit here, and then the edits themselves.
+    undecided = models.PositiveIntegerField(default=0)
+    rejected = models.PositiveIntegerField(default=0)
+    final = models.PositiveIntegerField(default=0)
+    undecided_edits = models.PositiveIntegerField(default=0)
+    rejected_edits = models.PositiveIntegerField(default=0)
     # It cannot show all of its edits, so its fixtures are decided on their own pages.
     must_be_opened = models.BooleanField(default=False)
     # Whether some member holds what a model answered.
@@ -195,25 +225,41 @@ class Card(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["change_set", "position"], name="one_card")]
-        indexes = [
-            models.Index(
-                fields=["change_set", "approved_by", "undecided", "position"], name="open_cards"
-            )
-        ]
+        indexes = [models.Index(fields=["change_set", "undecided", "position"], name="open_cards")]
 
     def __str__(self) -> str:
         return f"card {self.position}"
 
     @property
-    def is_open(self) -> bool:
-        return self.undecided > 0 and self.approved_by_id is None
-
-    @property
-    def approved(self) -> int:
-        return self.size - self.undecided - self.rejected
+    def changes(self) -> models.QuerySet[Change]:
+        return Change.objects.filter(pk__in=self.rows.values("change"))
 
     @property
     def shared_edits(self) -> list[SharedEdit]:
         return [
             SharedEdit([from_stored(Edit, each) for each in variants]) for variants in self.edits
         ]
+
+
+class CardRow(models.Model):
+    """One edit of one change on a card, and where it stands. All of it is derived."""
+
+    # Besides the states of a decision.
+    LANDED = "landed"
+
+    card = models.ForeignKey(Card, models.CASCADE, related_name="rows", db_index=False)
+    change = models.ForeignKey(Change, models.CASCADE, related_name="card_rows")
+    # The edit's position on the card. What no card shows has a row on each card of its change.
+    edit = models.IntegerField()
+    key = models.CharField(max_length=32)
+    spot = models.CharField(max_length=20)
+    state = models.CharField(max_length=10)
+    # Ids with spaces between them: the reviews that cover it, and those of an earlier wording.
+    reviews = models.TextField()
+    earlier_reviews = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["card", "state", "edit", "change"], name="rows_of_card")]
+
+    def __str__(self) -> str:
+        return f"edit {self.edit} of change {self.change_id}"

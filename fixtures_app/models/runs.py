@@ -54,6 +54,8 @@ class Run(models.Model):
     commit = hash_field(db_index=True)
     head_commit = hash_field(db_index=True)
     title = models.CharField(max_length=300, blank=True)
+    # The pull request's description, or the commit's body.
+    description = models.TextField(blank=True)
     branch = models.CharField(max_length=255)
     target_branch = models.CharField(max_length=255, blank=True)
     event = models.CharField(max_length=20, choices=Event)
@@ -171,6 +173,16 @@ class Run(models.Model):
         return self.own.waiting if self.own else 0
 
     @property
+    def edits_waiting(self) -> int:
+        """As `own_waiting`, but edits, of which many fixtures may share one."""
+        sets = self.sets if self.landed else filter(None, [self.own])
+        return sum(each.undecided_edits or each.waiting for each in sets if each.waiting)
+
+    @property
+    def where(self) -> str:
+        return f"#{self.pull_request}" if self.pull_request else self.branch
+
+    @property
     def to_revert(self) -> int:
         return self.counts.rejected if self.landed else 0
 
@@ -205,6 +217,13 @@ class Landing(SubjectRow):
     run = models.ForeignKey(Run, models.CASCADE, related_name="landings")
     # Approved while it was there. From then on only a revert can take it back.
     approved = models.BooleanField()
+    # If approved: the keys of the edits that it brought, and after a rename those of the old path.
+    edits = JsonTextField(default=list)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["run"], name="landed_renames", condition=Q(renamed_to__gt=""))
+        ]
 
     def __str__(self) -> str:
         return f"{self.path} in {self.run_id}"

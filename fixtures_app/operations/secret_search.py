@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from django.db.models import Model, QuerySet
 
 from fixtures_app.content import store
-from fixtures_app.models import Card, Delivery, Part, Project
+from fixtures_app.models import Delivery, Part, Project
 from promptreview import formats
 from promptreview.charsets import to_text
 from promptreview.formats.documents import Json
@@ -119,13 +119,12 @@ def find(project: Project, secret: Secret) -> Places:
 
 
 def _mentions(project: Project, secret: Secret) -> list[Mention]:
-    cards = Card.objects.filter(change_set__project=project)
     deliveries = Delivery.objects.filter(integration__project=project)
     links = ("commit_url", "pull_request_url", "build_url")
     tables: list[tuple[str, QuerySet[Any], tuple[str, ...]]] = [
-        ("Run", project.runs.all(), ("title", "actor", *links, "stored_tally")),
-        ("Reason or note", project.decisions.exclude(reason=""), ("reason",)),
-        ("Note on a card", cards.exclude(note=""), ("note",)),
+        ("Run", project.runs.all(), ("title", "description", "actor", *links, "stored_tally")),
+        ("Reason or note", project.reviews.exclude(reason=""), ("reason",)),
+        ("Decided edit", project.reviews.filter(edit_count__gt=0), ("edits",)),
         ("Comment", project.comments.all(), ("text",)),
         ("Log entry", project.audit_events.all(), ("detail",)),
         ("Name of a token", project.tokens.all(), ("name",)),

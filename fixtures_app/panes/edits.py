@@ -9,7 +9,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from fixtures_app.panes.markup import Piece, draw, draw_pieces
-from fixtures_app.summaries.approved_before import ApprovedBefore
+from fixtures_app.summaries.edits import Standing
 from fixtures_app.summaries.sources import ShownSource
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
@@ -38,7 +38,7 @@ class ShownEdit:
     number: int
     # Show only its start, because the card is too long and links to a page of its own.
     preview: bool = False
-    approved_before: ApprovedBefore | None = None
+    standing: Standing | None = None
     source: ShownSource | None = None
 
     @property
@@ -98,8 +98,9 @@ class ShownEdit:
         if self._is_one_text:
             return [Row("", _html(self.usual), self.shared.times)]
         if self._has_blanks:
-            before, after = (_with_blank(texts) for texts in self._contexts)
-            return [Row("", before + _changed(self.usual) + after, self.shared.times)]
+            lead, before, after = (_with_blank(texts) for texts in self._contexts)
+            html = format_html('<span class="lead">{}</span>', lead) if lead else SafeString("")
+            return [Row("", html + before + _changed(self.usual) + after, self.shared.times)]
         return [
             Row(each.title if each.title != self.usual.title else "", _html(each), each.times)
             for each in self.shared.variants
@@ -123,9 +124,9 @@ class ShownEdit:
         return len(variants) > _FEW_CONTEXTS and len(changes) == 1
 
     @property
-    def _contexts(self) -> tuple[list[str], list[str]]:
+    def _contexts(self) -> list[list[str]]:
         variants = self.shared.variants
-        return [each.before for each in variants], [each.after for each in variants]
+        return [[getattr(each, name) for each in variants] for name in ("lead", "before", "after")]
 
 
 def _start_of(edit: Edit) -> Edit:
@@ -140,7 +141,14 @@ def _html(edit: Edit) -> SafeString:
         return SafeString("")
     if has_trait(edit.kind, Trait.FOLDED):
         return draw(edit.removed)
-    return _muted(edit.above) + draw(edit.before) + _changed(edit) + draw(edit.after)
+    return _lead_and_line_above(edit) + draw(edit.before) + _changed(edit) + draw(edit.after)
+
+
+def _lead_and_line_above(edit: Edit) -> SafeString:
+    if not edit.lead:
+        return _muted(edit.above)
+    lead = format_html('<span class="lead">{}</span>', draw(edit.lead))
+    return lead if edit.lead[-20:] in edit.above else lead + _muted(edit.above)
 
 
 def _muted(text: str) -> SafeString:

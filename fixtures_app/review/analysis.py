@@ -7,7 +7,9 @@ from functools import cache, partial
 from fixtures_app.content import readings, store
 from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Change, Project
+from fixtures_app.review.identities import identify_edits
 from promptreview import limits
+from promptreview.compare.accounting import accounts_for_every_byte
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.compare.asked import what_was_asked
 from promptreview.compare.findings import Edit, Finding
@@ -28,6 +30,7 @@ from promptreview.wording import shorten
 DERIVED_FIELDS = (
     *("comparison_version", "known_values", "kind", "severity", "needs_note", "headline"),
     *("asked", "lanes", "findings", "edits", "tokens", "has_answers", "unread"),
+    "edit_ids",
 )
 _MOST_FINDINGS = 200
 _LONGEST_EDIT = 200_000
@@ -62,7 +65,8 @@ class Analyser:
     def analyse(self, change: Change, withheld: Sequence[str] = ()) -> None:
         """Sets the `DERIVED_FIELDS`, and saves nothing."""
         change.unread = not change.old_content and not withheld and self._allowance <= 0
-        comparison = self._compare(change, withheld)
+        comparison, shows_all = self._compare(change, withheld)
+        identify_edits(change, comparison, shows_all=shows_all)
         findings = comparison.findings
         change.comparison_version = COMPARISON_VERSION
         change.kind = "settings" if change.path == SETTINGS_PATH else comparison.kind
@@ -77,11 +81,12 @@ class Analyser:
         change.asked = shorten(printable(asked), 100)
         change.headline = shorten(printable(_headline(comparison)), 200)
 
-    def _compare(self, change: Change, withheld: Sequence[str]) -> Comparison:
+    def _compare(self, change: Change, withheld: Sequence[str]) -> tuple[Comparison, bool]:
+        """Also whether the edits account for every byte."""
         result = Comparison(Rules())
         if change.unread:
             report_new_fixture(result, change.path, change.new_content)
-            return result
+            return result, False
         change.known_values = []
         sides = Sides.of(change)
         old, new = sides.load(self._project)
@@ -90,12 +95,12 @@ class Analyser:
             for number, reason in enumerate(withheld or ["was erased by an admin"]):
                 finding = Finding.of(Kind.SECRET, "withheld", reason)
                 result.report(finding, (change.new_content, number))
-            return result
+            return result, False
         if change.old_content and old is None and new is not None:
             # Compared with nothing, it would look like a new file.
             lost = "the recorded content is not on the server, so read the whole new file"
             result.report(Finding.of(Kind.NOT_COMPARED, "file", lost), (change.new_content,))
-            return result
+            return result, False
         if not change.old_content:
             self._allowance -= len(new or b"")
         settings = self._settings(sides.settings)
@@ -105,8 +110,10 @@ class Analyser:
             known := new_values & self._values_in_tree(sides.settings)
         ):
             change.known_values = sorted(known)
-            return Sides.of(change).compare(old, new, settings, self._budget)
-        return result
+            result = Sides.of(change).compare(old, new, settings, self._budget)
+        return result, old is not None and new is not None and accounts_for_every_byte(
+            result, old, new
+        )
 
     def _read_tree(self, settings: str) -> set[tuple[str, str]]:
         tree = readings.of(self._project, self._tree, self._settings(settings)).values()

@@ -5,7 +5,6 @@ from uuid import uuid4
 
 from fixtures_app.models import Change, ChangeSet, Entry, Project
 from fixtures_app.models.fields import batches, insert
-from fixtures_app.review import states
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.locking import ROWS_IN_A_TURN, Turns
 from fixtures_app.review.refreshing import refresh_sets
@@ -68,5 +67,4 @@ def _save_new(project: Project, changes: list[Change]) -> None:
     }
     for change in changes:
         change.pk = stored.get(change.key)
-    states.derive(project, changes)
     Change.objects.bulk_create([each for each in changes if each.pk is None], batch_size=500)

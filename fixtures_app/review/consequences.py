@@ -5,22 +5,28 @@ from collections.abc import Iterable
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from fixtures_app.integrations import outbox
-from fixtures_app.models import Change, Decision, Entry, Event, Landing, Project, Run
+from fixtures_app.models import Change, Decision, Event, Landing, Project, Review, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.review import bases, states
-from fixtures_app.review.evaluation import evaluate_with_dependents
+from fixtures_app.review import bases, standing, states
+from fixtures_app.review.evaluation import evaluate_with_dependents, landed_edits
 from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.edits import from_rows
+from fixtures_app.rule.verdicts import Rejections
 from promptreview.paths import SETTINGS_PATH
 
 
-def apply_decisions(project: Project, decisions: list[Decision], *, baseline_changed: bool) -> None:
-    subjects = {decision.subject for decision in decisions}
-    baseline = {each.subject for each in decisions if each.via == Decision.Via.BASELINE}
-    on_head = subjects & _open_on_head(project, subjects)
-    final = _make_final(project, on_head | baseline)
+def apply_review(review: Review, decisions: list[Decision]) -> None:
+    project = review.project
+    undone = {each.withdraws.review for each in decisions if each.withdraws}
+    baseline_changed = any(each.via == Review.Via.BASELINE for each in (review, *undone))
+    affected = states.open_at(project, {each.path for each in decisions})
+    changed, set_ids = states.refresh(project, affected | _caught(project, [review, *undone]))
+    on_head = _make_final(project, project.head)
+    final = on_head | _make_final(project, project.baseline if baseline_changed else None)
+    set_ids |= states.refresh(project, states.open_at(project, final))[1]
     runs = {
         run.pk: run
-        for sets in batches(states.refresh(project, subjects), 450)
+        for sets in batches(set_ids, 450)
         for run in Run.objects.with_gate().filter(Q(own__in=sets) | Q(inherited__in=sets))
     }
     if not project.has_baseline and (
@@ -35,9 +41,9 @@ def apply_decisions(project: Project, decisions: list[Decision], *, baseline_cha
         outdated = list(project.baseline.dependents.all())
     else:
         # What a base has accepted decides whether a branch built on it deletes or reverts.
-        changed = {pk for pk, run in runs.items() if final or not run.landed}
-        outdated = [run for run in _branches_in_use(project) if run.base_id in changed]
-    outdated += _under_settings_taken_back(decisions, runs.values())
+        moved = {pk for pk, run in runs.items() if changed and (final or not run.landed)}
+        outdated = [run for run in _branches_in_use(project) if run.base_id in moved]
+    outdated += _under_settings_taken_back(changed, runs.values())
     if baseline_changed:
         outdated += bases.use_new_baseline(project)
         runs |= {run.pk: run for run in project.runs.current().with_gate().filter(lacks_base=True)}
@@ -45,12 +51,32 @@ def apply_decisions(project: Project, decisions: list[Decision], *, baseline_cha
     outbox.enqueue(project, runs.values())
 
 
-def _under_settings_taken_back(decisions: list[Decision], runs: Iterable[Run]) -> list[Run]:
+def has_landed(project: Project, approvals: list[Decision]) -> bool:
+    """Did content land on the strength of one of these?"""
+    keys = {key for each in approvals for key in each.edits}
+    landings = Landing.objects.filter(run__project=project, approved=True)
+    return bool(standing.final_subjects(project, {each.subject for each in approvals})) or any(
+        not keys.isdisjoint(edits)
+        for batch in batches({each.path_hash for each in approvals})
+        for edits in landings.filter(path_hash__in=batch).values_list("edits", flat=True)
+    )
+
+
+def _caught(project: Project, reviews: list[Review]) -> set[int]:
+    """The changes, in any fixture, that are caught by a rejection which these make or replace."""
+    overruled = project.reviews.filter(pk__in={pk for each in reviews for pk, _ in each.overrules})
+    rejected = {
+        each.pk: from_rows(each.rejected) for each in (*reviews, *overruled) if each.rejected
+    }
+    return states.caught_by(project, Rejections(rejected)) if rejected else set()
+
+
+def _under_settings_taken_back(changed: list[Change], runs: Iterable[Run]) -> list[Run]:
     """Runs compared under settings that lost their approval, whose masks must stop hiding edits."""
     settings = {
-        each.content
-        for each in decisions
-        if each.path == SETTINGS_PATH and each.action != Decision.Action.APPROVE
+        each.new_content
+        for each in changed
+        if each.path == SETTINGS_PATH and each.state != State.APPROVED
     }
     compared = Change.objects.filter(settings__in=settings)
     return [run for run in runs if settings and compared.filter(sets__in=run.set_ids).exists()]
@@ -64,34 +90,34 @@ def _branches_in_use(project: Project) -> QuerySet[Run]:
     return branches.only("project", "base")
 
 
-def _open_on_head(project: Project, subjects: set[str]) -> set[str]:
-    head = project.head.set_ids if project.head else []
-    on_head = Exists(Entry.objects.filter(change=OuterRef("pk"), change_set__in=head))
-    changes = Change.objects.filter(on_head, candidate=False, final=False)
-    return {
-        key
-        for batch in batches(subjects, 450)
-        for pair in changes.filter(Q(subject__in=batch) | Q(old_subject__in=batch)).values_list(
-            "subject", "old_subject"
-        )
-        for key in pair
+def _make_final(project: Project, run: Run | None) -> set[str]:
+    """What is approved while the default branch holds it has landed for good. Returns its paths."""
+    changes = Change.objects.filter(
+        sets__in=run.set_ids if run else [], state=State.APPROVED, candidate=False, final=False
+    )
+    edits = {
+        subject: landed_edits(change) if subject == change.subject else []
+        for change in changes.only(*standing.NEEDED, "spent")
+        for subject in change.subject_keys
     }
-
-
-def _make_final(project: Project, subjects: set[str]) -> set[str]:
-    """Content that is approved while the default branch holds it has landed for good."""
-    approved = [
-        key
-        for key, state in states.of_subjects(project, subjects).items()
-        if state == State.APPROVED
-    ]
-    final: set[str] = set()
-    for batch in batches(approved):
-        landings = Landing.objects.filter(subject__in=batch, run__project=project).order_by("pk")
-        newest = dict(landings.values_list("subject", "pk"))
-        Landing.objects.filter(pk__in=newest.values()).update(approved=True)
-        final |= newest.keys()
-    return final
+    newest = {
+        landing.subject: landing
+        for batch in batches(edits)
+        for landing in Landing.objects.filter(subject__in=batch, run__project=project).order_by(
+            "pk"
+        )
+    }
+    for landing in newest.values():
+        landing.approved, landing.edits = True, edits[landing.subject]
+    # An upsert, because `bulk_update` takes seconds for a large baseline.
+    Landing.objects.bulk_create(
+        newest.values(),
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["approved", "edits"],
+    )
+    return {landing.path for landing in newest.values()}
 
 
 def _is_wholly_accepted(run: Run) -> bool:

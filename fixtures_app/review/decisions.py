@@ -1,154 +1,144 @@
 """Approving, rejecting and withdrawing. Only a signed-in reviewer gets here."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
-from fixtures_app.models import (
-    Card,
-    Change,
-    ChangeSet,
-    Decision,
-    Event,
-    Project,
-    Role,
-    Run,
-    User,
-)
+from fixtures_app.models import Card, Change, Event, Project, Review, Role, Run, User
 from fixtures_app.people.names import names_of
-from fixtures_app.review import states
-from fixtures_app.review.cards import CardMember, reopen_cards
-from fixtures_app.review.consequences import apply_decisions
-from fixtures_app.rule.acceptance import State, Subject
+from fixtures_app.review import standing, steps
+from fixtures_app.review.consequences import has_landed
+from fixtures_app.review.steps import Choice, Step
+from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.edits import UNSHOWN
+from promptreview.compare.findings import Edit
+from promptreview.compare.kinds import Trait, has_trait
 
-Action = Decision.Action
-Via = Decision.Via
+Action = Review.Action
+Via = Review.Via
 _LARGE_FIELDS = ("lanes", "findings", "edits")
 LANDED = "This content has landed on the default branch. To take it back, revert it in git."
+_BEING_COMPARED = "The server is still comparing these changes. Reload in a moment."
+Positions = Collection[int] | None
 
 
 class RefusedError(Exception):
     """The message says why, in words for the reviewer."""
 
 
-@dataclass
-class Step:
-    """What one click did. It is stored as a whole, and `undo` takes it back as a whole."""
-
-    project: Project
-    user: User
-    role: Role
-    batch: UUID = field(default_factory=uuid4)
-    decisions: list[Decision] = field(default_factory=list)
-    fixtures: int = 0
-
-    def record(self, changes: Collection[Change], action: Action, reason: str, via: Via) -> None:
-        subjects = {key for change in changes for key in change.subject_keys}
-        own = [
-            each
-            for each in Decision.objects.standing_on(self.project, subjects)
-            if each.user_id == self.user.pk
-        ]
-        # A double click, or the retry of a request whose answer was lost, decides nothing twice.
-        done = {each.subject for each in own if each.action == action} | states.final_subjects(
-            self.project, subjects
-        )
-        self.withdraw([each for each in own if each.subject not in done])
-        for change in changes:
-            # Rejecting a rename rejects the new bytes, and leaves room for better ones.
-            items = change.to_approve if action == Action.APPROVE else change.to_approve[:1]
-            subjects_left = [subject for subject, _ in items if subject.key not in done]
-            self.fixtures += bool(subjects_left)
-            for subject in subjects_left:
-                done.add(subject.key)
-                self._append(
-                    action, subject, reason=reason, via=via, compared_with=change.old_content
-                )
-
-    def withdraw(self, decisions: list[Decision]) -> None:
-        for each in decisions:
-            subject = each.as_subject()
-            self._append(Action.WITHDRAW, subject, withdraws=each, compared_with=each.compared_with)
-
-    def _append(self, action: Action, subject: Subject, **fields: object) -> None:
-        self.decisions.append(
-            Decision.about(
-                subject,
-                project=self.project,
-                user=self.user,
-                batch=self.batch,
-                action=action,
-                **fields,
-            )
-        )
-
-
-def approve(project: Project, user: User, change_id: int, note: str = "") -> Step:
-    with _step(project, user) as step:
+def approve(
+    project: Project, user: User, change_id: int, note: str = "", *, where: str = ""
+) -> Step:
+    """All of one fixture's edits, from the page that shows both contents."""
+    with _deciding(project, user):
         changes = project.changes.filter(pk=change_id)
         change = changes.get()
         if change.unavailable:
             raise RefusedError("These bytes are not on the server, so nobody can approve them.")
-        _check_note(change.needs_note, note)
-        _check_not_own_push(step, changes)
-        step.record([change], Action.APPROVE, note, Via.SINGLE)
-    return step
+        if change.unread:
+            raise RefusedError(_BEING_COMPARED)
+        _check_note(change.edit_list, note)
+        _check_not_own_push(project, user, changes)
+        review = Review(project=project, user=user, reason=note, where=where)
+        return steps.approve(review, [Choice(change, change.ids)], change.edit_list)
 
 
-def reject(project: Project, user: User, change_id: int, reason: str) -> Step:
-    with _step(project, user) as step:
+def reject(
+    project: Project,
+    user: User,
+    change_id: int,
+    reason: str,
+    *,
+    only: Positions = None,
+    where: str = "",
+) -> Step:
+    """`only` has the positions of the edits that the reviewer picked, if they did."""
+    with _deciding(project, user):
         change = project.changes.get(pk=change_id)
         if change.final:
             raise RefusedError(LANDED)
         _check_reason(reason)
-        step.record([change], Action.REJECT, reason, Via.SINGLE)
-    return step
+        edits, verdicts = change.edit_list, standing.judge(project, [change])[change.key]
+        pairs = zip(change.ids, verdicts, strict=True)
+        unapproved = {each.position for each, said in pairs if said.state != State.APPROVED}
+        positions = _to_reject(edits, unapproved, only)
+        # Bytes that an older version compared have no edits to name, and are rejected as they are.
+        ids = [each for each in change.ids if each.position in positions] or change.ids
+        review = Review(project=project, user=user, reason=reason, where=where)
+        return steps.reject(review, [Choice(change, ids)], [edits[at] for at in positions])
 
 
-def approve_card(project: Project, user: User, card_id: int, note: str = "") -> Step:
-    """Approves the edits, and with them each undecided fixture that has no other edit left."""
-    with _step(project, user) as step:
+def approve_card(
+    project: Project,
+    user: User,
+    card_id: int,
+    note: str = "",
+    *,
+    shown: Positions = None,
+    where: str = "",
+) -> Step:
+    """`shown` has the positions of the edits that the page showed unfolded. None is all."""
+    with _deciding(project, user):
         card = _get_card(project, card_id)
         if card.must_be_opened:
             raise RefusedError("This card cannot show everything. Decide on each fixture's page.")
-        _check_note(card.needs_note, note)
-        waiting = card.changes.filter(state=State.UNDECIDED, unavailable=False)
-        _check_not_own_push(step, waiting)
-        if card.approved_by == user and card.batch:
-            step.batch = card.batch  # A second click is the same step, and Undo still undoes it.
-        elif card.undecided:
-            card.approved_by, card.batch, card.note = user, step.batch, note
-            card.save(update_fields=["approved_by", "batch", "note"])
-        _touch(card.change_set_id)
-        members = CardMember.objects.filter(card__change_set=card.change_set_id)
-        covered = waiting.exclude(pk__in=members.filter(card__approved_by=None).values("change"))
-        notes: dict[int, list[str]] = defaultdict(list)
-        for change_id, text in members.exclude(card__note="").values_list("change", "card__note"):
-            notes[change_id].append(text)
-        by_reason: dict[str, list[Change]] = defaultdict(list)
-        for change in covered.defer(*_LARGE_FIELDS):
-            by_reason["\n".join(dict.fromkeys(notes[change.pk]))].append(change)
-        for reason, changes in by_reason.items():
-            step.record(changes, Action.APPROVE, reason, Via.GROUP)
-    return step
+        usual = [edit.usual for edit in card.shared_edits]
+        positions = [at for at in range(len(usual)) if shown is None or at in shown]
+        edits = [usual[at] for at in positions]
+        _check_note(edits, note)
+        _check_not_own_push(project, user, card.changes.filter(final=False))
+        review = Review(project=project, user=user, reason=note, via=Via.GROUP, where=where)
+        return steps.approve(review, _choices(card, {*positions, UNSHOWN}), edits)
 
 
-def reject_card(project: Project, user: User, card_id: int, reason: str) -> Step:
-    """One bad edit is enough, so this rejects every fixture that has it, approved or not."""
-    with _step(project, user) as step:
+def reject_card(
+    project: Project,
+    user: User,
+    card_id: int,
+    reason: str,
+    *,
+    only: Positions = None,
+    where: str = "",
+) -> Step:
+    with _deciding(project, user):
         card = _get_card(project, card_id)
         _check_reason(reason)
-        changes = list(card.changes.filter(final=False).defer(*_LARGE_FIELDS))
-        if not changes:
+        if card.final == card.size:
             raise RefusedError(LANDED)
-        step.record(changes, Action.REJECT, reason, Via.GROUP)
-        # Or the edit would still count as approved once the rejection is withdrawn.
-        _clear_approvals(Card.objects.filter(pk=card.pk))
-    return step
+        usual = [edit.usual for edit in card.shared_edits]
+        rows = card.rows.filter(state__in=(State.UNDECIDED, State.REJECTED))
+        unapproved = set(rows.values_list("edit", flat=True).distinct())
+        # If only hidden differences are new, those are what is rejected.
+        is_unshown = unapproved == {UNSHOWN} and not only
+        positions = [] if is_unshown else _to_reject(usual, unapproved, only)
+        review = Review(project=project, user=user, reason=reason, via=Via.GROUP, where=where)
+        choices = _choices(card, positions or [UNSHOWN])
+        return steps.reject(review, choices, [usual[at] for at in positions])
+
+
+def _to_reject(edits: Sequence[Edit], unapproved: set[int], only: Positions) -> list[int]:
+    """A rejection reaches the whole project, so it leaves out what it probably does not mean."""
+    every = range(len(edits))
+    if only:
+        return [at for at in every if at in only] or list(every)
+    new = [at for at in every if at in unapproved] or list(every)
+    return [at for at in new if edits[at].severity != "info" and not edits[at].refactoring] or new
+
+
+def _choices(card: Card, positions: Collection[int]) -> list[Choice]:
+    chosen: dict[int, set[str]] = defaultdict(set)
+    for change, position, key in card.rows.values_list("change", "edit", "key"):
+        if position in positions:
+            chosen[change].add(key)
+    changes = card.changes.filter(final=False).defer(*_LARGE_FIELDS).order_by("path", "pk")
+    return [
+        Choice(change, [each for each in change.ids if each.key in chosen[change.pk]])
+        for change in changes
+        if change.pk in chosen
+    ]
 
 
 def offers_baseline(project: Project, run: Run) -> bool:
@@ -156,7 +146,7 @@ def offers_baseline(project: Project, run: Run) -> bool:
 
 
 def accept_baseline(project: Project, user: User, run_id: int, manifest: str) -> Step:
-    with _step(project, user) as step:
+    with _deciding(project, user):
         run = project.runs.with_gate().get(pk=run_id)
         if not offers_baseline(project, run) or run.manifest != manifest:
             raise RefusedError(
@@ -165,80 +155,56 @@ def accept_baseline(project: Project, user: User, run_id: int, manifest: str) ->
         changes = project.changes.filter(
             sets__in=run.set_ids, candidate=False, state=State.UNDECIDED, unavailable=False
         )
-        _check_not_own_push(step, changes)
-        step.record(list(changes.defer(*_LARGE_FIELDS)), Action.APPROVE, "", Via.BASELINE)
+        _check_not_own_push(project, user, changes)
         project.baseline, project.has_baseline = run, True
         project.save()
-    return step
+        review = Review(project=project, user=user, via=Via.BASELINE, where=run.where)
+        return steps.approve(review, [Choice(c, c.ids) for c in changes.defer(*_LARGE_FIELDS)], [])
 
 
-def undo(
-    project: Project, user: User, batch: UUID, changes: QuerySet[Change] | None = None
-) -> Step:
-    """Withdraws what one step decided, or only what it decided about these changes."""
-    with _step(project, user) as step:
-        decisions = list(project.decisions.standing().filter(batch=batch))
-        cards = Card.objects.filter(batch=batch, change_set__project=project)
-        if changes is not None:
-            wanted = {key for pair in changes.values_list("subject", "old_subject") for key in pair}
-            decisions, cards = [each for each in decisions if each.subject in wanted], cards.none()
-        deciders = {each.user_id for each in decisions} | {each.approved_by_id for each in cards}
-        if step.role < Role.ADMIN and deciders - {user.pk}:
+def undo(project: Project, user: User, batch: UUID, change: Change | None = None) -> Step:
+    """Withdraws a review, or only its approval of one fixture. A rejection goes as a whole."""
+    with _deciding(project, user) as role:
+        found = project.decisions.standing().filter(review__batch=batch).select_related("review")
+        decisions = [
+            each
+            for each in found
+            if change is None
+            or each.review.action == Action.REJECT
+            or each.path in (change.path, change.old_path)
+        ]
+        if not decisions:
+            return Step(None)
+        undone = decisions[0].review
+        if role < Role.ADMIN and undone.user_id != user.pk:
             raise RefusedError("Only the person who made a decision, or an admin, can withdraw it.")
-        if states.final_subjects(project, {each.subject for each in decisions}):
+        if undone.action == Action.APPROVE and has_landed(project, decisions):
             raise RefusedError(LANDED)
-        decisions += [each for each in _approvals_resting_on(project, cards) if each.batch != batch]
-        step.withdraw(decisions)
-        step.fixtures = len({each.renamed_to or each.path for each in decisions})
-        _clear_approvals(cards)
-        if changes is None and any(each.via == Via.BASELINE for each in decisions):
+        if change is None and undone.via == Via.BASELINE:
             project.baseline, project.has_baseline = None, False
             project.save()
-    return step
+        return steps.withdraw(user, decisions)
 
 
 @contextmanager
-def _step(project: Project, user: User) -> Iterator[Step]:
+def _deciding(project: Project, user: User) -> Iterator[Role]:
     with project.locked():
         role = user.role_in(project)
         if role is None or role < Role.REVIEWER:
             raise RefusedError("Only a reviewer can decide.")
-        step, baseline = Step(project, user, role), project.baseline_id
-        yield step
-        Decision.objects.bulk_create(step.decisions, batch_size=500)
-        apply_decisions(project, step.decisions, baseline_changed=project.baseline_id != baseline)
-        withdrawn = {each.subject for each in step.decisions if each.withdraws}
-        reopen_cards(states.changes_about(project, withdrawn))
+        yield role
 
 
 def _get_card(project: Project, card_id: int) -> Card:
-    card = Card.objects.filter(pk=card_id, change_set__project=project).first()
+    cards = Card.objects.select_related("change_set")
+    card = cards.filter(pk=card_id, change_set__project=project).first()
     if card is None:
         raise RefusedError(
             "This card has changed since you loaded the page. Reload, and read it again."
         )
     if card.change_set.is_outdated:
-        raise RefusedError(
-            "The server was upgraded, and is comparing these changes again. Reload in a moment."
-        )
+        raise RefusedError(_BEING_COMPARED)
     return card
-
-
-def _approvals_resting_on(project: Project, cards: QuerySet[Card]) -> list[Decision]:
-    """A fixture with two cards is approved by the later click, and needs the earlier one too."""
-    members = project.changes.filter(cards__in=cards, final=False).only("subject", "old_subject")
-    by_cards = Decision.objects.filter(action=Action.APPROVE, via=Via.GROUP)
-    return by_cards.standing_on(project, {key for each in members for key in each.subject_keys})
-
-
-def _clear_approvals(cards: QuerySet[Card]) -> None:
-    for change_set_id in set(cards.values_list("change_set", flat=True)):
-        _touch(change_set_id)
-    cards.update(approved_by=None, batch=None, note="")
-
-
-def _touch(change_set_id: int) -> None:
-    ChangeSet.objects.filter(pk=change_set_id).update(revision=F("revision") + 1)
 
 
 def _check_reason(reason: str) -> None:
@@ -246,21 +212,19 @@ def _check_reason(reason: str) -> None:
         raise RefusedError("Say why you reject it. CI prints the reason for the author.")
 
 
-def _check_note(needed: bool, note: str) -> None:
-    if needed and not note.strip():
+def _check_note(edits: Sequence[Edit], note: str) -> None:
+    if not note.strip() and any(has_trait(edit.kind, Trait.NEEDS_NOTE) for edit in edits):
         raise RefusedError(
             "A response changed its shape. Add a note or a link on how the code now handles it."
         )
 
 
-def _check_not_own_push(step: Step, changes: QuerySet[Change]) -> None:
-    if not step.project.forbid_self_approval:
+def _check_not_own_push(project: Project, user: User, changes: QuerySet[Change]) -> None:
+    if not project.forbid_self_approval:
         return
-    runs = step.project.runs.filter(own__changes__in=changes.values("pk")).exclude(
-        event=Event.SCHEDULE
-    )
+    runs = project.runs.filter(own__changes__in=changes.values("pk")).exclude(event=Event.SCHEDULE)
     actors = {actor.casefold() for actor in runs.values_list("actor", flat=True).distinct()}
-    if actors & names_of(step.user, step.project):
+    if actors & names_of(user, project):
         raise RefusedError(
             "You pushed this yourself, and this project wants someone else to approve it."
         )

@@ -1,13 +1,14 @@
 """Bringing a stored run's changes, landings and tally up to date, with the project locked."""
 
+import json
 from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Landing, Project, Run
-from fixtures_app.models.fields import insert
-from fixtures_app.review import bases, reports, states
+from fixtures_app.models.fields import batches, insert
+from fixtures_app.review import bases, reports, standing, states
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
 from fixtures_app.review.planning import Plan, Planner
@@ -95,15 +96,32 @@ def _worth_reviewing(change: Change, report: Report) -> bool:
     return bool(change.findings or change.old_path or said_to_differ)
 
 
-def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
-    subjects = {item.subject.key: item.subject for each in changes for item in each.to_approve}
-    known = states.of_subjects(project, subjects)
-    approved = {key for key in subjects if known[key] == State.APPROVED}
-    rows = [
-        Landing.columns(subject) | {"run_id": run.pk, "approved": key in approved}
-        for key, subject in subjects.items()
+def landed_edits(change: Change) -> list[str]:
+    """The keys whose approvals are used up when this change lands."""
+    return [
+        *(each.key for each in change.ids if each.key),
+        *(change.spent if change.old_path else ()),
     ]
+
+
+def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
+    earlier = {each.subject: each for each in run.landings.all()}
     run.landings.all().delete()
+    standing.judge(project, changes)
+    rows = []
+    for change in changes:
+        edits = landed_edits(change)
+        # A late upload may change its history. Unless that shows new edits, it stays accepted.
+        known = earlier.get(change.subject)
+        stays = known is not None and known.approved and set(known.edits or edits) >= set(edits)
+        approved = stays or change.state == State.APPROVED
+        for item, own in zip(change.to_approve, (edits if approved else [], []), strict=False):
+            facts = {"run_id": run.pk, "approved": approved, "edits": json.dumps(own)}
+            rows.append(Landing.columns(item.subject) | facts)
     if rows:
         insert(Landing, list(rows[0]), (list(row.values()) for row in rows))
-    states.refresh(project, approved)
+    affected = states.open_at(project, {row["path"] for row in rows if row["approved"]})
+    # Also those that were final through a landing which may be gone.
+    for batch in batches(subject for subject, each in earlier.items() if each.approved):
+        affected.update(project.changes.filter(subject__in=batch).values_list("pk", flat=True))
+    states.refresh(project, affected)

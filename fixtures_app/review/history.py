@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from fixtures_app.models import Entry, Landing, Project, Run
+from fixtures_app.models import Change, Entry, Landing, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, ToApprove
@@ -20,7 +20,9 @@ def history(
     found = [
         (
             order[landing.run_id],
-            PastVersion(ToApprove(landing.as_subject(), None), landing.approved, True),
+            PastVersion(
+                ToApprove(landing.as_subject(), None), landing.approved, True, landing.edits
+            ),
         )
         for batch in batches(map(keys.path, paths))
         for landing in Landing.objects.filter(path_hash__in=batch)
@@ -32,6 +34,11 @@ def history(
     for _, version in sorted(found, key=lambda each: each[0]):
         versions[version.item.subject.path].append(version)
     return versions
+
+
+def version_of(change: Change, item: ToApprove) -> PastVersion:
+    edits = [*(each.key for each in change.ids), *change.spent]
+    return PastVersion(item, change.state == State.APPROVED, landed=False, edits=edits)
 
 
 def _on_branches(
@@ -46,7 +53,7 @@ def _on_branches(
     entries = Entry.objects.filter(change__candidate=False).select_related("change")
     light = entries.defer("change__findings", "change__edits", "change__lanes")
     return [
-        (position, PastVersion(item, entry.change.state == State.APPROVED, landed=False))
+        (position, version_of(entry.change, item))
         for batch in batches(positions)
         for entry in light.filter(change_set__in=batch)
         for item in entry.change.to_approve

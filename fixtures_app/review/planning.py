@@ -1,17 +1,18 @@
 """Working out a run's changes. Nothing here writes a change, so it may run without the lock."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from django.db.models import Max
 
 from fixtures_app.content import store
-from fixtures_app.models import Change, Decision, Event, Project, Run
+from fixtures_app.models import Change, Event, Project, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.review import bases, states
+from fixtures_app.review import bases, standing
 from fixtures_app.review.analysis import Analyser
-from fixtures_app.review.history import history
+from fixtures_app.review.history import history, version_of
 from fixtures_app.review.renames import RenameFinder
 from fixtures_app.review.reports import Report
 from fixtures_app.rule import keys
@@ -109,11 +110,11 @@ class Planner:
         own = [item for item in found if item]
         if run.base is None:
             own = self._beside_last_approved(own) + self._lost_since_baseline(run, manifest)
-        every_item = (*own, *(item for change in inherited for item in change.to_approve))
-        items = {item.subject.path: item for item in every_item}
-        plan = Plan(self._changes(own), inherited, self._candidates(manifest, report, items, past))
-        settings = self._approved_settings(run, items.get(SETTINGS_PATH))
-        self._analyse(plan, manifest, report, settings)
+        committed = self._changes(own)
+        settings = self._approved_settings(run, [*committed, *inherited])
+        plan = Plan(self._analysed_rows(committed, manifest, report, settings), inherited)
+        candidates = self._candidates(manifest, report, plan.changes, past)
+        plan.candidates = self._analysed_rows(candidates, manifest, report, settings, committed)
         return plan
 
     def _differing_paths(self, run: Run, manifest: Mapping[str, str]) -> set[str]:
@@ -130,21 +131,21 @@ class Planner:
 
     def _beside_last_approved(self, items: list[ToApprove]) -> list[ToApprove]:
         """For a run with no base: compare each file with its last approved content."""
-        approved: dict[str, list[str]] = {}
-        approvals = self._project.decisions.standing().filter(
-            action=Decision.Action.APPROVE, deleted=False
-        )
+        approved = self._project.changes.filter(state=State.APPROVED, old_path="")
+        rows = approved.exclude(new_content="").order_by("pk")
+        # For each path, from each approved content to the left pane that it was approved beside.
+        panes: dict[str, dict[str, str]] = defaultdict(dict)
         for batch in batches(keys.path(item.subject.path) for item in items):
-            for path, content in (
-                approvals.filter(path_hash__in=batch).order_by("pk").values_list("path", "content")
-            ):
-                approved.setdefault(path, []).append(content)
+            found = rows.filter(path_hash__in=batch).values_list(
+                "path", "new_content", "old_content"
+            )
+            for path, content, old_content in found:
+                panes[path][content] = old_content
         return [
-            item._replace(old_content=earlier[-1])
-            if earlier and item.subject.content not in earlier
+            item._replace(old_content=own.get(item.subject.content, [*own][-1]) or None)
+            if (own := panes.get(item.subject.path))
             else item
             for item in items
-            for earlier in [approved.get(item.subject.path)]
         ]
 
     def _lost_since_baseline(self, run: Run, manifest: Mapping[str, str]) -> list[ToApprove]:
@@ -160,20 +161,22 @@ class Planner:
         self,
         manifest: Mapping[str, str],
         report: Report,
-        items: Mapping[str, ToApprove],
+        changes: list[Change],
         histories: Mapping[str, list[PastVersion]],
     ) -> list[Change]:
-        open_items = [item for path in report.candidates if (item := items.get(path))]
-        known = states.of_subjects(self._project, [item.subject.key for item in open_items])
+        replaced = [
+            each for each in changes if report.candidates.keys() & {each.path, each.old_path}
+        ]
+        standing.judge(self._project, replaced)
+        versions = {
+            item.subject.path: version_of(change, item)
+            for change in replaced
+            for item in change.to_approve
+        }
         proposed: list[ToApprove] = []
         for path, contents in report.candidates.items():
-            past, committed = list(histories[path]), items.get(path)
-            if committed:
-                past.append(
-                    PastVersion(
-                        committed, known[committed.subject.key] == State.APPROVED, landed=False
-                    )
-                )
+            version = versions.get(path)
+            past, committed = [*histories[path], *filter(None, [version])], version and version.item
             for content in contents:
                 item = to_approve(path, content or None, past) or self._back_to_approved(
                     content, past
@@ -186,13 +189,13 @@ class Planner:
                         old_content=manifest.get(path) or (committed and committed.old_content)
                     )
                 proposed.append(item)
-        changes = self._changes(proposed)
-        for change in changes:
+        candidates = self._changes(proposed)
+        for change in candidates:
             change.candidate, change.replaces = (
                 True,
                 manifest.get(change.old_path or change.path, ""),
             )
-        return changes
+        return candidates
 
     @staticmethod
     def _back_to_approved(content: str, past: list[PastVersion]) -> ToApprove | None:
@@ -201,71 +204,79 @@ class Planner:
         return approved[-1]._replace(old_content=None) if approved and content else None
 
     def _changes(self, items: list[ToApprove]) -> list[Change]:
-        deleted = {subject.path: subject for subject, _ in items if subject.deleted}
+        deleted = {item.subject.path: item for item in items if item.subject.deleted}
         present = {item.subject.path: item for item in items if not item.subject.deleted}
-        renames = self._renames.find(deleted, present)
+        renames = self._renames.find(
+            {path: each.subject for path, each in deleted.items()}, present
+        )
         changes = []
-        for path, (subject, old_content) in present.items():
+        for path, (subject, old_content, spent) in present.items():
             change = Change(
                 path=path,
                 old_content=old_content or "",
                 new_content=subject.content,
                 times_replaced=subject.times_replaced,
+                spent=sorted(spent),
             )
             if removal := deleted.pop(renames.get(path, ""), None):
-                change.old_content, change.old_path, change.old_times_replaced = (
-                    removal.content,
-                    removal.path,
-                    removal.times_replaced,
-                )
+                change.old_content, change.old_path = removal.subject.content, removal.subject.path
+                change.old_times_replaced = removal.subject.times_replaced
+                change.spent = sorted(spent | removal.spent)
             changes.append(change)
         changes += [
-            Change(path=path, old_content=each.content, times_replaced=each.times_replaced)
-            for path, each in deleted.items()
+            Change(
+                path=path,
+                old_content=subject.content,
+                times_replaced=subject.times_replaced,
+                spent=sorted(spent),
+            )
+            for path, (subject, _, spent) in deleted.items()
         ]
         for change in changes:
-            change.project = self._project
+            change.project, change.path_hash = self._project, keys.path(change.path)
             change.subject, change.old_subject, *_ = (
                 *(item.subject.key for item in change.to_approve),
                 "",
             )
         return changes
 
-    def _approved_settings(self, run: Run, item: ToApprove | None) -> str:
-        if (
-            item
-            and states.of_subjects(self._project, [item.subject.key])[item.subject.key]
-            != State.APPROVED
-        ):
-            return item.old_content or ""
+    def _approved_settings(self, run: Run, changes: list[Change]) -> str:
+        """Settings hide something only while they are approved."""
+        for change in (each for each in changes if each.path == SETTINGS_PATH):
+            (change,) = [change] if change.pk else self._analysed_rows([change], {}, Report(), "")
+            standing.judge(self._project, [change])
+            if change.state != State.APPROVED:
+                return change.old_content
         return run.settings
 
-    def _analyse(
-        self, plan: Plan, manifest: Mapping[str, str], report: Report, settings: str
-    ) -> None:
-        """Use the stored row of each change that has one, and analyse the others."""
-        drafts = [*plan.committed, *plan.candidates]
+    def _analysed_rows(
+        self,
+        drafts: list[Change],
+        manifest: Mapping[str, str],
+        report: Report,
+        settings: str,
+        beside: Sequence[Change] = (),
+    ) -> list[Change]:
+        """The stored row of each change that has one. The others are analysed."""
         for change in drafts:
-            change.settings = settings
-            change.key = keys.change(
+            change.settings = "" if change.path == SETTINGS_PATH else settings
+            change.key = change.key or keys.change(
                 subjects=change.subject_keys,
                 old_content=change.old_content,
                 candidate=change.candidate,
                 replaces=change.replaces,
                 withheld=change.new_content in report.withheld,
-                settings=settings,
+                settings=change.settings,
+                spent=change.spent,
             )
         stored = {
             change.key: change
             for batch in batches(change.key for change in drafts)
             for change in self._project.changes.filter(key__in=batch)
         }
-        analyser = Analyser(self._project, manifest, drafts, self.budget)
+        analyser = Analyser(self._project, manifest, [*beside, *drafts], self.budget)
         for change in drafts:
             if change.key not in stored and change.key not in self._analysed:
                 analyser.analyse(change, report.withheld.get(change.new_content, []))
                 self._analysed[change.key] = change
-        plan.committed, plan.candidates = (
-            [stored.get(change.key) or self._analysed[change.key] for change in changes]
-            for changes in (plan.committed, plan.candidates)
-        )
+        return [stored.get(change.key) or self._analysed[change.key] for change in drafts]

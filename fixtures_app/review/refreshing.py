@@ -38,10 +38,9 @@ def refresh_changes(project: Project, changes: Iterable[Change], analyser: Analy
         if change.comparison_version == COMPARISON_VERSION:
             continue
         old_edits = change.edit_list
-        # With no bytes to compare, the reason that came with the upload stays.
-        if not change.unavailable:
-            analyser.analyse(change)
-        change.comparison_version = COMPARISON_VERSION
+        # With no bytes to compare, the reasons that came with the upload stay.
+        reasons = [each["message"] for each in change.findings] if change.unavailable else []
+        analyser.analyse(change, reasons)
         change.save(update_fields=DERIVED_FIELDS)
         for old_key, new_key in _moved_keys(old_edits, change.edit_list) if change.drift else ():
             outbox.move_issue(project, old_key, new_key)

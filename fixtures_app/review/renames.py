@@ -1,14 +1,13 @@
 """Which deleted file of a run is which new one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from fixtures_app.content import store
-from fixtures_app.models import Decision, Project
+from fixtures_app.models import Decision, Project, Review
 from fixtures_app.models.fields import batches
-from fixtures_app.review import states
 from fixtures_app.rule import keys
-from fixtures_app.rule.acceptance import State, Subject, ToApprove
+from fixtures_app.rule.acceptance import Subject, ToApprove
 from promptreview.compare.renames import pair_renames
 from promptreview.hashing import fingerprint
 
@@ -30,11 +29,17 @@ class RenameFinder:
         }
         unpaired = {path: each for path, each in deleted.items() if each.renamed_to not in present}
         # A deletion that is approved as it stands is not asked about again as half of a rename.
-        for subject in self._approved([replace(each, renamed_to="") for each in unpaired.values()]):
-            del unpaired[subject.path]
-        for subject in self._approved_renames(unpaired, present):
-            if subject.path in unpaired and subject.renamed_to not in renames:
-                renames[subject.renamed_to] = unpaired.pop(subject.path).path
+        approvals = self._approved_deletions(unpaired)
+        for each in approvals:
+            plain = unpaired.get(each.path)
+            if plain and each.subject == replace(plain, renamed_to="").key:
+                del unpaired[each.path]
+        for each in approvals:
+            target = present.get(each.renamed_to)
+            # If the new path holds other content already, that belongs in the left pane.
+            is_free = target and not target.old_content and each.renamed_to not in renames
+            if is_free and each.path in unpaired:
+                renames[each.renamed_to] = unpaired.pop(each.path).path
         added = {
             path: item.subject.content
             for path, item in present.items()
@@ -42,37 +47,16 @@ class RenameFinder:
         }
         return renames | self._guess({path: each.content for path, each in unpaired.items()}, added)
 
-    def _approved(self, subjects: list[Subject]) -> list[Subject]:
-        known = states.of_subjects(self._project, [each.key for each in subjects])
-        return [each for each in subjects if known[each.key] == State.APPROVED]
-
-    def _approved_renames(
-        self, deleted: Mapping[str, Subject], present: Mapping[str, ToApprove]
-    ) -> list[Subject]:
-        approvals = Decision.objects.standing().exclude(renamed_to="").order_by("pk")
-        found = [
-            decision.as_subject()
-            for batch in batches(map(keys.path, deleted))
-            for decision in approvals.filter(path_hash__in=batch)
-            if decision.project_id == self._project.pk and decision.renamed_to in present
-        ]
-        fitting = [
-            each
-            for each in found
-            if each == replace(deleted[each.path], renamed_to=each.renamed_to)
-        ]
-        # If the new path holds other content already, that belongs in the left pane.
-        targets = [present[each.renamed_to] for each in fitting]
-        approved_targets = set(
-            self._approved([each.subject for each in targets if each.old_content])
+    def _approved_deletions(self, paths: Iterable[str]) -> list[Decision]:
+        approvals = Decision.objects.standing().filter(
+            deleted=True, review__action=Review.Action.APPROVE
         )
-        return self._approved(
-            [
-                subject
-                for subject, target in zip(fitting, targets, strict=True)
-                if not target.old_content or target.subject in approved_targets
-            ]
-        )
+        return [
+            decision
+            for batch in batches(map(keys.path, paths))
+            for decision in approvals.filter(path_hash__in=batch).order_by("-pk")
+            if decision.project_id == self._project.pk
+        ]
 
     def _guess(self, deleted: dict[str, str], added: dict[str, str]) -> dict[str, str]:
         if not deleted or not added:

@@ -1,108 +1,138 @@
-"""Keeping the states and counts that lists show in step with the decisions."""
+"""Keeping the states and counts that pages show in step with the decisions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
-from django.db.models import Count, F, OuterRef, Q, Subquery
+from django.db.models import Count, F, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Coalesce
 
-from fixtures_app.models import Card, Change, ChangeSet, Decision, Entry, Landing, Project
+from fixtures_app.models import Card, CardRow, Change, ChangeSet, Entry, Project
 from fixtures_app.models.fields import batches
-from fixtures_app.rule import acceptance
+from fixtures_app.review import standing
+from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.edits import UNSHOWN, from_rows
+from fixtures_app.rule.verdicts import Rejections, Verdict
+
+_ROW_FIELDS = ("state", "reviews", "earlier_reviews")
 
 
-def of_subjects(project: Project, subjects: Collection[str]) -> dict[str, State]:
-    actions: dict[str, list[str]] = defaultdict(list)
-    for decision in Decision.objects.standing_on(project, subjects):
-        actions[decision.subject].append(decision.action)
-    return {subject: acceptance.state_of(actions[subject]) for subject in subjects}
-
-
-def final_subjects(project: Project, subjects: Iterable[str]) -> set[str]:
-    """Those that were approved while on the default branch."""
-    return {
-        subject
-        for batch in batches(subjects)
-        for subject, owner in Landing.objects.filter(subject__in=batch, approved=True).values_list(
-            "subject", "run__project"
-        )
+def open_at(project: Project, paths: set[str]) -> set[int]:
+    """The ids of the changes that decisions at these paths may cover."""
+    if not paths:
+        return set()
+    paths = standing.LandedRenames(project).with_later(paths)
+    changes = Change.objects.filter(final=False)
+    found = {
+        pk
+        for batch in batches(map(keys.path, paths))
+        for pk, owner in changes.filter(path_hash__in=batch).values_list("pk", "project")
         if owner == project.pk
     }
+    renamed = changes.filter(old_subject__gt="").values_list("pk", "project", "old_path")
+    return found | {pk for pk, owner, path in renamed if owner == project.pk and path in paths}
 
 
-def derive(project: Project, changes: Collection[Change]) -> None:
-    """Set `state` and `final` on these instances."""
-    subjects = {key for change in changes for key in change.subject_keys}
-    states, landed = of_subjects(project, subjects), final_subjects(project, subjects)
-    for change in changes:
-        change.state = acceptance.worst(states[key] for key in change.subject_keys)
-        change.final = landed.issuperset(change.subject_keys)
+def caught_by(project: Project, rejections: Rejections) -> set[int]:
+    rows = project.changes.filter(final=False).values_list("pk", "edit_ids")
+    return {pk for pk, ids in rows.iterator() if any(map(rejections.of, from_rows(ids)))}
 
 
-def changes_about(project: Project, subjects: Iterable[str]) -> list[Change]:
-    light = Change.objects.only("project", "subject", "old_subject", "state", "final")
-    found = {
-        change.pk: change
-        for batch in batches(subjects, 450)
-        for change in light.filter(Q(subject__in=batch) | Q(old_subject__in=batch))
-        if change.project_id == project.pk
-    }
-    return list(found.values())
-
-
-def refresh(project: Project, subjects: Iterable[str]) -> list[ChangeSet]:
-    """After decisions or landings on these subjects. Returns the sets that hold them."""
-    changes = changes_about(project, subjects)
-    derive(project, changes)
+def refresh(project: Project, change_ids: Iterable[int]) -> tuple[list[Change], set[int]]:
+    """Returns the changes whose state changed, and the ids of the sets that look different."""
+    light = Change.objects.only(*standing.NEEDED)
+    changes = [change for batch in batches(change_ids) for change in light.filter(pk__in=batch)]
+    before = {change.pk: (change.state, change.final) for change in changes}
+    verdicts = standing.judge(project, changes)
+    changed = [each for each in changes if (each.state, each.final) != before[each.pk]]
     by_outcome: dict[tuple[str, bool], list[int]] = defaultdict(list)
-    for change in changes:
+    for change in changed:
         by_outcome[change.state, change.final].append(change.pk)
     set_ids: set[int] = set()
-    card_ids: set[int] = set()
     for (state, final), ids in by_outcome.items():
         for batch in batches(ids):
             Change.objects.filter(pk__in=batch).update(state=state, final=final)
-            set_ids |= set(
-                Entry.objects.filter(change__in=batch).values_list("change_set", flat=True)
-            )
-            members = Card.changes.through.objects.filter(change__in=batch)
-            card_ids |= set(members.values_list("card", flat=True))
-    for batch in batches(card_ids):
+            entries = Entry.objects.filter(change__in=batch)
+            set_ids.update(entries.values_list("change_set", flat=True).distinct())
+    for batch in batches(_refresh_rows(changes, verdicts)):
         _recount_cards(Q(pk__in=batch))
-    sets = [each for batch in batches(set_ids) for each in ChangeSet.objects.filter(pk__in=batch)]
-    for change_set in sets:
-        _recount_set(change_set)
-    return sets
+        set_ids.update(Card.objects.filter(pk__in=batch).values_list("change_set", flat=True))
+    for set_id in set_ids:
+        _recount_set(set_id)
+    return changed, set_ids
+
+
+def _refresh_rows(changes: list[Change], verdicts: dict[str, list[Verdict]]) -> set[int]:
+    """Returns the ids of the cards that changed."""
+    wanted = {
+        (change.pk, edit.key): _row_for(change, verdict, is_unshown=edit.position == UNSHOWN)
+        for change in changes
+        for edit, verdict in zip(change.ids, verdicts[change.key], strict=True)
+    }
+    outdated: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    cards = set()
+    rows = CardRow.objects.values_list("pk", "card", "change", "key", *_ROW_FIELDS)
+    for batch in batches(change.pk for change in changes):
+        for pk, card, change, key, *stored in rows.filter(change__in=batch):
+            if (values := wanted.get((change, key))) and list(values) != stored:
+                outdated[values].append(pk)
+                cards.add(card)
+    for values, ids in outdated.items():
+        for batch in batches(ids):
+            CardRow.objects.filter(pk__in=batch).update(
+                **dict(zip(_ROW_FIELDS, values, strict=True))
+            )
+    return cards
+
+
+def _row_for(change: Change, verdict: Verdict, *, is_unshown: bool) -> tuple[str, ...]:
+    state = CardRow.LANDED if change.final else verdict.state.value
+    # A rejected fixture will change again, so its hidden differences wait for nobody.
+    if is_unshown and change.state == State.REJECTED:
+        return "", "", ""
+    return state, *(" ".join(map(str, sorted(ids))) for ids in (verdict.reviews, verdict.earlier))
 
 
 def recount(change_set: ChangeSet) -> None:
     _recount_cards(Q(change_set=change_set))
-    _recount_set(change_set)
+    _recount_set(change_set.pk)
+    change_set.refresh_from_db()
 
 
 def _recount_cards(which: Q) -> None:
-    def members(**lookup: object) -> Coalesce:
-        links = Card.changes.through.objects.filter(card=OuterRef("pk"), **lookup)
-        counted = links.values("card").annotate(n=Count("*"))
+    def distinct(field: str, state: str, **lookup: int) -> Coalesce:
+        rows = CardRow.objects.filter(card=OuterRef("pk"), state=state, **lookup)
+        counted = rows.values("card").annotate(n=Count(field, distinct=True))
         return Coalesce(Subquery(counted.values_list(F("n"))), 0)
 
     Card.objects.filter(which).update(
-        undecided=members(change__state=State.UNDECIDED),
-        rejected=members(change__state=State.REJECTED),
-        final=members(change__final=True),
+        undecided=distinct("change", State.UNDECIDED),
+        rejected=distinct("change", State.REJECTED),
+        final=distinct("change", CardRow.LANDED),
+        undecided_edits=distinct("edit", State.UNDECIDED, edit__gt=UNSHOWN),
+        rejected_edits=distinct("edit", State.REJECTED),
     )
 
 
-def _recount_set(change_set: ChangeSet) -> None:
-    rows = change_set.changes.values_list("candidate", "state").annotate(n=Count("*"))
+def _recount_set(set_id: int) -> None:
+    rows = (
+        Change.objects.filter(sets=set_id).values_list("candidate", "state").annotate(n=Count("*"))
+    )
     counts = Counter({(candidate, state): n for candidate, state, n in rows})
-    ChangeSet.objects.filter(pk=change_set.pk).update(
+    edits = Card.objects.filter(change_set=set_id).aggregate(
+        all=Sum("edit_count", default=0),
+        to_review=Sum("undecided_edits", default=0),
+        refused=Sum("rejected_edits", default=0),
+        only_unshown=Count("pk", filter=Q(undecided__gt=0, undecided_edits=0)),
+    )
+    ChangeSet.objects.filter(pk=set_id).update(
         undecided=counts[False, State.UNDECIDED],
         rejected=counts[False, State.REJECTED],
         candidates=sum(n for (candidate, _), n in counts.items() if candidate),
         undecided_candidates=counts[True, State.UNDECIDED],
         rejected_candidates=counts[True, State.REJECTED],
+        edit_count=edits["all"],
+        undecided_edits=edits["to_review"] + bool(edits["only_unshown"]),
+        rejected_edits=edits["refused"],
         revision=F("revision") + 1,
     )
-    change_set.refresh_from_db()

@@ -43,6 +43,8 @@ class ToApprove(NamedTuple):
 
     subject: Subject
     old_content: str | None
+    # The keys of the edits that led to the old content.
+    spent: frozenset[str] = frozenset()
 
 
 class PastVersion(NamedTuple):
@@ -52,33 +54,29 @@ class PastVersion(NamedTuple):
     approved: bool
     # On the default branch, where an approval can no longer be taken back.
     landed: bool
+    # The keys of the edits that it brought.
+    edits: Sequence[str] = ()
 
 
 def to_approve(path: str, content: str | None, history: Sequence[PastVersion]) -> ToApprove | None:
     """What it takes for `content` (None: no file) to be accepted after `history`, oldest first."""
     current: PastVersion | None = None
     times_replaced: dict[tuple[str, bool], int] = {}
+    spent: set[str] = set()
     for version in history:
         if version.approved:
             if current:
                 replaced = current.item.subject
                 times_replaced[replaced.content, replaced.deleted] = replaced.times_replaced + 1
             current = version
+            spent.update(version.edits)
     has_file = current and not current.item.subject.deleted
     accepted = current.item.subject.content if current and has_file else None
     if content == accepted:
         return None if current is None or current.landed else current.item
     named, deleted = content or accepted or "", content is None
     subject = Subject(path, named, deleted, times_replaced.get((named, deleted), 0))
-    return ToApprove(subject, accepted)
-
-
-def state_of(standing: Iterable[str]) -> State:
-    """From the actions of the decisions that nobody has withdrawn."""
-    actions = set(standing)
-    if "reject" in actions:
-        return State.REJECTED
-    return State.APPROVED if "approve" in actions else State.UNDECIDED
+    return ToApprove(subject, accepted, frozenset(spent))
 
 
 def worst(states: Iterable[State]) -> State:

@@ -5,7 +5,7 @@ their content. So each names its fields, and tests/upgrade/test_stored_hashes.py
 A new field may enter a hash only in a way that leaves the existing values as they are.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from promptreview.hashing import fingerprint, sha256
 
@@ -22,8 +22,20 @@ def change(
     replaces: str,
     withheld: bool,
     settings: str,
+    spent: Collection[str] = (),
 ) -> str:
-    return fingerprint(subjects, old_content, candidate, replaces, withheld, settings)
+    history = [sorted(spent)] if spent else []
+    return fingerprint(subjects, old_content, candidate, replaces, withheld, settings, *history)
+
+
+def pair(*, subject: str, old_path: str, old_content: str) -> str:
+    """Exactly these two contents. Approved like an edit, it stands for all that no card shows."""
+    return fingerprint("pair", subject, old_path, old_content)[:32]
+
+
+def words_on_card(*, pair: str, kind: str, changed: Iterable[str]) -> str:
+    """What an approved card of 0.1 or 0.2 knew of an edit."""
+    return fingerprint("words", pair, kind, *changed)[:32]
 
 
 def change_set(changes: Iterable[str]) -> str:

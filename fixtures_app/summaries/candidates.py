@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, Subquery
+from django.db.models import BigIntegerField, Case, Exists, OuterRef, Q, Subquery, When
+from django.db.models.functions import Coalesce
 
-from fixtures_app.models import Decision, Entry, Event, Project
+from fixtures_app.models import Decision, Entry, Event, Project, Review
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.drift import CurrentDrift
 
@@ -22,13 +23,19 @@ def approved(project: Project, branch: str, commit: str, site: str) -> list[dict
     # What has landed may have been reverted since, so it is offered only to a run that asks for it.
     proposed = (Q(final=False, drift=False) & (is_edit | proposed_here)) | still_proposed
     wanted = proposed | Q(pk__in=CurrentDrift(project).items.values("pk"))
-    approvals = Decision.objects.filter(
-        subject=OuterRef("subject"), project=project, action=Decision.Action.APPROVE
+    approvals = Decision.objects.standing().filter(
+        subject=OuterRef("subject"), project=project, review__action=Review.Action.APPROVE
     )
+    # One whose edits were all approved in other versions comes first where it is proposed now.
+    carried = Case(When(still_proposed, then=2**62), default=0, output_field=BigIntegerField())
     changes = (
         project.changes.filter(wanted, candidate=True, state=State.APPROVED, unavailable=False)
         .annotate(
-            approval=Subquery(approvals.filter(withdrawal=None).order_by("-pk").values("pk")[:1]),
+            approval=Coalesce(
+                Subquery(approvals.order_by("-pk").values("pk")[:1]),
+                carried,
+                output_field=BigIntegerField(),
+            ),
             replaces_git_oid=Subquery(
                 project.blobs.filter(sha256=OuterRef("replaces")).values("git_oid")
             ),

@@ -1,22 +1,16 @@
 """A run in words, for pages, the API and forges: why its gate is so, and what to do next."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from django.urls import reverse
-
-from fixtures_app.models import Card, Change, Decision, Entry, Event, Run
+from fixtures_app.models import ChangeSet, Event, Run
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
-from fixtures_app.summaries.sources import card_order, sources_on
 from promptreview import limits
 from promptreview.reporting.nights import night_summary
-from promptreview.reporting.runs import group_as_json
 from promptreview.wording import count, shorten
 
-_MOST_CHANGES = 50
-_MOST_GROUPS = 50
-_MOST_EDITS = 10
+_NAMED_REJECTIONS = 3
 
 
 def summary(run: Run) -> str:
@@ -78,19 +72,26 @@ def reasons(run: Run) -> Iterator[str]:
 
 def _review_reasons(run: Run) -> Iterator[str]:
     own, inherited, landed = run.own, run.inherited, Unapproved.of(run)
-    if rejected := run.counts.rejected + (own.rejected_candidates if own else 0) - landed.rejected:
-        yield f"{count(rejected, 'change')} rejected: fix the cause and push again."
+    if run.counts.rejected + (own.rejected_candidates if own else 0) > landed.rejected:
+        rejected = sum(each.rejected_edits for each in run.sets) or 1
+        yield f"{count(rejected, 'edit')} rejected: fix the cause and push again."
+    if any(each.rejected_edits for each in run.sets):
+        for review in reviews_of(run, State.REJECTED)[:_NAMED_REJECTIONS]:
+            yield f"Rejected by {review.user} in {review.place}: {shorten(review.reason, 300)}"
     yield from _landing_reasons(run, landed)
-    if own and (undecided := own.undecided - landed.undecided(inherited=False)):
-        yield f"{count(undecided, 'change')} to review."
-    if inherited and (undecided := inherited.undecided - landed.undecided(inherited=True)):
-        yield f"{count(undecided, 'earlier change')} to review."
-    if own and own.undecided_candidates:
-        yield f"{count(own.undecided_candidates, 'candidate')} to review."
+    if own and (fixtures := own.waiting - landed.undecided(inherited=False)):
+        yield _to_review(own, fixtures, "edit")
+    if inherited and (fixtures := inherited.undecided - landed.undecided(inherited=True)):
+        yield _to_review(inherited, fixtures, "earlier edit")
     if own and (approved := own.candidates - own.undecided_candidates - own.rejected_candidates):
         yield f"{count(approved, 'candidate')} approved: run `promptreview pull` and commit."
     if erred := run.tally.error:
         yield f"{count(erred, 'replay')} ended in an error: run `promptreview replay` to see it."
+
+
+def _to_review(change_set: ChangeSet, fixtures: int, noun: str) -> str:
+    edits = count(change_set.undecided_edits or fixtures, noun)
+    return f"{edits} to review, in {count(fixtures, 'fixture')}."
 
 
 def _landing_reasons(run: Run, landed: Unapproved) -> Iterator[str]:
@@ -168,108 +169,3 @@ def awaits_decision(run: Run) -> bool:
         return bool(run.waiting or run.tally.parts_missing) and not run.is_past_night
     rejected = any(each.rejected or each.rejected_candidates for each in run.sets)
     return not rejected and bool(run.waiting or run.tally.parts_missing)
-
-
-def note_on(run: Run, change: Change, landed: Unapproved, rejections: list[Decision]) -> str:
-    if change.state == State.REJECTED:
-        return "; ".join(f"rejected by {each.user}: {each.reason}" for each in rejections)
-    if change.state == State.APPROVED:
-        to_pull = change.candidate and not run.is_past_night
-        return "approved: run `promptreview pull` and commit" if to_pull else "approved"
-    if change.unavailable:
-        return "withheld"
-    if change.pk in landed.landed:
-        return "landed without approval"
-    what = "a revert, " if change.is_revert else "a candidate, " if change.candidate else ""
-    return f"{what}to review"
-
-
-def as_json(run: Run, site: str) -> dict[str, Any]:
-    slug = run.project.slug
-    entries, landed = _entries_to_list(run), Unapproved.of(run)
-    rejected = [
-        key
-        for each in entries
-        if each.change.state == State.REJECTED
-        for key in each.change.subject_keys
-    ]
-    rejections = [
-        each
-        for each in Decision.objects.standing_on(run.project, rejected)
-        if each.action == Decision.Action.REJECT
-    ]
-    undecided = Card.objects.filter(
-        change_set__in=[each for each in run.sets if not each.is_outdated], undecided__gt=0
-    )
-    cards = list(undecided.order_by(*card_order(run))[:_MOST_GROUPS])
-    sources = sources_on(run, cards)
-    return {
-        "id": run.pk,
-        "url": site + run.get_absolute_url(),
-        "gate": run.gate.value,
-        "commit": run.commit,
-        "branch": run.branch,
-        "event": run.event,
-        "summary": summary(run),
-        "reasons": list(reasons(run)),
-        "base": run.base and run.base.commit,
-        "compared_with": compared_with(run),
-        "waiting": awaits_decision(run),
-        "failed_recordings": run.tally.failed_recordings,
-        "not_checked": run.tally.not_checked,
-        "change_count": (run.own.size if run.own else 0)
-        + (run.inherited.undecided + run.inherited.rejected if run.inherited else 0),
-        "changes": [
-            _change(entry.change)
-            | {
-                "note": note_on(
-                    run,
-                    entry.change,
-                    landed,
-                    [each for each in rejections if each.subject == entry.change.subject],
-                ),
-                "url": site + reverse("change", args=[slug, run.pk, entry.change_id]),
-            }
-            for entry in entries
-        ],
-        "overview": run.own.overview if run.own else [],
-        "groups": [
-            group_as_json(card.shared_edits, card.size, sources[card.pk], _MOST_EDITS)
-            | {"paths": [path for _, path, *_ in card.examples]}
-            for card in cards
-        ],
-        "verdicts": [
-            {"path": path.lstrip("/"), "verdict": verdict, "reason": reason}
-            for path, verdict, reason in run.tally.problems
-        ],
-    }
-
-
-def _entries_to_list(run: Run) -> list[Entry]:
-    """Rejections first, so that their reasons are printed however many changes there are."""
-    entries = (
-        Entry.objects.filter(change_set__in=run.set_ids)
-        .select_related("change")
-        .defer("change__edits", "change__lanes")
-    )
-    # Inherited changes that are approved need no attention.
-    entries = entries.exclude(change_set=run.inherited_id or 0, change__state=State.APPROVED)
-    listed: list[Entry] = []
-    for state in (State.REJECTED, State.UNDECIDED, State.APPROVED) if run.set_ids else ():
-        listed += entries.filter(change__state=state).order_by("position")[
-            : _MOST_CHANGES - len(listed)
-        ]
-    return listed
-
-
-def _change(change: Change) -> dict[str, Any]:
-    return {
-        "path": str(change),
-        "old_path": change.old_path or None,
-        "kind": change.kind,
-        "state": change.state,
-        "candidate": change.candidate,
-        "withheld": change.unavailable,
-        "sha256": change.new_content or None,
-        "findings": [] if change.state == State.APPROVED else change.findings,
-    }

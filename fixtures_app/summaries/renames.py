@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import datetime
 from typing import NamedTuple
 
-from fixtures_app.models import Decision, Landing, Project
+from fixtures_app.models import Landing, Project
 
 
 class Rename(NamedTuple):
@@ -27,7 +27,7 @@ class Renames:
     @classmethod
     def with_proposed(cls, project: Project, path: str) -> "Renames":
         """For a path that has never landed, a rename that was only decided on counts too."""
-        decided = project.decisions.filter(renamed_to=path).exclude(action=Decision.Action.WITHDRAW)
+        decided = project.decisions.filter(renamed_to=path, withdraws=None)
         rows = decided.values_list("path", "renamed_to", "created_at")
         return cls([*_landed(project), *map(Rename._make, rows)])
 

@@ -1,15 +1,14 @@
 """One fixture's history, under all of its paths: what was decided, and what landed."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from fixtures_app.models import Decision, Landing, Project
+from fixtures_app.models import Decision, Landing, Project, Review
 from fixtures_app.rule import keys
-from fixtures_app.rule.acceptance import State, state_of
+from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.landings import base_chain
 from fixtures_app.summaries.renames import Renames
 
@@ -21,7 +20,7 @@ class Fate(StrEnum):
     LANDED_REJECTED = "landed, but rejected"
     APPROVED = "approved, not landed"
     REJECTED = "rejected"
-    WITHDRAWN = "withdrawn"
+    UNDECIDED = "not approved"
 
 
 _IF_LANDED = {
@@ -31,7 +30,7 @@ _IF_LANDED = {
 }
 _IF_NOT_LANDED = {
     State.APPROVED: Fate.APPROVED,
-    State.UNDECIDED: Fate.WITHDRAWN,
+    State.UNDECIDED: Fate.UNDECIDED,
     State.REJECTED: Fate.REJECTED,
 }
 
@@ -58,6 +57,8 @@ class FixtureHistory:
     # Both oldest first.
     decisions: list[Decision]
     landings: list[Landing]
+    # By subject. Other fixtures' rejections and other versions' approvals count too.
+    states: dict[str, str]
 
     @classmethod
     def of(cls, project: Project, path: str) -> "FixtureHistory":
@@ -75,7 +76,11 @@ class FixtureHistory:
         chain = base_chain(project, project.head) if project.head and landings[1:] else []
         order = {pk: position for position, pk in enumerate(chain)}
         landings.sort(key=lambda each: (order.get(each.run_id, -1), each.run_id))
-        rows = project.decisions.filter(path_hash__in=hashes).select_related("user", "withdrawal")
+        rows = (
+            project.decisions.filter(path_hash__in=hashes)
+            .select_related("review__user", "withdrawal")
+            .defer("review__rejected", "review__overrules")
+        )
         decisions = list(rows.order_by("pk"))
         # A decision may come long after the landing, and a withdrawal long after the decision.
         subjects = {each.subject for each in landings} | {
@@ -84,27 +89,29 @@ class FixtureHistory:
             if each.path == path or each.created_at <= left[each.path]
         }
         decisions = [each for each in decisions if each.subject in subjects]
-        return cls(list(left), renames.next_path(path), decisions, landings)
+        changes = project.changes.filter(path_hash__in=hashes).order_by("pk")
+        states = _states_of_pruned(decisions) | dict(changes.values_list("subject", "state"))
+        states |= {each.subject: State.APPROVED for each in landings if each.approved}
+        return cls(list(left), renames.next_path(path), decisions, landings, states)
+
+    def _state(self, subject: str) -> State:
+        return State(self.states.get(subject, State.UNDECIDED))
 
     @cached_property
     def steps(self) -> list[Version]:
         """Oldest first. Content that landed twice is in it twice; a mere rename is not."""
-        standing: dict[str, list[str]] = defaultdict(list)
-        for each in self.decisions:
-            if not each.withdraws_id and not hasattr(each, "withdrawal"):
-                standing[each.subject].append(each.action)
         steps: list[Version] = []
         for landing in self.landings:
             if not landing.deleted and not (steps and steps[-1].content == landing.content):
-                fate = _IF_LANDED[state_of(standing[landing.subject])]
+                fate = _IF_LANDED[self._state(landing.subject)]
                 steps.append(Version(landing.path, landing.content, landing.run.created_at, fate))
         seen = {each.content for each in steps}
         for each in self.decisions:
             if each.deleted or each.content in seen:
                 continue
             seen.add(each.content)
-            state = state_of(standing[each.subject])
-            is_baseline = each.via == Decision.Via.BASELINE and state == State.APPROVED
+            state = self._state(each.subject)
+            is_baseline = each.review.via == Review.Via.BASELINE and state == State.APPROVED
             fate = Fate.BASELINE if is_baseline else _IF_NOT_LANDED[state]
             later = (n for n, step in enumerate(steps) if step.time > each.created_at)
             steps.insert(
@@ -133,8 +140,17 @@ class FixtureHistory:
         ]
 
 
+def _states_of_pruned(decisions: list[Decision]) -> dict[str, str]:
+    standing = [
+        each for each in decisions if not (each.withdraws_id or hasattr(each, "withdrawal"))
+    ]
+    states: dict[str, str] = {each.subject: State.APPROVED for each in standing if not each.others}
+    rejected = (each for each in standing if each.review.action == Review.Action.REJECT)
+    return states | {each.subject: State.REJECTED for each in rejected}
+
+
 def _step_of(row: Decision | Landing) -> object:
-    return row.batch if isinstance(row, Decision) else row.run_id
+    return row.review.batch if isinstance(row, Decision) else row.run_id
 
 
 def _time_of(row: Decision | Landing) -> datetime:

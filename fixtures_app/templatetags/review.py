@@ -13,13 +13,14 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
 from fixtures_app.integrations.kinds import title_of
-from fixtures_app.panes import markup
+from fixtures_app.panes import markdown, markup
 from promptreview import wording
 from promptreview.compare.text import invisible
 
 register = template.Library()
 register.filter("count", wording.count)
 register.filter("integration_title", title_of)
+register.filter("markdown", markdown.render)
 register.filter("signed", wording.signed)
 register.filter("quoted", invisible.quote)
 

@@ -23,7 +23,7 @@ def log(request: ProjectRequest) -> HttpResponse:
     form = AuditFilterForm(request.GET)
     needed = _PAGE * (number(request.GET, "page") or 1) + 1
     records = (
-        islice(audit_log.records(request.project, **form.cleaned_data), needed)
+        islice(audit_log.entries(request.project, **form.cleaned_data), needed)
         if form.is_valid()
         else ()
     )

@@ -1,22 +1,16 @@
-"""Cards as pages show them: their edits, and what people have said about their fixtures."""
+"""Cards as pages show them: their edits, and what people have decided and said of those."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from dataclasses import dataclass, replace
 from functools import cached_property
-from operator import attrgetter
-from typing import NamedTuple
-from uuid import UUID
 
-from django.db.models import Q
-
-from fixtures_app.models import Card, Change, Decision, Run, User
+from fixtures_app.models import Card, CardRow, Comment, Review, Run, User
 from fixtures_app.panes.edits import ShownEdit
-from fixtures_app.review.cards import CardMember
-from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
-from fixtures_app.summaries.approved_before import EarlierApprovals
+from fixtures_app.rule.edits import UNSHOWN
+from fixtures_app.summaries.edits import Standing, comments_on_fixtures, standings
 from fixtures_app.summaries.sources import ShownSource, sources_on
-from promptreview.reporting.overview import heading
+from promptreview.compare.kinds import Trait, has_trait
 from promptreview.reporting.sources import Source, unexplained_first
 
 # A longer card is read on a page of its own.
@@ -24,30 +18,47 @@ _LONGEST_CARD = 5000
 _PREVIEW_EDITS = 3
 
 
-class Rejection(NamedTuple):
-    user: User
-    reason: str
-    batch: UUID
-
-
 @dataclass
 class ShownCard:
     card: Card
+    reader: User
     every_edit: list[ShownEdit]
-    edits: list[ShownEdit]
-    # It is shown in part, so it has a link to the whole card and no Approve button.
-    is_preview: bool
-    rejections: list[Rejection] = field(default_factory=list)
-    # The id and path of each member that has comments, and how many.
-    comments: list[tuple[int, str, int]] = field(default_factory=list)
+    # By the edit's position.
+    standings: dict[int, Standing]
+    in_full: bool
+    # The id and path of each member that has comments of its own, and how many.
+    discussed: list[tuple[int, str, int]]
+
+    @cached_property
+    def approved_edits(self) -> list[ShownEdit]:
+        """Folded away, if something else on the card still needs a person."""
+        if not (self.card.undecided or self.card.rejected):
+            return []
+        return [edit for edit in self.every_edit if self._state(edit) == State.APPROVED]
+
+    @cached_property
+    def _unfolded(self) -> list[ShownEdit]:
+        folded = {edit.number for edit in self.approved_edits}
+        return [edit for edit in self.every_edit if edit.number not in folded]
+
+    @cached_property
+    def is_preview(self) -> bool:
+        """It is shown in part, so it has a link to the whole card and no Approve button."""
+        fits = sum(edit.length for edit in self._unfolded) <= _LONGEST_CARD
+        return not (fits or (self.in_full and not self.card.must_be_opened))
+
+    @cached_property
+    def edits(self) -> list[ShownEdit]:
+        edits = self._unfolded
+        if not self.is_preview:
+            return edits
+        most = _PREVIEW_EDITS + min(sum(edit.is_folded for edit in edits), _PREVIEW_EDITS)
+        return [replace(edit, preview=True) for edit in edits[:most]]
 
     @property
-    def heading(self) -> str:
-        return heading([edit.shared for edit in sorted(self.every_edit, key=attrgetter("number"))])
-
-    @property
-    def unexplained(self) -> int:
-        return sum(edit.source.unexplained for edit in self.every_edit if edit.source)
+    def positions(self) -> str:
+        """What its Approve button covers."""
+        return ",".join(str(edit.number) for edit in self._unfolded)
 
     @property
     def main_edits(self) -> list[ShownEdit]:
@@ -57,13 +68,17 @@ class ShownCard:
     def minor_edits(self) -> list[ShownEdit]:
         return [edit for edit in self.edits if edit.is_minor]
 
-    @cached_property
-    def approved_before(self) -> int:
-        return sum(bool(edit.approved_before) for edit in self.every_edit)
-
     @property
     def left_out(self) -> int:
-        return len(self.every_edit) - len(self.edits)
+        return len(self._unfolded) - len(self.edits)
+
+    @property
+    def unexplained(self) -> int:
+        return sum(edit.source.unexplained for edit in self._unfolded if edit.source)
+
+    @property
+    def needs_note(self) -> bool:
+        return any(has_trait(edit.usual.kind, Trait.NEEDS_NOTE) for edit in self._unfolded)
 
     @property
     def has_repeats(self) -> bool:
@@ -71,11 +86,66 @@ class ShownCard:
         return self.card.size == 1 and any(edit.shared.times > 2 for edit in self.every_edit)
 
     @property
-    def counts(self) -> str:
+    def only_unshown(self) -> bool:
+        return bool(self.card.undecided) and not self.card.undecided_edits
+
+    @cached_property
+    def reviews(self) -> list[tuple[Review, int]]:
+        """Each with the number of this card's edits that it covers."""
+        covered = Counter(each for edit in self.every_edit for each in self._of(edit).reviews)
+        # Who decided only the hidden differences. The others are named beside their edits.
+        unshown = (each for each in self.standings[UNSHOWN].reviews if not each.edit_count)
+        covered.update(dict.fromkeys(unshown, 0))
+        return sorted(covered.items(), key=lambda each: each[0].pk)
+
+    @property
+    def approvers(self) -> list[User]:
+        reviews = (each for edit in self.approved_edits for each in self._of(edit).reviews)
+        return list(dict.fromkeys(each.user for each in reviews))
+
+    @property
+    def can_approve(self) -> bool:
+        """Also after a colleague has, so that both are on record."""
+        own = [
+            n for each, n in self.reviews if (each.user, each.action) == (self.reader, "approve")
+        ]
+        own_rejection = any(
+            (each.user, each.action) == (self.reader, "reject") for each, _ in self.reviews
+        )
+        return bool(self.card.undecided) or own_rejection or not own
+
+    @property
+    def comments(self) -> list[Comment]:
+        said = {each for edit in self.every_edit for each in self._of(edit).comments}
+        return sorted(said, key=lambda each: each.pk)
+
+    @property
+    def state(self) -> State:
         card = self.card
-        waiting = "waiting on other edits" if card.approved_by_id else "undecided"
-        counts = {"approved": card.approved, "rejected": card.rejected, waiting: card.undecided}
-        return ", ".join(f"{number:,} {state}" for state, number in counts.items() if number)
+        return (
+            State.REJECTED
+            if card.rejected
+            else State.UNDECIDED
+            if card.undecided
+            else State.APPROVED
+        )
+
+    @property
+    def is_approved(self) -> bool:
+        return self.state == State.APPROVED
+
+    @property
+    def counts(self) -> str:
+        """Empty if all of it is in one state."""
+        card, edits = self.card, Counter(map(self._state, self.every_edit))
+        if len(edits) > 1:
+            counts, noun = edits, "edits"
+        else:
+            approved = max(card.size - card.undecided - card.rejected, 0)
+            numbers = {State.APPROVED: approved, State.REJECTED: card.rejected}
+            counts, noun = +Counter(numbers | {State.UNDECIDED: card.undecided}), "fixtures"
+        said = ", ".join(f"{number:,} {state}" for state, number in sorted(counts.items()))
+        return f"{noun}: {said}" if len(counts) > 1 else ""
 
     @property
     def has_landed(self) -> bool:
@@ -85,77 +155,46 @@ class ShownCard:
     def first_undecided(self) -> int:
         card = self.card
         if 0 < card.undecided < card.size:
-            return card.changes.filter(state=State.UNDECIDED).values_list("pk", flat=True)[0]
+            return card.rows.filter(state=State.UNDECIDED).values_list("change", flat=True)[0]
         return int(card.examples[0][0])
 
+    def _of(self, edit: ShownEdit) -> Standing:
+        return self.standings[edit.number]
 
-def shown_cards(run: Run, cards: list[Card], *, in_full: bool = False) -> list[ShownCard]:
-    earlier = EarlierApprovals(run.project, cards)
-    sources = sources_on(run, cards)
-    shown = {
-        card.pk: _shown(card, _edits(run, card, earlier, sources[card.pk]), in_full=in_full)
+    def _state(self, edit: ShownEdit) -> State:
+        return self._of(edit).state
+
+
+def shown_cards(
+    run: Run, reader: User, cards: list[Card], *, in_full: bool = False
+) -> list[ShownCard]:
+    sources, standing = sources_on(run, cards), standings(run, cards)
+    comments = Counter((change, path) for change, path, _ in comments_on_fixtures(run))
+    rows = CardRow.objects.filter(card__in=cards, change__in=[change for change, _ in comments])
+    members = set(rows.values_list("card", "change"))
+    return [
+        ShownCard(
+            card,
+            reader,
+            _edits(run, card, sources[card.pk], standing[card.pk]),
+            standing[card.pk],
+            in_full,
+            [(pk, path, n) for (pk, path), n in comments.items() if (card.pk, pk) in members],
+        )
         for card in cards
-    }
-    _add_rejections(run, shown)
-    _add_comments(run, shown)
-    return list(shown.values())
+    ]
 
 
 def _edits(
-    run: Run, card: Card, earlier: EarlierApprovals, sources: dict[int, Source]
+    run: Run, card: Card, sources: dict[int, Source], standing: dict[int, Standing]
 ) -> list[ShownEdit]:
     edits = card.shared_edits
     return [
         ShownEdit(
             edits[number],
             number,
-            approved_before=earlier.of(card, edits[number]),
+            standing=standing[number],
             source=ShownSource.of(run, edits[number], sources.get(number)),
         )
         for number in unexplained_first(edits, sources)
     ]
-
-
-def _shown(card: Card, edits: list[ShownEdit], *, in_full: bool) -> ShownCard:
-    if sum(edit.length for edit in edits) <= _LONGEST_CARD or (in_full and not card.must_be_opened):
-        return ShownCard(card, edits, edits, is_preview=False)
-    most = _PREVIEW_EDITS + min(sum(edit.is_folded for edit in edits), _PREVIEW_EDITS)
-    return ShownCard(
-        card, edits, [replace(edit, preview=True) for edit in edits[:most]], is_preview=True
-    )
-
-
-def _add_rejections(run: Run, shown: dict[int, ShownCard]) -> None:
-    rejected = [pk for pk, each in shown.items() if each.card.rejected]
-    members = CardMember.objects.filter(card__in=rejected, change__state=State.REJECTED)
-    cards_of: dict[str, list[int]] = defaultdict(list)
-    for card, *subjects in members.values_list("card", "change__subject", "change__old_subject"):
-        for subject in filter(None, subjects):
-            cards_of[subject].append(card)
-    rejections = Decision.objects.filter(action=Decision.Action.REJECT).select_related("user")
-    for decision in rejections.standing_on(run.project, cards_of):
-        rejection = Rejection(decision.user, decision.reason, decision.batch)
-        for card in cards_of[decision.subject]:
-            if rejection not in shown[card].rejections:
-                shown[card].rejections.append(rejection)
-
-
-def _add_comments(run: Run, shown: dict[int, ShownCard]) -> None:
-    project = run.project
-    # A subject names its path in any project. With the project, SQLite would take the wrong index.
-    discussed = Change.objects.filter(subject__in=project.comments.values("subject"))
-    members = list(
-        CardMember.objects.filter(card__in=shown, change__path__in=discussed.values("path"))
-        .order_by("change__path")
-        .values_list("card", "change", "change__path", "change__subject")[:400]
-    )
-    threads = {path: keys.comment_thread(branch=run.branch, path=path) for _, _, path, _ in members}
-    subjects = [subject for *_, subject in members]
-    comments = project.comments.filter(Q(subject__in=subjects) | Q(thread__in=threads.values()))
-    counts = Counter(comments.values_list("subject", "thread"))
-    for card, change, path, subject in members:
-        found = sum(
-            n for (on, thread), n in counts.items() if on == subject or thread == threads[path]
-        )
-        if found:
-            shown[card].comments.append((change, path, found))

@@ -8,31 +8,29 @@ from django.utils.http import content_disposition_header
 
 from fixtures_app.content import store
 from fixtures_app.content.comparisons import Sides
-from fixtures_app.models import Change, Comment, Decision, Entry, Run
+from fixtures_app.models import Change, Comment, Decision, Entry, Review, Run
+from fixtures_app.review import standing
 from fixtures_app.rule import keys
+from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import preferences, render_diff
 from fixtures_app.views.paging import nothing_new
-from fixtures_app.views.runs import get_run
+from fixtures_app.views.runs import get_run, replaced
 from promptreview import formats
 from promptreview.compare.fixtures import sections_alone
+from promptreview.reporting.describe import describe_edit
 
 _NEIGHBOURS = 12
+_MOST_PICKS = 100
 
 
 def get_entry(run: Run, change_id: int) -> Entry:
-    entries = Entry.objects.select_related("change", "change_set").defer(
-        "change__edits", "change__lanes"
-    )
+    entries = Entry.objects.select_related("change", "change_set").defer("change__lanes")
     found = entries.filter(change=change_id, change_set__in=run.set_ids).first()
     if found is None:
         raise Http404
     return found
-
-
-def thread_of(run: Run, change: Change) -> str:
-    return keys.comment_thread(branch=run.branch, path=change.path)
 
 
 @member()
@@ -43,23 +41,20 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     except Http404:
         # A newer attempt of the run no longer has it.
         get_object_or_404(project.changes, pk=change_id)
-        return HttpResponse(status=204) if request.htmx else redirect(run)
+        return replaced(request, run)
     shown = entry.change
     talk = Comment.objects.filter(
-        Q(subject=shown.subject) | Q(thread=thread_of(run, shown)), project=project
+        Q(subject=shown.subject)
+        | Q(thread=keys.comment_thread(branch=run.branch, path=shown.path)),
+        project=project,
     )
     comments = list(talk.select_related("user").order_by("pk"))
     version = f"{run.version}-{len(comments)}"
     if unchanged := nothing_new(request, version):
         return unchanged
-    at_path = Decision.objects.filter(path_hash=keys.path(shown.path), project=project).standing()
-    standing = list(
-        at_path.filter(Q(subject=shown.subject) | Q(compared_with=shown.old_content))
-        .select_related("user")
-        .order_by("pk")
-    )
-    decisions = [each for each in standing if each.subject == shown.subject]
-    earlier = _approved_earlier(standing, shown, request.user.pk)
+    verdicts = standing.judge(project, [shown])[shown.key]
+    reviews = Review.objects.select_related("user").defer("rejected", "overrules").order_by("pk")
+    earlier = _approved_earlier(shown, request.user.pk)
     sides = Sides.of(shown)
     if earlier and request.GET.get("since"):
         sides = sides._replace(old_content=earlier.content, old_path="")
@@ -84,7 +79,11 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
         "inherited": entry.change_set_id == run.inherited_id,
         "version": version,
         **_newer_push(run, shown),
-        "decisions": decisions,
+        "reviews": reviews.filter(pk__in={pk for each in verdicts for pk in each.reviews}),
+        "earlier_rejections": reviews.filter(
+            pk__in={pk for each in verdicts for pk in each.earlier}, action=Review.Action.REJECT
+        ),
+        "edit_lines": [describe_edit(edit) for edit in shown.edit_list[:_MOST_PICKS]],
         "earlier": earlier,
         "comments": comments,
         "neighbours": neighbours,
@@ -103,20 +102,20 @@ def _newer_push(run: Run, shown: Change) -> dict[str, object]:
     return {"newer": newer, "newer_change": same_path.order_by("candidate").last()}
 
 
-def _approved_earlier(standing: list[Decision], shown: Change, user_id: int) -> Decision | None:
-    """Another version of this same change that was approved: by this person, if there is one."""
-    approvals = [
-        each
-        for each in standing
-        if each.action == Decision.Action.APPROVE
-        and not each.deleted
-        and each.content not in (shown.old_content, shown.new_content)
-    ]
-    return (
-        max(approvals, key=lambda each: (each.user_id == user_id, each.pk), default=None)
-        if shown.new_content
-        else None
+def _approved_earlier(shown: Change, user_id: int) -> Decision | None:
+    """Of another version of this change that is wholly approved. This person's comes first."""
+    if not shown.new_content:
+        return None
+    others = Change.objects.filter(
+        path_hash=shown.path_hash, old_content=shown.old_content, old_path=shown.old_path
+    ).exclude(new_content__in=(shown.new_content, shown.old_content, ""))
+    approvals = Decision.objects.standing().filter(
+        subject__in=others.filter(project=shown.project_id, state=State.APPROVED).values("subject"),
+        project=shown.project_id,
+        review__action=Review.Action.APPROVE,
     )
+    found = approvals.select_related("review__user")
+    return max(found, key=lambda each: (each.review.user_id == user_id, each.pk), default=None)
 
 
 @member()

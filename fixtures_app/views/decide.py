@@ -14,19 +14,21 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from fixtures_app.models import Card, Change, Decision, Entry, Role, Run
-from fixtures_app.panes.options import number
-from fixtures_app.review import decisions
-from fixtures_app.review.decisions import RefusedError, Step
+from fixtures_app.models import Card, CardRow, Entry, Review, Role, Run
+from fixtures_app.panes.options import number, numbers, parse_number
+from fixtures_app.review import comments, decisions
+from fixtures_app.review.decisions import RefusedError
+from fixtures_app.review.steps import Step
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.edits import reviews_named
 from fixtures_app.views.access import WRITE, ProjectRequest, View, member
-from fixtures_app.views.changes import get_entry, thread_of
+from fixtures_app.views.changes import get_entry
 from fixtures_app.views.diffs import preferences
 from fixtures_app.views.errors import problem
 from fixtures_app.views.runs import get_run
 from promptreview.wording import count
 
-Action = Decision.Action
+Action = Review.Action
 _LONGEST_TEXT = 10_000
 
 
@@ -49,11 +51,15 @@ def explains_refusals(view: Callable[..., HttpResponse]) -> View:
 @explains_refusals
 def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    decide = decisions.approve if action == Action.APPROVE else decisions.reject
-    step = decide(request.project, request.user, change_id, _typed(request, "reason"))
-    changes, here = request.project.changes.filter(pk=change_id), _url(request, run, change_id)
-    message = f"{action.label.capitalize()} {changes.get()}."
-    if action == Action.APPROVE and (warning := _rejections_that_stand(request, changes)):
+    who, reason = (request.project, request.user), _typed(request, "reason")
+    if action == Action.APPROVE:
+        step = decisions.approve(*who, change_id, reason, where=run.where)
+    else:
+        only = numbers(request.POST, "only")
+        step = decisions.reject(*who, change_id, reason, only=only, where=run.where)
+    rows, here = CardRow.objects.filter(change=change_id), _url(request, run, change_id)
+    message = f"{action.label.capitalize()} {request.project.changes.get(pk=change_id)}."
+    if action == Action.APPROVE and (warning := _rejections_that_stand(rows)):
         _announce(request, step, f"{message} {warning}", here, messages.WARNING)
         return redirect(here)
     _announce(request, step, message, here)
@@ -65,38 +71,45 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
 @explains_refusals
 def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    decide = decisions.approve_card if action == Action.APPROVE else decisions.reject_card
-    step = decide(request.project, request.user, card_id, _typed(request, "reason"))
+    who, reason = (request.project, request.user), _typed(request, "reason")
+    if action == Action.APPROVE:
+        step = decisions.approve_card(*who, card_id, reason, shown=_shown(request), where=run.where)
+    else:
+        only = numbers(request.POST, "only")
+        step = decisions.reject_card(*who, card_id, reason, only=only, where=run.where)
     decided = Card.objects.get(pk=card_id)
     back = run.get_absolute_url() + "?set=inherited" * (decided.change_set_id == run.inherited_id)
-    said, warning = [], ""
-    if step.fixtures:
-        said.append(f"{action.label.capitalize()} {count(step.fixtures, 'fixture')}.")
     if action == Action.APPROVE:
-        if decided.undecided:
-            said.append(
-                f"Edit approved. Waiting on other edits: {count(decided.undecided, 'fixture')}."
-            )
-        warning = _rejections_that_stand(request, decided.changes.all())
-    elif landed := decided.changes.filter(final=True).count():
-        warning = f"{count(landed, 'fixture')} had landed already; revert that in git."
-    if not said:
-        messages.warning(request, f"Nothing was changed. {warning or 'It was decided already.'}")
+        warning = _rejections_that_stand(decided.rows.all())
     else:
-        level = messages.WARNING if warning else messages.SUCCESS
-        _announce(request, step, " ".join([*said, warning]).strip(), back, level)
+        landed = f"{count(decided.final, 'fixture')} had landed already; revert that in git."
+        warning = landed if decided.final else ""
+    if step.fixtures:
+        edits = count(step.edits, "edit") if step.edits else "what is hidden"
+        said = (
+            f"{action.label.capitalize()} {edits} in {count(step.fixtures, 'fixture')}. {warning}"
+        )
+        _announce(
+            request, step, said.strip(), back, messages.WARNING if warning else messages.SUCCESS
+        )
+    else:
+        said = f"Nothing was changed. {warning or 'You had decided that already.'}"
+        _announce(request, step, said, back, messages.WARNING)
     return redirect(back)
 
 
-def _rejections_that_stand(request: ProjectRequest, changes: QuerySet[Change]) -> str:
-    rejected = changes.filter(state=State.REJECTED).only("subject", "old_subject")
-    subjects = [key for change in rejected for key in change.subject_keys]
-    rejections = Decision.objects.filter(action=Action.REJECT).select_related("user")
-    names = sorted({str(each.user) for each in rejections.standing_on(request.project, subjects)})
-    if not names:
-        return ""
-    fixtures = count(len(rejected), "fixture")
-    return f"The rejection by {' and '.join(names)} still stands, for {fixtures}."
+def _shown(request: ProjectRequest) -> set[int] | None:
+    if "shown" not in request.POST:
+        return None
+    return {at for at in map(parse_number, request.POST["shown"].split(",")) if at is not None}
+
+
+def _rejections_that_stand(rows: QuerySet[CardRow]) -> str:
+    named = reviews_named(
+        rows.filter(state=State.REJECTED).values_list("reviews", flat=True).distinct()
+    )
+    names = sorted({str(each.user) for each in named.values() if each.action == Action.REJECT})
+    return f"The rejection by {' and '.join(names)} still stands." if names else ""
 
 
 @member(Role.REVIEWER, WRITE)
@@ -113,35 +126,50 @@ def baseline(request: ProjectRequest, run_id: int) -> HttpResponse:
 @member(Role.REVIEWER, WRITE)
 @explains_refusals
 def withdraw(request: ProjectRequest, batch: UUID) -> HttpResponse:
-    only = None
-    if change_id := number(request.POST, "change"):
-        only = request.project.changes.filter(pk=change_id)
-    elif card_id := number(request.POST, "card"):
-        only = request.project.changes.filter(cards=card_id)
+    change_id = number(request.POST, "change")
+    only = request.project.changes.get(pk=change_id) if change_id else None
     step = decisions.undo(request.project, request.user, batch, only)
     messages.success(
         request,
         f"Withdrawn for {count(step.fixtures, 'fixture')}." if step.fixtures else "Withdrawn.",
     )
+    return _back(request)
+
+
+def _back(request: ProjectRequest) -> HttpResponse:
     back = request.POST.get("back", "")
-    return redirect(
-        back
-        if back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-        else request.project
-    )
+    is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
+    return redirect(back if is_ours else request.project)
 
 
 @member(Role.VIEWER, WRITE)
 @explains_refusals
 def comment(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse:
     run = get_run(request, run_id)
-    about, text = get_entry(run, change_id).change, _typed(request, "text")
-    if not text:
-        raise RefusedError("The comment is empty.")
-    request.project.comments.create(
-        subject=about.subject, thread=thread_of(run, about), user=request.user, text=text
-    )
+    comments.comment_on_fixture(run, request.user, get_entry(run, change_id).change, _said(request))
     return redirect(_url(request, run, change_id) + "#talk")
+
+
+@member(Role.VIEWER, WRITE)
+@explains_refusals
+def comment_on_card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
+    run = get_run(request, run_id)
+    found = Card.objects.filter(change_set__in=run.set_ids, pk=card_id).first()
+    if found is None:
+        raise RefusedError("This card has changed since you loaded the page. Reload it.")
+    return redirect(comments.comment_on_card(run, request.user, found, _said(request)))
+
+
+@member(Role.VIEWER, WRITE)
+def dismiss(request: ProjectRequest, comment_id: int) -> HttpResponse:
+    request.user.mentions.remove(*request.project.comments.filter(pk=comment_id))
+    return _back(request)
+
+
+def _said(request: ProjectRequest) -> str:
+    if text := _typed(request, "text"):
+        return text
+    raise RefusedError("The comment is empty.")
 
 
 def _action(request: ProjectRequest) -> Action:
@@ -166,8 +194,8 @@ def _announce(
     request: ProjectRequest, step: Step, message: str, back: str, level: int = messages.SUCCESS
 ) -> None:
     """The tags tell the notice where its Undo button posts, and where to go afterwards."""
-    undo = reverse("withdraw", args=[request.project.slug, step.batch])
-    messages.add_message(request, level, message, extra_tags=f"{undo} {back}")
+    undo = step.batch and reverse("withdraw", args=[request.project.slug, step.batch])
+    messages.add_message(request, level, message, extra_tags=f"{undo} {back}" if undo else "")
 
 
 def _next_undecided(run: Run, change_id: int) -> int | None:

@@ -12,6 +12,7 @@ from fixtures_app.panes.index import Index
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import LAYOUTS, ONE_SIDED, PREFERENCES, Options, number
 from fixtures_app.views.access import ProjectRequest
+from fixtures_app.views.reading import reading_of
 from promptreview.compare.answers.counting import tokens_of
 from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
@@ -23,7 +24,7 @@ from promptreview.wording import shorten
 # Parameters that point at one place, which links to other places must not keep.
 _POSITION = (
     *("open", "to", "start", "at", "text", "block"),
-    *("fold", "old_at", "new_at", "size", "hidden"),
+    *("fold", "old_at", "new_at", "size", "hidden", "read"),
 )
 _ENTRY_NOUNS = {"cassette": "requests and responses", "requests": "requests"}
 _MOST_HIDDEN = 500
@@ -81,6 +82,7 @@ def render_diff(
         "old_unavailable": old_unavailable,
         "new_unavailable": new_unavailable,
         "layouts": LAYOUTS,
+        "reading": reading_of(request, panes),
         "index": (table := Index(panes)),
         "index_has_odd_ones": bool(table.odd_entries),
         "entry_noun": _ENTRY_NOUNS.get(comparison.kind, "entries"),

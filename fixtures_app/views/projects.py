@@ -1,14 +1,14 @@
 from collections import defaultdict
 
-from django.db.models import Q
+from django.db.models import Q, Window
+from django.db.models.functions import RowNumber
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Change, Entry, Event
+from fixtures_app.models import Card, Change, Comment, Event, Project, Review, User
 from fixtures_app.panes.options import parse_number
-from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome, overview
 from fixtures_app.summaries.drift import CurrentDrift
 from fixtures_app.summaries.landings import Unapproved
@@ -21,7 +21,7 @@ from promptreview.compare.kinds import SEVERITIES, Severity
 from promptreview.installing import pip_command
 
 _PREVIEW = 3
-_PREVIEW_FROM_FIRST = 12
+_RECENT = 5
 
 
 @signed_in
@@ -39,7 +39,11 @@ def projects(request: SignedInRequest) -> HttpResponse:
     )
     waiting = queues(visible)
     rows = [(each, waiting[each.pk]) for each in visible]
-    return render(request, "projects.html", {"projects": rows, "form": form})
+    return render(
+        request,
+        "projects.html",
+        {"projects": rows, "form": form, "mentions": _mentions(request.user, visible)},
+    )
 
 
 @member()
@@ -55,6 +59,7 @@ def home(request: ProjectRequest) -> HttpResponse:
     settled = [
         item.run for item in queue.items if not item.is_open and item.run.event != Event.SCHEDULE
     ]
+    recent = project.reviews.with_standing().select_related("user").defer("rejected", "overrules")
     context = {
         "page": page,
         "queue": queue,
@@ -63,12 +68,21 @@ def home(request: ProjectRequest) -> HttpResponse:
         ],
         "others": [(run, outcome.summary(run)) for run in settled[:10]],
         "drift": CurrentDrift(project),
+        "mentions": _mentions(request.user, [project]),
+        "reviews": recent.exclude(via=Review.Via.BASELINE).order_by("-pk")[:_RECENT],
         "head": next((item.run for item in queue.items if item.run.landed), None),
     }
     return render(request, "home.html", context)
 
 
-def _row(item: Item, preview: list[Change]) -> dict[str, object]:
+def _mentions(user: User, projects: list[Project]) -> list[Comment]:
+    found = user.mentions.filter(project__in=projects).select_related(
+        "user", "project", "run__project"
+    )
+    return list(found.order_by("-pk")[:20])
+
+
+def _row(item: Item, preview: list[Card]) -> dict[str, object]:
     # What a branch only inherits stands under the default branch.
     unapproved = Unapproved.of(item.run) if item.run.landed else Unapproved({})
     arrivals = unapproved.arrivals()
@@ -76,21 +90,18 @@ def _row(item: Item, preview: list[Change]) -> dict[str, object]:
         "item": item,
         "arrivals": arrivals,
         "unnamed": len(unapproved.landed) - sum(each.size for each in arrivals),
-        "changes": [change for change in preview if change.pk not in unapproved.landed],
+        "cards": [] if arrivals else preview,
     }
 
 
-def _previews(set_ids: list[int]) -> dict[int, list[Change]]:
-    entries = Entry.objects.filter(
-        change_set__in=set_ids, position__lt=_PREVIEW_FROM_FIRST, change__state=State.UNDECIDED
-    )
-    light = entries.select_related("change").only(
-        "change_set", "change__path", "change__headline", "change__asked", "change__severity"
-    )
-    previews: dict[int, list[Change]] = defaultdict(list)
-    for entry in light.order_by("position"):
-        if len(previews[entry.change_set_id]) < _PREVIEW:
-            previews[entry.change_set_id].append(entry.change)
+def _previews(set_ids: list[int]) -> dict[int, list[Card]]:
+    cards = Card.objects.filter(change_set__in=set_ids, undecided__gt=0).exclude(heading="")
+    rank = Window(RowNumber(), partition_by="change_set", order_by="position")
+    previews: dict[int, list[Card]] = defaultdict(list)
+    for card in (
+        cards.defer("edits").annotate(rank=rank).filter(rank__lte=_PREVIEW).order_by("rank")
+    ):
+        previews[card.change_set_id].append(card)
     return previews
 
 

@@ -1,18 +1,19 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, Sum, When
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from fixtures_app.integrations import health
-from fixtures_app.models import Card, ChangeSet, Run
+from fixtures_app.models import Card, CardRow, ChangeSet, Run
 from fixtures_app.panes.options import number, numbers
 from fixtures_app.panes.repeats import QUIET
 from fixtures_app.review import decisions
 from fixtures_app.review.evaluation import load_report
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import outcome
+from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.search import search_changes
 from fixtures_app.summaries.sources import card_order
@@ -30,6 +31,13 @@ _CARDS_ON_A_PAGE = 10
 def get_run(request: ProjectRequest, run_id: int) -> Run:
     runs = request.project.runs.with_gate().select_related("base")
     return get_object_or_404(runs.defer("skipped_ancestors", "base__skipped_ancestors"), pk=run_id)
+
+
+def replaced(request: ProjectRequest, run: Run) -> HttpResponse:
+    """For a card or a change that a newer attempt of the run, or an upgrade, has replaced."""
+    return (
+        render(request, "partials/replaced.html", {"run": run}) if request.htmx else redirect(run)
+    )
 
 
 @member()
@@ -85,23 +93,28 @@ def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str
     if change_set.is_outdated:
         return {"show_all": True}
     order = card_order(run)
-    cards = change_set.cards.select_related("approved_by").order_by(*order)
+    cards = change_set.cards.order_by(*order)
     show_all = request.GET.get("show") == "all" or not change_set.waiting
     # An open page asks about the cards that it shows, decided or not.
     if on_screen := numbers(request.GET, "card")[:_CARDS_ON_A_PAGE]:
-        return {"cards": shown_cards(run, list(cards.filter(pk__in=on_screen)))}
+        return {"cards": shown_cards(run, request.user, list(cards.filter(pk__in=on_screen)))}
     # A rejection stays in sight, since it is what fails the gate.
-    is_open = Q(approved_by=None, undecided__gt=0)
+    is_open = Q(undecided__gt=0)
     open_first = cards.filter(is_open | Q(rejected__gt=0)).order_by(
         Case(When(is_open, then=0), default=1), *order
     )
     page = page_of(request, cards if show_all else open_first, _CARDS_ON_A_PAGE)
     if not page.items:
         show_all, page = True, page_of(request, cards, _CARDS_ON_A_PAGE)
+    left_out = cards.none() if show_all else cards.filter(undecided=0, rejected=0)
+    approved = left_out.aggregate(edits=Sum("edit_count", default=0))["edits"]
+    approvals = reviews_of(run, State.APPROVED) if approved else []
     return {
         "page": page,
-        "cards": shown_cards(run, page.items),
+        "cards": shown_cards(run, request.user, page.items),
         "show_all": show_all,
+        "approved_edits": approved,
+        "approvers": list(dict.fromkeys(each.user for each in approvals)),
         "poll_query": {"of_set": _set_id(change_set), "card": [card.pk for card in page.items]},
     }
 
@@ -115,7 +128,7 @@ def _entries(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
     if (state := request.GET.get("state")) in list(State):
         entries = entries.filter(change__state=state)
     if card := number(request.GET, "group"):
-        entries = entries.filter(change__cards=card)
+        entries = entries.filter(change__in=CardRow.objects.filter(card=card).values("change"))
     page = page_of(request, entries.order_by("position"), 50)
     return {"page": page, "unread": found and found.unread}
 
@@ -166,11 +179,10 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         return unchanged
     found = Card.objects.filter(change_set__in=shown.set_ids, pk=card_id).first()
     if found is None or found.change_set.is_outdated:
-        # A newer attempt of the run, or an upgrade, has replaced it.
-        return HttpResponse(status=204) if request.htmx else redirect(shown)
-    (full,) = shown_cards(shown, [found], in_full=True)
+        return replaced(request, shown)
+    (full,) = shown_cards(shown, request.user, [found], in_full=True)
     if (fold := number(request.GET, "fold")) is not None:
-        edit = next((each for each in full.edits if each.number == fold), None)
+        edit = next((each for each in full.every_edit if each.number == fold), None)
         if edit is None:
             raise Http404
         return render(request, "run/edit_rows.html", {"edit": edit})

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    commit, _ = Git(Workspace.find().root).head()
+    commit, *_ = Git(Workspace.find().root).head()
     server = Server.from_environment(os.environ)
     runs = server.get(f"runs?commit={commit}")["runs"]
     answer = server.get(f"runs/{runs[0]['id']}") if runs else {"commit": commit, "gate": None}

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from promptreview import limits
 from promptreview.client.git import Git
+from promptreview.wording import shorten
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Context:
 
     commit: str
     title: str = ""
+    description: str = ""
     branch: str = ""
     event: str = "local"
     head_commit: str = ""
@@ -50,6 +53,7 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
     default_branch = context.default_branch or _default_branch(git)
     return replace(
         context,
+        description=shorten(context.description, limits.DESCRIPTION_CHARS),
         branch=context.branch or "(detached)",
         default_branch=default_branch,
         target_branch=context.target_branch or default_branch,
@@ -92,6 +96,7 @@ def _github(context: Context, environment: Mapping[str, str]) -> Context:
             context,
             event="pull_request",
             title=request.get("title") or context.title,
+            description=request.get("body") or "",
             branch=get("GITHUB_HEAD_REF") or head.get("ref", ""),
             target_branch=get("GITHUB_BASE_REF") or request.get("base", {}).get("ref", ""),
             head_commit=head.get("sha", ""),
@@ -133,6 +138,7 @@ def _gitlab(context: Context, environment: Mapping[str, str]) -> Context:
             context,
             event="merge_queue" if in_train else "pull_request",
             title=get("CI_MERGE_REQUEST_TITLE") or context.title,
+            description=get("CI_MERGE_REQUEST_DESCRIPTION", ""),
             branch=get("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", context.branch),
             target_branch=get("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", ""),
             head_commit=get("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", ""),

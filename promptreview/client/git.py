@@ -104,18 +104,18 @@ class Git:
                 timer.cancel()
         return printed if is_whole else None
 
-    def head(self) -> tuple[str, str]:
-        """The commit's id and subject."""
+    def head(self) -> tuple[str, str, str]:
+        """The commit's id, subject and body."""
         try:
             log = self.run(
-                "log", "-1", "--no-show-signature", "--format=%H %s", self.revision, "--"
+                "log", "-1", "--no-show-signature", "--format=%H%n%s%n%b", self.revision, "--"
             )
         except GitError as error:
             raise GitError(
                 f"{self.root} needs to be a git work tree with a commit ({error})"
             ) from None
-        commit, _, subject = log.decode(errors="replace").strip().partition(" ")
-        return commit, subject
+        commit, subject, body = f"{log.decode(errors='replace')}\n".split("\n", 2)
+        return commit, subject, body.strip()
 
     def committed(self, wanted: Callable[[str], bool]) -> dict[str, CommittedFile]:
         """The commit's regular files. Links and submodules are no fixtures."""

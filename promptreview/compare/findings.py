@@ -62,6 +62,10 @@ class Edit:
     after: str = ""
     # Unchanged stretches inside it: the offset in `removed`, the offset in `added`, the length.
     kept: Sequence[Sequence[int]] = ()
+    # What introduces its list or paragraph, such as "You must never:".
+    lead: str = ""
+    # Its place in the structure, if `key` does not tell it apart: a section's path, a field.
+    place: str = ""
     # The end of the line above, to help the reader find the place.
     above: str = ""
     # Its text was too long to store, so no card can show it.
@@ -81,7 +85,7 @@ class Edit:
     @property
     def shown(self) -> tuple[str, ...]:
         """Two edits are read as one only if all of this is equal."""
-        return self.key, self.title, self.before, self.removed, self.added, self.after
+        return self.key, self.title, self.before, self.removed, self.added, self.after, self.lead
 
 
 class Hidden(NamedTuple):

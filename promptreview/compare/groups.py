@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import SEVERITIES, Kind, Severity
+from promptreview.compare.text.sentences import is_start_of_sentence
 
 Member = TypeVar("Member", bound=Hashable)
 _WORD = re.compile(r"\w+")
@@ -112,10 +113,19 @@ def _shared(edits: Iterable[Iterable[Edit]]) -> Iterator[tuple[SharedEdit, tuple
             variants = by_key[edit.key, bool(edit.refactoring)]
             variants.setdefault(edit.shown, _Variant(edit)).add(edit, position)
     for variants in by_key.values():
-        for same in _by_sentence(list(variants.values())):
+        under_each_lead = _by_lead(list(variants.values()))
+        for same in (same for each in under_each_lead for same in _by_sentence(each)):
             owners = tuple(sorted({owner for variant in same for owner in variant.owners}))
             rarest_first = sorted((variant.edit for variant in same), key=lambda edit: edit.times)
             yield SharedEdit([replace(edit, fixtures=len(owners)) for edit in rarest_first]), owners
+
+
+def _by_lead(variants: list[_Variant]) -> list[list[_Variant]]:
+    """Splits an edit by what introduces it: a line under "You may:" is not one under "Never:"."""
+    split: dict[str, list[_Variant]] = defaultdict(list)
+    for variant in variants:
+        split[variant.edit.lead if is_start_of_sentence(variant.edit.lead) else ""].append(variant)
+    return list(split.values()) if len(split) <= _FEW else [variants]
 
 
 def _by_sentence(variants: list[_Variant]) -> list[list[_Variant]]:

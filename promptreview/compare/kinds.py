@@ -31,6 +31,8 @@ class Trait(Flag):
     WRITTEN = auto()
     # Its name is the path of a response's field, which the project's code may read.
     FIELD = auto()
+    # Its edit holds all that changed there, so its approval can outlive the file's bytes.
+    EXACT = auto()
 
 
 class Kind(StrEnum):
@@ -42,22 +44,22 @@ class Kind(StrEnum):
         kind._value_, kind.severity, kind.traits = name, severity, traits
         return kind
 
-    TEXT_CHANGED = "text_changed", "review", Trait.TEXT | Trait.WRITTEN
-    LANE_REMOVED = "lane_removed", "urgent", Trait.FOLDED | Trait.WRITTEN
-    LANE_ADDED = "lane_added", "review", Trait.WRITTEN
+    TEXT_CHANGED = "text_changed", "review", Trait.TEXT | Trait.WRITTEN | Trait.EXACT
+    LANE_REMOVED = "lane_removed", "urgent", Trait.FOLDED | Trait.WRITTEN | Trait.EXACT
+    LANE_ADDED = "lane_added", "review", Trait.WRITTEN | Trait.EXACT
     LANE_MOVED = "lane_moved", "review"
     LANE_REDECLARED = "lane_redeclared", "review"
     LANE_RESIZED = "lane_resized", "info", Trait.IN_LANE_TABLE
 
-    OUTPUT_REMOVED = "output_removed", "urgent", Trait.FOLDED | Trait.WRITTEN
-    OUTPUT_ADDED = "output_added", "review", Trait.WRITTEN
-    VALUE_CHANGED = "value_changed", "review", Trait.WRITTEN
-    LABEL_CHANGED = "label_changed", "review"
-    INPUT_CHANGED = "input_changed", "review", Trait.NOT_SENT
-    STATE_CHANGED = "state_changed", "review", Trait.NOT_SENT
-    BUILDER_CHANGED = "builder_changed", "review", Trait.NOT_SENT
+    OUTPUT_REMOVED = "output_removed", "urgent", Trait.FOLDED | Trait.WRITTEN | Trait.EXACT
+    OUTPUT_ADDED = "output_added", "review", Trait.WRITTEN | Trait.EXACT
+    VALUE_CHANGED = "value_changed", "review", Trait.WRITTEN | Trait.EXACT
+    LABEL_CHANGED = "label_changed", "review", Trait.EXACT
+    INPUT_CHANGED = "input_changed", "review", Trait.NOT_SENT | Trait.EXACT
+    STATE_CHANGED = "state_changed", "review", Trait.NOT_SENT | Trait.EXACT
+    BUILDER_CHANGED = "builder_changed", "review", Trait.NOT_SENT | Trait.EXACT
 
-    REQUEST_CHANGED = "request_changed", "review", Trait.WRITTEN
+    REQUEST_CHANGED = "request_changed", "review", Trait.WRITTEN | Trait.EXACT
     ATTACHMENT_CHANGED = "attachment_changed", "review", Trait.MUST_BE_OPENED
     INTERACTION_ADDED = "interaction_added", "review"
     INTERACTION_REMOVED = "interaction_removed", "review", Trait.FOLDED
@@ -73,12 +75,12 @@ class Kind(StrEnum):
     NULL_CHANGED = "null_changed", "info"
     MODEL_CHANGED = "model_changed", "info"
 
-    CALL_REMOVED = "call_removed", "urgent"
-    CALL_ADDED = "call_added", "review"
+    CALL_REMOVED = "call_removed", "urgent", Trait.EXACT
+    CALL_ADDED = "call_added", "review", Trait.EXACT
     CALL_MOVED = "call_moved", "review"
-    ARGUMENT_CHANGED = "argument_changed", "review"
+    ARGUMENT_CHANGED = "argument_changed", "review", Trait.EXACT
     CALL_FAILED = "call_failed", "review"
-    CONTEXT_CHANGED = "context_changed", "review"
+    CONTEXT_CHANGED = "context_changed", "review", Trait.EXACT
 
     FIXTURE_REMOVED = "fixture_removed", "urgent", Trait.WHOLE_FILE
     FIXTURE_ADDED = "fixture_added", "review", Trait.WHOLE_FILE | Trait.MUST_BE_OPENED
@@ -87,7 +89,7 @@ class Kind(StrEnum):
     UNREADABLE = "unreadable", "urgent"
     NOT_COMPARED = "not_compared", "review", Trait.WHOLE_FILE | Trait.MUST_BE_OPENED
     MASKS_SKIPPED = "masks_skipped", "info"
-    FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT
+    FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT | Trait.EXACT
     NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY | Trait.NOT_SENT
 
     BLIND_SPOT = "blind_spot", "info", Trait.ADVICE

@@ -11,6 +11,7 @@ from promptreview.compare.http.enums import enum_values_in
 from promptreview.compare.kinds import SEVERITIES, Kind, Severity
 from promptreview.compare.rules import Rules
 from promptreview.compare.text.diff import Hunk
+from promptreview.compare.text.sentences import Stretch
 from promptreview.compare.values import ValuePair, as_text, show
 from promptreview.credentials import Secret
 from promptreview.formats.documents import Document, Request
@@ -95,6 +96,8 @@ class Comparison:
     new: Document | None = None
     findings: list[Finding] = field(default_factory=list)
     edits: dict[tuple[str, ...], Edit] = field(default_factory=dict)
+    # Where each text edit stands, under the same keys.
+    stretches: dict[tuple[str, ...], list[Stretch]] = field(default_factory=dict)
     hidden: list[Hidden] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     secrets: list[Secret] = field(default_factory=list)
@@ -145,7 +148,8 @@ class Comparison:
         title = ", ".join(part for part in (scope, pair.path) if part and part != PARAMETERS)
         if old == new:
             title, old = f"{title or where}: changed", ""
-        self.note(Edit.of(kind, key, title or where, removed=old, added=new), where)
+        edit = Edit.of(kind, key, title or where, removed=old, added=new)
+        self.note(replace(edit, place=f"{scope} {pair.path}"), where)
 
     def said_since(self, reported: int, where: str) -> list[str]:
         """The findings after the first `reported` ones, as notes for the block at `where`."""

@@ -4,6 +4,7 @@ A `run` is what the API answers, and the page shows the same fields.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from promptreview.compare.findings import Finding
@@ -25,6 +26,9 @@ _MOST_EDITS = 6
 _MOST_CHANGES = 25
 _LONGEST_LINE = 200
 _LONGEST_REMINDER = 96
+_LONGEST_TEXT = 2000
+_MOST_DECIDED = 25
+_STATE_STYLES = {"rejected": "failed", "undecided": "pending", "approved": "passed"}
 
 
 class Styled(NamedTuple):
@@ -46,6 +50,50 @@ def group_as_json(
         "repeats": any(edit.times > 1 for edit in edits),
         "count": size,
     }
+
+
+def edit_as_json(edit: SharedEdit, size: int, source: Source | None) -> dict[str, Any]:
+    """`size` is the number of fixtures on its card."""
+    usual = edit.usual
+    texts = {name: getattr(usual, name) for name in ("lead", "before", "removed", "added", "after")}
+    return {
+        "text": describe_shared(edit, size),
+        "kind": usual.kind,
+        "severity": edit.severity,
+        "title": usual.title,
+        **{name: shorten(text, _LONGEST_TEXT) for name, text in texts.items()},
+        "fixtures": edit.fixtures,
+        "source": _source_as_json(edit, source),
+    }
+
+
+def edit_lines(edit: dict[str, Any]) -> list[str]:
+    """An edit of a run, and under it what people have decided and said."""
+    owners = edit["paths"][0] if edit["fixtures"] == 1 else count(edit["fixtures"], "fixture")
+    return [f"{shorten(edit['text'], _LONGEST_LINE)}, in {owners}", *_said_of(edit)]
+
+
+def _said_of(edit: dict[str, Any]) -> Iterator[str]:
+    if edit["source"] and edit["state"] == "rejected":
+        yield f"  {edit['source']['text']}"
+    for each in edit["decisions"]:
+        where = f"rejected by {each['user']} in {each['where']}"
+        who = where if each["action"] == "reject" else f"approved by {each['user']}"
+        yield from _indented(f"{who}: {each['reason']}" if each["reason"] else who)
+    for each in edit["earlier_decisions"]:
+        if each["action"] == "reject":
+            yield from _indented(f"{each['user']} rejected an earlier wording: {each['reason']}")
+    yield from _comment_lines(edit)
+
+
+def _comment_lines(about: dict[str, Any]) -> Iterator[str]:
+    for each in about["comments"]:
+        yield from _indented(f"{each['user']} wrote: {each['text']}")
+
+
+def _indented(text: str) -> list[str]:
+    first, *rest = shorten(text, _LONGEST_TEXT).split("\n")
+    return [f"  {first}", *(f"    {line}" for line in rest)]
 
 
 def _source_as_json(edit: SharedEdit, source: Source | None) -> dict[str, Any] | None:
@@ -148,19 +196,42 @@ def comment_lines(run: dict[str, Any]) -> list[str]:
 
 
 def _changes_of(run: dict[str, Any]) -> Iterator[Styled]:
-    listed = run["changes"][:_MOST_CHANGES]
+    waiting = [each for each in run["changes"] if each["state"] == "undecided"]
+    listed = waiting[:_MOST_CHANGES]
     by_fixture = [line for each in listed for line in (*_change_lines(each), Styled())]
-    yield from listing(run["overview"], run["groups"], by_fixture, _not_on_open_cards(listed))
-    if (more := run["change_count"] - len(listed)) > 0 and not run["groups"]:
-        yield Styled(f"and {count(more, 'more change')}")
+    # Their findings say what to do about them.
+    withheld = (line for each in listed if each["withheld"] for line in _change_lines(each))
+    is_partly_decided = any(edit["decisions"] for edit in run["edits"])
+    if is_partly_decided:
+        # By fixture, what is decided would be listed again with the rest.
+        yield from listing(run["overview"], [], [], [])
+        yield from withheld
+    else:
+        yield from listing(run["overview"], run["groups"], by_fixture, withheld)
+    yield from _review_lines(run, with_undecided=is_partly_decided)
 
 
-def _not_on_open_cards(changes: list[dict[str, Any]]) -> Iterator[Styled]:
-    for change in changes:
-        if change["state"] != "undecided":
-            yield next(_change_lines(change))
-        elif change["withheld"]:
-            yield from _change_lines(change)  # Its findings say what to do about it.
+def _review_lines(run: dict[str, Any], *, with_undecided: bool) -> Iterator[Styled]:
+    """Each edit once. What was said of several is printed once, under the last of them."""
+    edits = [
+        edit
+        for edit in run["edits"]
+        if with_undecided or edit["state"] != "undecided" or [*_said_of(edit)]
+    ]
+    shown = edits[:_MOST_DECIDED]
+    for (state, said), alike in groupby(shown, lambda edit: (edit["state"], [*_said_of(edit)])):
+        for edit in alike:
+            yield Styled(f"{state:<9}  {edit_lines(edit)[0]}", _STATE_STYLES[state])
+            if state == "undecided" and edit["source"]:
+                yield _source_line(edit["source"], 11)
+        yield from (Styled(f"{'':<9}{line}") for line in said)
+    if more := len(edits) - len(shown):
+        yield Styled(f"and {count(more, 'more edit')}")
+    for change in (each for each in run["changes"] if each["comments"]):
+        yield Styled(change["path"], "bold")
+        yield from map(Styled, _comment_lines(change))
+    if edits:
+        yield Styled()
 
 
 def _change_lines(change: dict[str, Any]) -> Iterator[Styled]:

@@ -12,6 +12,7 @@ from promptreview.compare.text.edits import edit_of, join_rewrites, runs_of
 from promptreview.compare.text.invisible import name_invisible
 from promptreview.compare.text.lanes import blocks_of, lane_sizes, lane_texts, one_sided
 from promptreview.compare.text.sections import section_blocks, sections_of_one_side
+from promptreview.compare.text.sentences import Stretch
 from promptreview.formats.documents import Span, spans_of
 from promptreview.wording import count
 
@@ -86,10 +87,8 @@ def _report_sections(
         if block.new is None:
             report_removed(result, place, lane, block.old or "", (lane,), f"section {block.path}")
         elif block.old is None:
-            facts = (lane, block.new.strip())
-            report_added(
-                result, place, lane, len(block.new), facts, f"section {block.path}", facts[1]
-            )
+            name, text = f"section {block.path}", block.new.strip()
+            report_added(result, place, lane, len(block.new), (lane, text), name, text, block.path)
         elif not block.separator:
             note_edits(result, kind, block, scope, where)
         if block.moved and not block.moved_with_parent:
@@ -229,7 +228,7 @@ def _report_lanes(
 def _report_moved(result: Comparison, where: str, lane: str, name: str, ahead: str | None) -> None:
     title = f"{name}: moved " + (f"behind {ahead}" if ahead else "to the start")
     finding = Finding.of(Kind.LANE_MOVED, where, "moved", lane=lane)
-    result.report(finding, (lane,), title=title, name=_bare(name))
+    result.report(finding, (lane,), title=title, name=_bare(name), place=f"{lane} {ahead}")
 
 
 def _bare(name: str) -> str:
@@ -253,6 +252,7 @@ def report_removed(
         facts,
         title=f"{name}: removed",
         name=_bare(name),
+        place=name,
         removed="\n".join(filter(None, (text, details))),
     )
 
@@ -265,11 +265,12 @@ def report_added(
     facts: tuple[object, ...] | None,
     name: str,
     text: str = "",
+    place: str = "",
 ) -> None:
     """Leave `text` out if the caller reports the lane's text as a separate edit."""
     message = f"added ({count(size, 'char')})"
     finding = Finding.of(Kind.LANE_ADDED, where, message, lane=lane, now_length=size)
-    result.report(finding, facts, title=f"{name}: added", name=_bare(name), added=text)
+    result.report(finding, facts, title=f"{name}: added", name=_bare(name), place=place, added=text)
 
 
 def report_resized(result: Comparison, where: str, lane: str, old: int, new: int) -> None:
@@ -290,10 +291,14 @@ def note_edits(
     result: Comparison, kind: Kind, block: Block, scope: str, where: str, name: str = ""
 ) -> None:
     old, new = block.old or "", block.new or ""
+    place = f"{scope} {block.path if block.derived else name}"
     name = (block.lane or f"start of the {scope}") if block.derived else name or scope
     title = f"{name}: {'; '.join(block.notes)}" if block.notes else name
     title = block.path if block.parents else title
     says_all = bool(block.notes) and not block.parents
     for run in [block.hunks] if block.notes and block.hunks else runs_of(old, block.hunks):
         edit = edit_of(kind, old, new, run, scope)
-        result.note(replace(edit, title=title, name=name, title_says_all=says_all), where)
+        edit = replace(edit, title=title, name=name, title_says_all=says_all)
+        result.note(edit, where)
+        span = Hunk(run[0].old_start, run[-1].old_end, run[0].new_start, run[-1].new_end)
+        result.stretches.setdefault(edit.shown, []).append(Stretch(place, old, new, span))

@@ -8,6 +8,7 @@ from itertools import pairwise
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Kind
 from promptreview.compare.text.diff import Hunk
+from promptreview.compare.text.sentences import lead_in
 from promptreview.compare.values import FEW_NUMBERS, SHORTEST_VECTOR
 from promptreview.hashing import fingerprint
 
@@ -48,8 +49,14 @@ def edit_of(kind: Kind, old: str, new: str, run: Sequence[Hunk], scope: str) -> 
             (a.old_end - first.old_start, a.new_end - first.new_start, b.old_start - a.old_end)
             for a, b in pairwise(run)
         ),
+        lead=_lead(new, first.new_start, added) if added else _lead(old, first.old_start, removed),
         above=_hint(new, start) if start == first.new_start else "",
     )
+
+
+def _lead(text: str, start: int, changed: str) -> str:
+    """A hunk may start with the line break before the line that it is about."""
+    return lead_in(text, start + len(changed) - len(changed.lstrip() or changed))
 
 
 def join_rewrites(old: str, hunks: list[Hunk]) -> list[Hunk]:

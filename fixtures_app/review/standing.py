@@ -1,0 +1,116 @@
+"""Loading the decisions that bear on some changes, and asking the rule about them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from django.db.models import Exists, OuterRef
+
+from fixtures_app.models import Change, Decision, Landing, Project, Review
+from fixtures_app.models.fields import batches
+from fixtures_app.rule import keys
+from fixtures_app.rule.acceptance import worst
+from fixtures_app.rule.edits import from_rows
+from fixtures_app.rule.verdicts import Decided, Fixture, Pair, Rejections, Verdict
+
+# All that `judge` reads of a change.
+NEEDED = (
+    *("project", "key", "path", "old_path", "old_content", "new_content", "settings"),
+    *("subject", "old_subject", "edit_ids", "state", "final"),
+)
+
+
+def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdict]]:
+    """By each change's key, a verdict on each of its `ids`. Sets `state` and `final`, unsaved."""
+    if not changes:
+        return {}
+    rejections, renames = standing_rejections(project), LandedRenames(project)
+    paths = {each.key: renames.with_earlier({each.path, each.old_path}) for each in changes}
+    decided = _decided_at(project, {path for own in paths.values() for path in own})
+    subjects = {key for change in changes for key in change.subject_keys}
+    landed = final_subjects(
+        project, subjects | {each.pair.subject for own in decided.values() for each in own}
+    )
+    verdicts = {}
+    for change in changes:
+        change.final = landed.issuperset(change.subject_keys)
+        own = [each for path in paths[change.key] for each in decided.get(path, ())]
+        fixture = Fixture(own, rejections, landed)
+        found = fixture.verdicts(change.pair, change.pair_key, change.ids, has_landed=change.final)
+        change.state, verdicts[change.key] = worst(each.state for each in found), found
+    return verdicts
+
+
+def standing_rejections(project: Project) -> Rejections:
+    # Undo brings back what a review had replaced. An admin's withdrawal does not.
+    undone = Decision.objects.filter(
+        review=OuterRef("pk"), withdrawal__review__user=OuterRef("user")
+    )
+    reviews = project.reviews.filter(is_project_wide=True).with_standing()
+    rejected, overruled = {}, set()
+    rows = reviews.annotate(undone=Exists(undone))
+    for pk, edits, overrules, stands, is_undone in rows.values_list(
+        "pk", "rejected", "overrules", "stands", "undone"
+    ):
+        if stands:
+            rejected[pk] = from_rows(edits)
+        if not is_undone:
+            overruled.update(map(tuple, overrules))
+    return Rejections(rejected, overruled)
+
+
+def _decided_at(project: Project, paths: Iterable[str]) -> dict[str, list[Decided]]:
+    fields = ("project", "review", "review__action", "subject", "path", "old_path", "deleted")
+    rows = Decision.objects.standing().values_list(
+        *fields, "content", "compared_with", "settings", "edits", "others", named=True
+    )
+    decided: dict[str, list[Decided]] = defaultdict(list)
+    for batch in batches(map(keys.path, paths)):
+        for row in rows.filter(path_hash__in=batch):
+            # Checked here. In SQL, it would make the database pick a slower index.
+            if row.project == project.pk:
+                old = row.old_path or row.path, row.compared_with
+                new = row.path, "" if row.deleted else row.content
+                approves = row.review__action == Review.Action.APPROVE
+                pair = Pair(row.subject, old, new, row.settings)
+                decided[row.path].append(Decided(row.review, approves, pair, row.edits, row.others))
+    return decided
+
+
+def final_subjects(project: Project, subjects: Iterable[str]) -> set[str]:
+    """Those that were approved while on the default branch."""
+    landings = Landing.objects.filter(approved=True).values_list("subject", "run__project")
+    return {
+        subject
+        for batch in batches(subjects)
+        for subject, owner in landings.filter(subject__in=batch)
+        if owner == project.pk
+    }
+
+
+class LandedRenames:
+    """So that an approval follows a fixture that is renamed while its branch is open."""
+
+    def __init__(self, project: Project) -> None:
+        landings = Landing.objects.filter(run__project=project)
+        # If another file has taken the old path since, the decisions there may be about that one.
+        later = landings.filter(path_hash=OuterRef("path_hash"), run__gt=OuterRef("run"))
+        renames = landings.filter(renamed_to__gt="", approved=True).exclude(Exists(later))
+        self._earlier: dict[str, list[str]] = defaultdict(list)
+        self._later: dict[str, list[str]] = defaultdict(list)
+        for old, new in renames.values_list("path", "renamed_to"):
+            self._earlier[new].append(old)
+            self._later[old].append(new)
+
+    def with_earlier(self, paths: set[str]) -> set[str]:
+        return _reachable(paths, self._earlier)
+
+    def with_later(self, paths: set[str]) -> set[str]:
+        return _reachable(paths, self._later)
+
+
+def _reachable(paths: set[str], steps: dict[str, list[str]]) -> set[str]:
+    found, fresh = set(), paths - {""}
+    while fresh:
+        found |= fresh
+        fresh = {each for path in fresh for each in steps.get(path, ())} - found
+    return found

@@ -1,0 +1,138 @@
+"""Storing what one click did: a review, and its decision on each fixture. The lock must be held."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+from uuid import UUID
+
+from fixtures_app.models import Change, Decision, Review, User
+from fixtures_app.review import standing
+from fixtures_app.review.consequences import apply_review
+from fixtures_app.rule.edits import EditId
+from fixtures_app.rule.verdicts import Claim, Verdict
+from promptreview.compare.findings import Edit
+from promptreview.stored import to_stored
+from promptreview.wording import shorten
+
+_KEPT_PATHS = 3
+_KEPT_EDITS = 20
+_KEPT_TEXT = 1000
+
+
+class Choice(NamedTuple):
+    """The edits of one change that a click is about."""
+
+    change: Change
+    ids: Sequence[EditId]
+
+
+class Step(NamedTuple):
+    # After a second click, that of the first, so that Undo still undoes it.
+    batch: UUID | None
+    # How many got a decision, and on how many edits.
+    fixtures: int = 0
+    edits: int = 0
+
+
+def approve(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Step:
+    review.action = Review.Action.APPROVE
+    own, verdicts = _own_reviews(review, choices)
+    overruled: set[Claim] = set()
+    decisions, repeated = [], set()
+    for (change, ids), said in zip(choices, verdicts, strict=True):
+        rejected = {claim for each in said for claim in each.rejections if claim[0] in own}
+        if change.final or (not rejected and all(each.approvals & own.keys() for each in said)):
+            repeated |= {pk for each in said for pk in each.approvals if pk in own}
+            continue
+        overruled |= rejected
+        approved = {each.key: each.spot for each in ids if each.key} | {change.pair_key: ""}
+        others = [each.key for each in change.ids if each.key and each.key not in approved]
+        decisions.append(_decision(change, edits=approved, others=others))
+        if change.old_path:
+            # For the old path's history, and so that the two files stay paired.
+            removal = change.to_approve[1].subject
+            decisions.append(Decision.about(removal, compared_with=change.old_content))
+    if not decisions:
+        return Step(own[max(repeated)].batch if repeated else None)
+    return _save(review, decisions, edits, overruled)
+
+
+def reject(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Step:
+    review.action = Review.Action.REJECT
+    own, verdicts = _own_reviews(review, choices)
+    same = {
+        pk for pk, each in own.items() if (each.action, each.reason) == ("reject", review.reason)
+    }
+    if repeated := same.intersection(*(each.reviews for said in verdicts for each in said)):
+        return Step(own[max(repeated)].batch)
+    overruled = {
+        (pk, key)
+        for (change, ids), said in zip(choices, verdicts, strict=True)
+        for edit, verdict in zip(ids, said, strict=True)
+        for pk in verdict.approvals & own.keys()
+        # A review from before edits had keys names only the pair.
+        for key in ([edit.key] if own[pk].edit_count else [change.pair_key, edit.words])
+    }
+    review.rejected = list({each.identity: each for _, ids in choices for each in ids}.values())
+    decisions = [
+        _decision(change, edits={each.identity: each.spot for each in ids})
+        for change, ids in choices
+    ]
+    return _save(review, decisions, edits, overruled)
+
+
+def withdraw(user: User, withdrawn: list[Decision]) -> Step:
+    undone = withdrawn[0].review
+    review = Review(project=withdrawn[0].project, user=user, action=Review.Action.WITHDRAW)
+    review.where, review.edits, review.edit_count = undone.where, undone.edits, undone.edit_count
+    decisions = [
+        Decision.about(each.as_subject(), withdraws=each, compared_with=each.compared_with)
+        for each in withdrawn
+    ]
+    return _save(review, decisions, [], set())
+
+
+def _own_reviews(
+    review: Review, choices: list[Choice]
+) -> tuple[dict[int, Review], list[list[Verdict]]]:
+    """The verdicts on the chosen edits, and this person's reviews among them."""
+    every = standing.judge(review.project, [change for change, _ in choices])
+    verdicts = []
+    for change, ids in choices:
+        by_key = {edit.key: each for edit, each in zip(change.ids, every[change.key], strict=True)}
+        verdicts.append([by_key[edit.key] for edit in ids])
+    named = {pk for said in verdicts for each in said for pk in each.reviews}
+    own = review.user.reviews.only("batch", "action", "reason", "edit_count").in_bulk(named)
+    return own, verdicts
+
+
+def _decision(change: Change, **fields: Any) -> Decision:
+    return Decision.about(
+        change.to_approve[0].subject,
+        compared_with=change.old_content,
+        old_path=change.old_path,
+        settings=change.settings,
+        **fields,
+    )
+
+
+def _save(
+    review: Review, decisions: list[Decision], edits: Sequence[Edit], overruled: set[Claim]
+) -> Step:
+    paths = list(dict.fromkeys(each.renamed_to or each.path for each in decisions))
+    review.fixtures, review.paths = len(paths), paths[:_KEPT_PATHS]
+    if edits:
+        review.edit_count, review.edits = len(edits), list(map(_to_keep, edits[:_KEPT_EDITS]))
+    review.overrules = sorted(overruled)
+    review.is_project_wide = bool(review.rejected or overruled)
+    review.save()
+    for each in decisions:
+        each.project, each.review, each.created_at = review.project, review, review.created_at
+    Decision.objects.bulk_create(decisions, batch_size=500)
+    apply_review(review, decisions)
+    return Step(review.batch, len(paths), review.edit_count)
+
+
+def _to_keep(edit: Edit) -> dict[str, Any]:
+    removed, added = (shorten(text, _KEPT_TEXT) for text in (edit.removed, edit.added))
+    return to_stored(replace(edit, removed=removed, added=added, kept=(), places=(), above=""))
