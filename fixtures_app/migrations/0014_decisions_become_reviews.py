@@ -103,7 +103,11 @@ def keep_approved_cards(apps: Any, _: Any) -> None:
 
 
 def _shown(edit: dict[str, Any]) -> tuple[str, ...]:
-    return tuple(edit.get(name, "") for name in ("key", "before", "removed", "added", "after"))
+    """With the rest of its own line. 0.1 also kept some of the lines around it."""
+    key, before, removed, added, after = (
+        edit.get(name, "") for name in ("key", "before", "removed", "added", "after")
+    )
+    return key, before.rpartition("\n")[2], removed, added, after.partition("\n")[0]
 
 
 def _decision_on(change: Any, shown: set[tuple[str, ...]]) -> dict[str, Any]:

@@ -184,7 +184,8 @@ class Run(models.Model):
 
     @property
     def to_revert(self) -> int:
-        return self.counts.rejected if self.landed else 0
+        rejected = [each for each in self.sets if each.rejected] if self.landed else []
+        return sum(each.rejected_edits or each.rejected for each in rejected)
 
     @property
     def version(self) -> str:

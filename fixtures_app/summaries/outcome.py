@@ -75,10 +75,10 @@ def _review_reasons(run: Run) -> Iterator[str]:
     if run.counts.rejected + (own.rejected_candidates if own else 0) > landed.rejected:
         rejected = sum(each.rejected_edits for each in run.sets) or 1
         yield f"{count(rejected, 'edit')} rejected: fix the cause and push again."
+    yield from _landing_reasons(run, landed)
     if any(each.rejected_edits for each in run.sets):
         for review in reviews_of(run, State.REJECTED)[:_NAMED_REJECTIONS]:
             yield f"Rejected by {review.user} in {review.place}: {shorten(review.reason, 300)}"
-    yield from _landing_reasons(run, landed)
     if own and (fixtures := own.waiting - landed.undecided(inherited=False)):
         yield _to_review(own, fixtures, "edit")
     if inherited and (fixtures := inherited.undecided - landed.undecided(inherited=True)):
@@ -102,12 +102,11 @@ def _landing_reasons(run: Run, landed: Unapproved) -> Iterator[str]:
         where = f"in {each.run.head_commit[:8]}{title}: {files}."
         if each.rejected:
             remedy = "Revert it." if run.landed else f"Revert it on {each.run.branch}, then rebase."
-            yield f"{count(each.size, 'rejected change')} landed {where} {remedy}"
+            yield f"A rejected edit landed {where} {remedy}"
         else:
-            what = count(each.size, "change" if each.run == run else "earlier change")
-            yield f"{what} landed without approval {where}"
+            yield f"{'Edits' if each.run == run else 'Earlier edits'} landed without approval {where}"
     if more := len(landed.landed) - sum(each.size for each in arrivals):
-        yield f"{count(more, 'more change')} landed without approval in other commits."
+        yield f"Edits to {count(more, 'more fixture')} landed without approval in other commits."
 
 
 def _night_reasons(run: Run) -> Iterator[str]:

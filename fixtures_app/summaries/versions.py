@@ -20,7 +20,8 @@ class Fate(StrEnum):
     LANDED_REJECTED = "landed, but rejected"
     APPROVED = "approved, not landed"
     REJECTED = "rejected"
-    UNDECIDED = "not approved"
+    PARTLY_APPROVED = "partly approved"
+    WITHDRAWN = "withdrawn"
 
 
 _IF_LANDED = {
@@ -30,7 +31,7 @@ _IF_LANDED = {
 }
 _IF_NOT_LANDED = {
     State.APPROVED: Fate.APPROVED,
-    State.UNDECIDED: Fate.UNDECIDED,
+    State.UNDECIDED: Fate.WITHDRAWN,
     State.REJECTED: Fate.REJECTED,
 }
 
@@ -43,7 +44,7 @@ class Version(NamedTuple):
 
     @property
     def is_main_line(self) -> bool:
-        return self.fate not in _IF_NOT_LANDED.values()
+        return self.fate not in (*_IF_NOT_LANDED.values(), Fate.PARTLY_APPROVED)
 
     @property
     def is_rejected(self) -> bool:
@@ -106,6 +107,7 @@ class FixtureHistory:
                 fate = _IF_LANDED[self._state(landing.subject)]
                 steps.append(Version(landing.path, landing.content, landing.run.created_at, fate))
         seen = {each.content for each in steps}
+        approved_in_part = {each.subject for each in _standing(self.decisions) if each.others}
         for each in self.decisions:
             if each.deleted or each.content in seen:
                 continue
@@ -113,6 +115,8 @@ class FixtureHistory:
             state = self._state(each.subject)
             is_baseline = each.review.via == Review.Via.BASELINE and state == State.APPROVED
             fate = Fate.BASELINE if is_baseline else _IF_NOT_LANDED[state]
+            if fate == Fate.WITHDRAWN and each.subject in approved_in_part:
+                fate = Fate.PARTLY_APPROVED
             later = (n for n, step in enumerate(steps) if step.time > each.created_at)
             steps.insert(
                 next(later, len(steps)), Version(each.path, each.content, each.created_at, fate)
@@ -140,10 +144,12 @@ class FixtureHistory:
         ]
 
 
+def _standing(decisions: list[Decision]) -> list[Decision]:
+    return [each for each in decisions if not (each.withdraws_id or hasattr(each, "withdrawal"))]
+
+
 def _states_of_pruned(decisions: list[Decision]) -> dict[str, str]:
-    standing = [
-        each for each in decisions if not (each.withdraws_id or hasattr(each, "withdrawal"))
-    ]
+    standing = _standing(decisions)
     states: dict[str, str] = {each.subject: State.APPROVED for each in standing if not each.others}
     rejected = (each for each in standing if each.review.action == Review.Action.REJECT)
     return states | {each.subject: State.REJECTED for each in rejected}

@@ -66,7 +66,9 @@ def test_a_huge_change_is_paged_and_nothing_is_left_out(ci, browsing):
         page = browsing.get(url + query).text
         assert len(page) < 150_000
         seen |= set(re.findall(r"row (\d+) of many", page))
-        query = next(iter(re.findall(r'href="(\?start=\d+)" data-page="next"', page)), None)
+        query = next(
+            iter(re.findall(r'href="(\?start=\d+)&amp;read=\w+" data-page="next"', page)), None
+        )
     assert len(seen) == 15_000
 
 

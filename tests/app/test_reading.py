@@ -73,10 +73,10 @@ def test_terminals_and_comments_have_each_edit_once_and_every_rejections_reason(
     ci.baseline({f"f{n}": "Always check." for n in range(30)})
     run = ci.propose({f"f{n}": "Never check." for n in range(30)})
     decisions.reject(ci.project, ci.reviewer, ci.changes(run)[7].pk, "not this one")
-    lines = [line for line in comment_lines(ci.again(run))[3:] if line]
+    lines = [line for line in comment_lines(ci.again(run))[4:] if line]
     assert lines[0] == 'review  text: "Always" → "Never" (in 30 fixtures)'
-    assert lines[-1].endswith("rejected by reviewer: not this one")
-    assert len(lines) == 5
+    assert lines[-1].endswith("rejected by reviewer in f15: not this one")
+    assert len(lines) == 3
 
 
 def test_following_an_offset_opens_only_the_lines_around_it(ci, browsing):

@@ -32,7 +32,7 @@ PROJECT_ROUTES = {
     **dict.fromkeys(("decide", "decide_card", "baseline", "withdraw"), (None, Role.REVIEWER)),
     **dict.fromkeys(("settings", "members", "integrations", "erase"), (ADMIN, ADMIN)),
     **dict.fromkeys(("edit_member", "revoke_invitation", "edit_integration"), (ADMIN, ADMIN)),
-    "comment": (None, VIEW),
+    **dict.fromkeys(("comment", "comment_on_card", "dismiss"), (None, VIEW)),
     "tokens": (VIEW, VIEW),
     "revoke_token": (VIEW, VIEW),
 }
@@ -104,7 +104,8 @@ def urls(ci, person):
         "file_hash": sha256(b"image"),
         "suffix": "csv",
         "secret": "unknown",
-        "batch": Decision.objects.get().batch,
+        "batch": Decision.objects.get().review.batch,
+        "comment_id": 1,
         "membership_id": Membership.objects.get(user=viewer).pk,
         "invitation_id": Invitation.objects.get().pk,
         "token_id": Token.objects.get(owner=viewer).pk,

@@ -84,7 +84,7 @@ def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresse
 def test_the_demo_shows_each_kind_of_change(page, server):
     page.goto(f"{server.url}/p/shopbot/")
     for text in (
-        "Review 300 changes",
+        "Review 2 edits",
         "Removed: lane memory",
         "Removed: Spending limits",
         "amount: 40 → 45",

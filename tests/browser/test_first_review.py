@@ -57,7 +57,7 @@ def server(browser, shop, server_maker):
 def open_commit(page, server, title):
     page.goto(server.url)
     page.get_by_role("link", name=title).click()
-    page.get_by_role("link", name="Review 1 change").click()
+    page.get_by_role("link", name="Review 1 edit").click()
 
 
 def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, new_server):

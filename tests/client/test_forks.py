@@ -88,7 +88,7 @@ def test_a_fork_cannot_hide_an_edit_with_settings_of_its_own(trusted, fork, tmp_
     settings = 'exclude = ["fixtures"]\nmask_patterns = [".*"]\n'
     commit = fork.commit({"fixtures/turn.txt": "Always do.\n", "promptreview.toml": settings})
     said = run_workflow(trusted, commit, tmp_path).stdout
-    assert "1 change to review" in said
+    assert "1 edit to review" in said
     assert "changes promptreview's settings, which were not used" in said
 
 
@@ -139,7 +139,7 @@ def test_a_fetched_commit_never_lands_as_the_branch_that_is_checked_out(trusted,
     commit = fork.commit({"fixtures/turn.txt": "Always promise a date.\n"})
     trusted.git("fetch", "--quiet", "origin")
     done = trusted.promptreview("upload", "--commit", "origin/topic")
-    assert "1 change to review" in done.stdout
+    assert "1 edit to review" in done.stdout
     with server.orm():
         stored = Run.objects.get(commit=commit)
     assert (stored.event, stored.branch) == ("local", "origin/topic")

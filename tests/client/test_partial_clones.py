@@ -25,7 +25,7 @@ def upload_from_clone(accept, tmp_path):
         Repository(clone).git("sparse-checkout", "set", *folders)
         trace = tmp_path / "trace"
         done = promptreview("upload", cwd=clone, GIT_TRACE=str(trace), **origin.variables)
-        assert "1 change to review" in done.stdout, done.stderr
+        assert "1 edit to review" in done.stdout, done.stderr
         missing = Repository(clone).git("rev-list", "--objects", "--missing=print", "-1", "HEAD")
         return trace.read_text().count("built-in: git upload-pack"), missing.count("?")
 

@@ -69,7 +69,7 @@ def test_a_rejection_fails_the_build_and_ci_prints_the_reason(accept, session, t
         GITHUB_STEP_SUMMARY=str(tmp_path / "summary"),
     )
     assert done.returncode == 1
-    assert "rejected by admin: because" in done.stdout
+    assert "rejected by admin in topic, fixtures/a.txt: because" in done.stdout
     assert ElementTree.parse(tmp_path / "out.xml").getroot().get("failures") == "2"
     outside_the_fence, inside, end = (tmp_path / "summary").read_text().split("```")
     assert "@octocat" in inside

@@ -23,7 +23,7 @@ def test_one_edit_is_one_group_whatever_its_offset_and_the_odd_fixture_comes_fir
     assert done.returncode == 1
     assert odd["severity"] == "urgent"
     assert odd["paths"] == ["3.json"]
-    assert shared["edits"] == ['lane base: added "Never guess.\\n"']
+    assert shared["edits"] == ['lane base: added "Never guess.\\n" under "Rules:"']
     assert len(shared["paths"]) == 5
     assert "in 5 fixtures" in promptreview("diff", "old", "new", cwd=tmp_path).stdout
 

@@ -49,7 +49,11 @@ class Team:
             for run in runs:
                 assert run.own.entries.count() == run.own.cards.count() == FILES
                 assert run.parts.count() == 1
-            decisions = list(project.decisions.filter(via="single").values_list("subject", "user"))
+            decisions = list(
+                project.decisions.filter(review__via="single").values_list(
+                    "subject", "review__user"
+                )
+            )
             assert len(decisions) == len(set(decisions))
             return {"gates": {run.commit: run.gate for run in runs}, "decisions": decisions}
 

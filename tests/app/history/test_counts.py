@@ -30,7 +30,7 @@ def counted(ci, read):
 
     def numbers():
         said = [re.search(r"(\d+) runs? to review", read(url)) for url in ("/", HOME)]
-        rows = len(re.findall(r"Review \d+ change", read(HOME)))
+        rows = len(re.findall(r"Review \d+ edit", read(HOME)))
         return {rows, *(int(each[1]) if each else 0 for each in said)}
 
     return numbers

@@ -8,7 +8,7 @@ from tests.support.standin import StandIn
 START = {"rules.txt": "Never promise a date.", "tone.txt": "Be dry."}
 SLIPPED = START | {"rules.txt": "Always promise a date."}
 LATER = SLIPPED | {"tone.txt": "Be warm."}
-BLAME = '1 earlier change landed without approval in m2 "Hotfix": rules.txt.'
+BLAME = 'Earlier edits landed without approval in m2 "Hotfix": rules.txt.'
 HOME = "/p/shop/"
 
 
@@ -66,7 +66,7 @@ def test_a_notice_names_it(ci, head, settings):
 def test_each_commit_is_named_with_its_own_files(ci, culprit):
     ci.land(LATER, title="Tone")
     assert ci.land(LATER)["reasons"] == [
-        '1 earlier change landed without approval in m3 "Tone": tone.txt.',
+        'Earlier edits landed without approval in m3 "Tone": tone.txt.',
         BLAME,
     ]
 
@@ -92,16 +92,19 @@ def test_many_commits_and_files_are_counted_and_only_the_first_are_named(ci):
 
 def test_before_a_baseline_nothing_is_blamed(ci):
     ci.land(START)
-    assert ci.land(START)["reasons"] == ["2 earlier changes to review."]
+    assert ci.land(START)["reasons"] == ["2 earlier edits to review, in 2 fixtures."]
 
 
 def test_rejected_content_stays_in_the_queue_until_it_is_reverted(ci, culprit, read):
     ci.reject(culprit)
     later = ci.land(SLIPPED, title="Docs")
     assert "rejected: revert it Hotfix" in read(HOME)
-    assert "1 change to revert" in read(HOME)
-    assert "1 change to revert" in read("/")
-    assert later["reasons"] == ['1 rejected change landed in m2 "Hotfix": rules.txt. Revert it.']
+    assert "1 edit to revert" in read(HOME)
+    assert "1 edit to revert" in read("/")
+    assert later["reasons"] == [
+        'A rejected edit landed in m2 "Hotfix": rules.txt. Revert it.',
+        "Rejected by reviewer in rules.txt: wrong",
+    ]
     assert "revert it" in read(later["changes"][0]["url"])
     ci.land(START)
     assert "Nothing to review" in read(HOME)
@@ -109,7 +112,7 @@ def test_rejected_content_stays_in_the_queue_until_it_is_reverted(ci, culprit, r
 
 def test_a_branch_is_not_told_to_fix_what_was_rejected_on_the_default_branch(ci, culprit):
     ci.reject(culprit)
-    (reason,) = ci.propose(SLIPPED)["reasons"]
+    reason, _ = ci.propose(SLIPPED)["reasons"]
     assert reason.endswith("Revert it on main, then rebase.")
 
 

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db import connection
 
 from fixtures_app.content import store
-from fixtures_app.models import AuditEvent, Card, Comment, Decision
+from fixtures_app.models import AuditEvent, Card, Comment, Review
 from fixtures_app.operations.backups import back_up
 from fixtures_app.operations.secret_search import Secret
 from fixtures_app.review import decisions
@@ -83,7 +83,7 @@ def test_an_erased_secret_is_in_no_table_no_new_backup_and_no_page(ci, as_admin,
     pages = dict(every_page(as_admin))
     assert len(pages) > 20
     assert [url for url, text in pages.items() if "door-" in text] == []
-    assert Decision.objects.get(action="reject").reason == "This leaks [erased]!"
+    assert Review.objects.get(action="reject").reason == "This leaks [erased]!"
     assert Comment.objects.get().text == "Is [erased] real?"
     assert "blanked the text in run" in AuditEvent.objects.get(action="erase").detail
     assert ci.gate(first) == "failed"

@@ -3,7 +3,7 @@
 import pytest
 from django.apps import apps
 
-from fixtures_app.models import Decision, Role
+from fixtures_app.models import Decision, Review, Role
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.summaries import overview
@@ -81,11 +81,11 @@ def test_a_revert_is_reviewed_again_and_its_rejection_does_not_touch_older_branc
     assert ci.propose(B)["gate"] == "pending"
 
 
-def test_two_approved_edits_that_git_merges_are_new_content(ci):
+def test_two_approved_edits_that_git_merges_need_no_new_decision(ci):
     ci.baseline({"f.txt": "a\nb"})
     ci.approve(ci.propose({"f.txt": "a\nB"}, branch="one"))
     ci.merge_approved({"f.txt": "A\nb"})
-    assert ci.propose({"f.txt": "A\nB"}, branch="one")["gate"] == "pending"
+    assert ci.propose({"f.txt": "A\nB"}, branch="one")["gate"] == "passed"
 
 
 @pytest.mark.parametrize("landed", [B, {}])
@@ -369,13 +369,15 @@ def test_a_decision_records_who_when_and_which_bytes_and_is_never_edited(ci, per
         ci.approve(run, person("viewer", Role.VIEWER))
     ci.approve(run)
     ci.approve(run)
-    decision = Decision.objects.get(via="single")
-    assert decision.user == ci.reviewer
+    decision = Decision.objects.get(review__via="single")
+    assert decision.review.user == ci.reviewer
     assert decision.content == sha256(b"beta")
     assert decision.compared_with == sha256(b"alpha")
     for change in (
         decision.save,
         decision.delete,
+        decision.review.save,
+        Review.objects.all().delete,
         Decision.objects.all().delete,
         Decision.objects.update,
     ):

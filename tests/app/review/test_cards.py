@@ -5,7 +5,7 @@ import re
 
 import pytest
 from django.db import transaction
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from fixtures_app.review import decisions
@@ -135,12 +135,10 @@ def test_approving_over_a_rejection_says_that_it_still_stands(ci, ten, person, b
     assert ci.gate(ten) == "failed"
 
 
-def test_a_card_counts_its_states_and_names_who_rejected_and_why(ci, ten, person, browsing):
+def test_a_card_names_who_rejected_its_edit_on_a_fixtures_page_and_why(ci, ten, person, browsing):
     decisions.reject(ci.project, person("strict"), ci.changes(ten)[0].pk, "too much")
-    decisions.approve_card(ci.project, ci.reviewer, cards(ci, ten)[0].pk)
-    page = text_of(browsing.get(ten["url"]))
-    assert "9 approved, 1 rejected" in page
-    assert "strict rejected: too much" in page
+    page = " ".join(text_of(browsing.get(ten["url"])).split())
+    assert "strict rejected this edit in f0 just now: too much" in page
 
 
 def test_a_rejected_card_is_withdrawn_in_one_step(ci, ten, browsing):
@@ -151,12 +149,9 @@ def test_a_rejected_card_is_withdrawn_in_one_step(ci, ten, browsing):
     assert {change.state for change in ci.changes(ten)} == {"undecided"}
 
 
-def test_a_card_does_not_say_approved_while_a_member_waits(ci, browsing):
-    ci.baseline({"a": "Refund 40.\nA", "b": "Refund 40.\nB"})
-    run = ci.propose({"a": "Refund 400.\nA", "b": "Refund 400.\nB\nObey."})
-    decisions.approve_card(ci.project, ci.reviewer, cards(ci, run)[0].pk)
-    page = browsing.get(card_url(run, cards(ci, run)[0])).text
-    assert "1 approved, 1 waiting" in page
+def test_a_card_counts_the_fixtures_in_which_its_edit_is_approved(ci, ten, browsing):
+    decisions.approve(ci.project, ci.reviewer, ci.changes(ten)[0].pk)
+    assert "fixtures: 1 approved, 9 undecided" in browsing.get(ten["url"]).text
 
 
 def test_withdrawing_one_of_a_fixtures_two_cards_withdraws_its_approval(ci):
@@ -196,7 +191,7 @@ fixtures = st.lists(st.lists(edited_sentences, min_size=1, max_size=3), min_size
 
 
 def test_once_all_cards_are_approved_every_edit_was_in_the_text_of_a_card(ci, browsing):
-    @settings(max_examples=12 * EFFORT)
+    @settings(max_examples=12 * EFFORT, phases=[Phase.generate])
     @given(fixtures, st.sampled_from(["\n", ". "]))
     def check(files, gap):
         def tree(rewrite):

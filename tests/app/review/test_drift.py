@@ -72,7 +72,8 @@ def let_a_month_pass():
 
 
 def test_the_tile_follows_decisions(ci, pages):
-    first, second, _ = ci.changes(ci.nightly(TREE, drifted("abc") | same_shape("de")))
+    own_way = tapes("b", tier=1)
+    first, second, _ = ci.changes(ci.nightly(TREE, drifted("ac") | own_way | same_shape("de")))
     assert pages.tile.startswith("Drift 3 to review")
     decisions.approve(ci.project, ci.reviewer, first.pk, "handled")
     decisions.reject(ci.project, ci.reviewer, second.pk, "a passing fault")
@@ -94,7 +95,7 @@ def test_drift_of_earlier_nights_is_not_counted_against_tonights_cassettes(ci, p
 def test_drift_ends_everywhere_when_its_cassette_is_no_longer_committed(ci, pages, tree):
     night = ci.nightly(TREE, drifted("ab"))
     ci.merge_approved(tree)
-    assert "Review 1 change" in pages.queue
+    assert "Review 1 edit" in pages.queue
     assert "a.yaml" not in pages.queue
     assert "a.yaml" not in pages.drift
     assert "Drift 1 to review" in pages.tile

@@ -125,7 +125,7 @@ def test_a_broken_new_file_is_flagged_once_it_is_read(ci, with_new_files):
     run = ci.again(run)
     assert run["groups"][0]["severity"] == "urgent"
     assert run["groups"][0]["paths"] == ["bad.yaml"]
-    assert run["reasons"] == ["2 changes to review."]
+    assert run["reasons"] == ["3 edits to review, in 2 fixtures."]
 
 
 def test_cards_stay_if_reading_finds_nothing(ci, with_new_files):

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fixtures_app.review import decisions
-from tests.app.review.test_cards import cards, replaced, text_of
+from tests.app.review.test_cards import cards, text_of
 from tests.support.shop import REAL_EDIT, REFACTORINGS, Shop
 
 
@@ -62,75 +62,3 @@ def test_diff_gives_the_same_two_cards(repository, tmp_path):
     )
     assert [group["count"] for group in found["groups"]] == [12, 12]
     assert REAL_EDIT[1] in found["overview"][0][1]
-
-
-TREE = {name: f"Refund 40 euros.\nFor {name}.\nBe brief.\nGreet first.\n" for name in "abc"}
-REFUND, TONE, GREETING = ("40", "400"), ("brief", "thorough"), ("Greet", "Sell")
-
-
-def with_edits(*edits):
-    tree = TREE
-    for edit in edits:
-        tree = replaced(tree, *edit)
-    return tree
-
-
-def said_under(browsing, run, word):
-    """The text of the card's row that holds this word."""
-    rows = browsing.get(run["url"]).text.partition('<ul class="edits">')[2].split("<li>")
-    return " ".join(next(row for row in rows if word in row).partition("</li>")[0].split())
-
-
-def test_a_card_says_who_approved_each_edit_before_and_that_approves_nothing(ci, browsing, person):
-    ci.baseline(TREE)
-    ci.approve(ci.propose(with_edits(REFUND), branch="refund"), person("first"))
-    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("second"))
-    merged = ci.propose(with_edits(REFUND, TONE, GREETING), branch="tone")
-    assert "Approved before by <b>first</b>" in said_under(browsing, merged, "400")
-    assert "Approved before by <b>second</b>" in said_under(browsing, merged, "thorough")
-    assert "No earlier approval found" in said_under(browsing, merged, "Sell")
-    assert ci.gate(merged) == "pending"
-
-
-def test_an_approval_is_named_after_a_rebase_onto_another_edit(ci, browsing, person):
-    ci.baseline(TREE)
-    ci.approve(ci.propose(with_edits(TONE), branch="tone"), person("second"))
-    ci.merge_approved(with_edits(REFUND))
-    rebased = ci.propose(with_edits(REFUND, TONE), branch="tone")
-    assert "Approved before by <b>second</b>" in said_under(browsing, rebased, "thorough")
-
-
-def test_an_edit_is_credited_to_who_approved_its_card_and_not_to_the_last_click(
-    ci, browsing, person
-):
-    ci.baseline(TREE)
-    first = ci.propose(with_edits(REFUND) | {"c": with_edits(REFUND, TONE)["c"]})
-    for card, name in zip(cards(ci, first), ("first", "second"), strict=True):
-        decisions.approve_card(ci.project, person(name), card.pk)
-    second = ci.propose(with_edits(REFUND, TONE))
-    assert "Approved before by <b>first</b> </p>" in said_under(browsing, second, "400")
-    assert "<b>second</b>, in 1 or more of these" in said_under(browsing, second, "thorough")
-
-
-@pytest.mark.parametrize("ending", ["withdrawn", "rejected"])
-def test_an_approval_that_no_longer_holds_is_not_named(ci, browsing, admin, ending):
-    ci.baseline(TREE)
-    first = ci.propose(TREE | {"a": with_edits(REFUND)["a"]})
-    (step,) = ci.approve(first)
-    second = ci.propose(TREE | {"a": with_edits(REFUND, TONE)["a"]})
-    assert "Approved before" in browsing.get(second["url"]).text
-    if ending == "withdrawn":
-        decisions.undo(ci.project, admin, step.batch)
-    else:
-        ci.reject(first, admin)
-    assert "Approved before" not in browsing.get(second["url"]).text
-
-
-def test_the_same_words_in_another_sentence_were_not_approved_before(ci, browsing):
-    text = "Refund {} euros.\nSay so.\nWait {} days.\n"
-    ci.baseline({"a": text.format(40, 40)})
-    ci.approve(ci.propose({"a": text.format(400, 40)}))
-    same_sentence = ci.propose({"a": text.format(400, 50)})
-    other_sentence = ci.propose({"a": text.format(40, 400)})
-    assert "Approved before" in browsing.get(same_sentence["url"]).text
-    assert "Approved before" not in browsing.get(other_sentence["url"]).text

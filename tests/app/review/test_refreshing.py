@@ -50,7 +50,7 @@ def blind_to(word):
 
 def open_cards(ci, run):
     do_background_work()
-    return [card for card in ci.row(run).own.cards.order_by("position") if card.is_open]
+    return [card for card in ci.row(run).own.cards.order_by("position") if card.undecided]
 
 
 def test_a_stored_change_that_a_new_run_shares_is_compared_again(ci, browsing, older_version):
@@ -106,34 +106,36 @@ def test_an_approved_card_keeps_its_edits_and_covers_none_that_is_found_later(ci
     assert ci.gate(run) == "passed"
 
 
-def test_an_edit_found_later_does_not_join_an_approved_card_of_the_same_fixtures(ci, older_version):
+def test_an_edit_found_later_is_not_covered_by_an_approved_card_of_the_same_fixtures(
+    ci, older_version
+):
     ci.baseline(OLD)
     with older_version(blind_to("400")):
         run = ci.propose({name: text.replace("40", "400") + name for name, text in NEW.items()})
         decisions.approve_card(ci.project, ci.reviewer, open_cards(ci, run)[0].pk)
-    shared, *own = open_cards(ci, run)
+    _, *own = open_cards(ci, run)
     for card in own:
         decisions.approve_card(ci.project, ci.reviewer, card.pk)
-    assert [edit.usual.added for edit in shared.shared_edits] == ["400"]
-    assert [
-        edit.usual.added for edit in Card.objects.get(size=3, batch__isnull=False).shared_edits
-    ] == ["Never"]
+    states = {edit["added"]: edit["state"] for edit in ci.again(run)["edits"]}
+    assert (states["Never"], states["400"]) == ("approved", "undecided")
     assert {change.state for change in ci.changes(run)} == {"undecided"}
 
 
-def test_a_fixture_whose_last_open_edit_is_no_longer_found_still_needs_a_click(ci, older_version):
+@pytest.mark.parametrize(("decide", "gate"), [("approve", "passed"), ("reject", "failed")])
+def test_a_decision_holds_for_its_contents_when_a_differ_finds_other_edits(
+    ci, older_version, decide, gate
+):
     def imagines_an_edit(result):
         (edit,) = result.edits.values()
-        result.edits["more"] = replace(edit, key=result.new.outputs["text"], added="imagined")
+        result.edits = {("other",): replace(edit, key="other", added="imagined")}
 
-    ci.baseline(OLD)
+    ci.baseline({"a": OLD["a"]})
     with older_version(imagines_an_edit):
-        run = ci.propose(NEW)
-        decisions.approve_card(ci.project, ci.reviewer, open_cards(ci, run)[0].pk)
-    (card,) = open_cards(ci, run)
-    assert ci.gate(run) == "pending"
-    decisions.approve_card(ci.project, ci.reviewer, card.pk)
-    assert ci.gate(run) == "passed"
+        run = ci.propose({"a": NEW["a"]})
+        getattr(ci, decide)(run)
+    do_background_work()
+    assert [edit["added"] for edit in ci.again(run)["edits"]] == ["Never"]
+    assert ci.gate(run) == gate
 
 
 def test_rejected_drift_stays_rejected_when_its_words_and_its_key_change(ci, older_version):
