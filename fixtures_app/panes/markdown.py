@@ -34,4 +34,4 @@ _MARKDOWN.add_render_rule("heading_close", lambda *_: "</b></p>")
 
 
 def render(text: str) -> SafeString:
-    return mark_safe(_MARKDOWN.render(text))
+    return mark_safe(str(_MARKDOWN.render(text)))

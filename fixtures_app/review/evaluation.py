@@ -120,7 +120,7 @@ def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
             rows.append(Landing.columns(item.subject) | facts)
     if rows:
         insert(Landing, list(rows[0]), (list(row.values()) for row in rows))
-    affected = states.open_at(project, {row["path"] for row in rows if row["approved"]})
+    affected = states.open_at(project, {str(row["path"]) for row in rows if row["approved"]})
     # Also those that were final through a landing which may be gone.
     for batch in batches(subject for subject, each in earlier.items() if each.approved):
         affected.update(project.changes.filter(subject__in=batch).values_list("pk", flat=True))

@@ -10,7 +10,7 @@ from fixtures_app.models.fields import batches
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import worst
 from fixtures_app.rule.edits import from_rows
-from fixtures_app.rule.verdicts import Decided, Fixture, Pair, Rejections, Verdict
+from fixtures_app.rule.verdicts import Claim, Decided, Fixture, Pair, Rejections, Verdict
 
 # All that `judge` reads of a change.
 NEEDED = (
@@ -46,7 +46,8 @@ def standing_rejections(project: Project) -> Rejections:
         review=OuterRef("pk"), withdrawal__review__user=OuterRef("user")
     )
     reviews = project.reviews.filter(is_project_wide=True).with_standing()
-    rejected, overruled = {}, set()
+    rejected = {}
+    overruled: set[Claim] = set()
     rows = reviews.annotate(undone=Exists(undone))
     for pk, edits, overrules, stands, is_undone in rows.values_list(
         "pk", "rejected", "overrules", "stands", "undone"

@@ -7,6 +7,7 @@ edit in the fixtures where it was shown. A rejection covers it anywhere in the p
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import NamedTuple
 
 from fixtures_app.rule.acceptance import State
@@ -111,7 +112,7 @@ class Fixture:
                     at_spot[spot].append(each)
                     if each.approves:
                         approved[key].add(each.review)
-        of_all = self._approvals_of_all(pair, pair_key, set(approved))
+        of_all = self._approvals_of_all(pair, pair_key, approved)
         of_bytes = self._rejections_of_bytes(pair, edits)
         verdicts = []
         for edit in edits:
@@ -126,7 +127,9 @@ class Fixture:
             )
         return verdicts
 
-    def _approvals_of_all(self, pair: Pair, pair_key: str, approved: set[str]) -> set[int]:
+    def _approvals_of_all(
+        self, pair: Pair, pair_key: str, approved: Mapping[str, set[int]]
+    ) -> set[int]:
         """Reviews that accepted these very contents, whatever edits a differ finds in them now.
 
         That may have taken several steps, as when a branch is stacked on another.
@@ -137,7 +140,9 @@ class Fixture:
             if each.approves
             and each.edits
             and each.pair.settings in ("", pair.settings)
-            and approved.issuperset((*each.edits, *each.others))
+            and all(each.review in approved.get(key, ()) for key in each.edits)
+            # By then, and not later: since then a differ may have found more.
+            and all(min(approved.get(key, [inf])) < each.review for key in each.others)
         ]
         if at_once := {each.review for each in complete if pair_key in each.edits}:
             return at_once

@@ -104,7 +104,8 @@ def _landing_reasons(run: Run, landed: Unapproved) -> Iterator[str]:
             remedy = "Revert it." if run.landed else f"Revert it on {each.run.branch}, then rebase."
             yield f"A rejected edit landed {where} {remedy}"
         else:
-            yield f"{'Edits' if each.run == run else 'Earlier edits'} landed without approval {where}"
+            what = "Edits" if each.run == run else "Earlier edits"
+            yield f"{what} landed without approval {where}"
     if more := len(landed.landed) - sum(each.size for each in arrivals):
         yield f"Edits to {count(more, 'more fixture')} landed without approval in other commits."
 

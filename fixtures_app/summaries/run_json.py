@@ -24,7 +24,7 @@ _EDITS_IN_GROUP = 10
 def run_as_json(run: Run, site: str) -> dict[str, Any]:
     cards = _cards_to_list(run)
     sources, standing = sources_on(run, cards), standings(run, cards)
-    edits = [
+    edits: list[dict[str, Any]] = [
         edit_as_json(edit, card.size, sources[card.pk].get(position))
         | _standing(standing[card.pk], position)
         | {

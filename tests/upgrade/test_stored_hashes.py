@@ -3,7 +3,9 @@
 import pytest
 
 from fixtures_app.content import store
+from fixtures_app.models import Change
 from fixtures_app.models.people import digest_of
+from fixtures_app.review.identities import identify_edits
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import Subject
 from promptreview.credentials import Secret
@@ -76,6 +78,15 @@ PINNED = {
 @pytest.mark.parametrize("expected", PINNED)
 def test_a_stored_hash_keeps_its_value(expected):
     assert PINNED[expected]() == expected
+
+
+def test_the_names_of_an_edit_keep_their_values():
+    """Decisions are stored under them."""
+    change = Change(path="a.txt", subject="s", old_content="o", new_content="n")
+    lists = "You may:\n- Refund {} euros. Say so.\n- Track orders.\n"
+    identify_edits(change, compared(lists.format(40), lists.format(400)), shows_all=False)
+    edit, unshown = change.edit_ids
+    assert (edit.key, edit.identity, edit.spot, edit.words, *edit.sentences, unshown.key) == ()
 
 
 def test_manifests_and_settings_keep_the_bytes_that_name_them():

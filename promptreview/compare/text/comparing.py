@@ -83,24 +83,32 @@ def _report_sections(
     ahead = None
     for index, block in enumerate(blocks):
         lane, place = block.lane or "", f"{where}, lane {block.lane}"
-        block.separator = _is_sections_separator(block, blocks[max(index - 1, 0) : index + 2])
+        own = _without_separator(block, blocks[index + 1 : index + 2])
+        block.separator = bool(block.hunks) and not own.hunks
         if block.new is None:
             report_removed(result, place, lane, block.old or "", (lane,), f"section {block.path}")
         elif block.old is None:
             name, text = f"section {block.path}", block.new.strip()
             report_added(result, place, lane, len(block.new), (lane, text), name, text, block.path)
-        elif not block.separator:
-            note_edits(result, kind, block, scope, where)
+        else:
+            note_edits(result, kind, own, scope, where)
         if block.moved and not block.moved_with_parent:
             _report_moved(result, place, lane, f"section {block.path}", ahead)
         ahead = ahead if block.new is None else block.lane
 
 
-def _is_sections_separator(block: Block, neighbours: list[Block]) -> bool:
-    """Its only edit is the blank lines at its end, before a section that came or went."""
-    if block.status != "changed" or (block.old or "").rstrip() != (block.new or "").rstrip():
-        return False
-    return any(each.status in ("added", "removed") for each in neighbours[-1:])
+def _without_separator(block: Block, following: list[Block]) -> Block:
+    """Blank lines at its end belong to the edit of the next section, if that came or went."""
+    if block.status != "changed" or all(
+        each.status not in ("added", "removed") for each in following
+    ):
+        return block
+    old, new = block.old or "", block.new or ""
+    old_end, new_end = len(old.rstrip()), len(new.rstrip())
+    hunks = [each for each in block.hunks if each.old_start < old_end or each.new_start < new_end]
+    if any(each.old_end > old_end or each.new_end > new_end for each in hunks):
+        return replace(block, hunks=hunks)
+    return replace(block, new=new[:new_end] + old[old_end:], hunks=hunks)
 
 
 def _hide_masked(result: Comparison, where: str, block: Block) -> None:

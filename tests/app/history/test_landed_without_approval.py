@@ -85,7 +85,7 @@ def test_many_commits_and_files_are_counted_and_only_the_first_are_named(ci):
         tree |= {f"{commit}-{n}.txt": f"text {commit} {n}" for n in range(5)}
         reasons = ci.land(tree)["reasons"]
     assert reasons[0] == (
-        "5 changes landed without approval in m9: 7-0.txt, 7-1.txt, 7-2.txt and 2 more."
+        "Edits landed without approval in m9: 7-0.txt, 7-1.txt, 7-2.txt and 2 more."
     )
     assert reasons[-1] == "15 more changes landed without approval in other commits."
 
