@@ -1,6 +1,7 @@
 import fcntl
 import gc
 import os
+import re
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from _pytest import runner
 from django.core.management import call_command
 from django.db import connection
+from xdist.scheduler import LoadFileScheduling
 
 from fixtures_app.models import Integration, Membership, Project, Role, User
 from tests.support.ci import CI
@@ -25,6 +27,14 @@ os.environ |= {
     "GIT_CONFIG_GLOBAL": str(Path(__file__).parent / "support/gitconfig"),
     "no_proxy": "127.0.0.1,localhost",
 }
+
+# Each group goes to one worker, and starts early. So only two workers start Chromium, only one
+# spends its time waiting for pages, and only one imports the SDKs. The first match counts.
+GROUPS = (
+    "browser/test_(demo|first_review|story|typescript_example).py",
+    "browser/",
+    "recording/.*/test_(frameworks|framework_objects|guards).py",
+)
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -47,19 +57,37 @@ def pytest_configure(config):
     os.environ["TEST_EFFORT"] = str(config.getoption("effort"))
 
 
+def group_of(nodeid):
+    file = nodeid.partition("::")[0]
+    return next((group for group in GROUPS if re.search(group, file)), file)
+
+
+class ByGroup(LoadFileScheduling):
+    def _split_scope(self, nodeid):
+        return group_of(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByGroup(config, log) if config.getoption("dist") == "loadfile" else None
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if "migrated" in item.fixturenames or item.get_closest_marker("django_db"):
             item.add_marker("database")
     # The slow ones first, so that the workers finish together.
-    items.sort(key=lambda item: not item.get_closest_marker("database"))
+    items.sort(key=_is_quick)
+
+
+def _is_quick(item):
+    return group_of(item.nodeid) not in GROUPS, not item.get_closest_marker("database")
 
 
 def pytest_collection_finish():
     # Or a fifth of the time goes into looking for garbage among the imported modules.
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
 
 
 def pytest_runtest_protocol(item, nextitem):

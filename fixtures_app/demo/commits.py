@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fixtures_app.content import store
 from fixtures_app.demo.loading import join_as_author
@@ -34,7 +34,13 @@ _COMMITS = 5
 _FILES_AT_ONCE = 50
 
 
-def load_commits(folder: Path, say: Callable[[str], None]) -> None:
+class History(NamedTuple):
+    commits: list[Commit]
+    settings: Settings
+    default_branch: str
+
+
+def read_history(folder: Path) -> History:
     workspace = Workspace.find(folder)
     check_masks(workspace.settings)
     git = Git(workspace.root).at("HEAD")
@@ -43,8 +49,12 @@ def load_commits(folder: Path, say: Callable[[str], None]) -> None:
     commits = list(islice(commits_touching(git, settings.is_fixture), _COMMITS))
     if not commits:
         raise PromptReviewError(f"no commit in {workspace.root} has recordings or prompt snapshots")
+    return History(commits, settings, ci.detect(git, {}).default_branch or "main")
+
+
+def load_commits(history: History, say: Callable[[str], None]) -> None:
+    commits, settings, branch = history
     say(f"Loading {count(len(commits), 'commit')} that touched fixtures, newest first…")
-    branch = ci.detect(git, {}).default_branch or "main"
     for number, commit in enumerate(commits, 1):
         commit_id, title = commit.git.head()
         say(printable(f"  {commit_id[:8]} {title}"))

@@ -9,9 +9,19 @@ import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.helpers import DESKTOP
+
 expect.set_options(timeout=20_000)
-DESKTOP = {"width": 1440, "height": 900}
-NO_GRAPHICS_CARD = ("--disable-gpu", "--disable-software-rasterizer")
+# Work that no test needs: an emulated graphics card, hidden pages for the address bar, a spare
+# process, and a new frame for every page. The list of features replaces Playwright's own.
+FLAGS = (
+    "--disable-background-networking",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "RenderDocument,PaintHolding,HttpsUpgrades,MediaRouter,OptimizationHints,"
+    "NetworkTimeServiceQuerying,PreconnectToSearch,AimEnabled",
+)
 
 
 def find_chromium(playwright):
@@ -24,9 +34,7 @@ def browser():
     with sync_playwright() as playwright:
         if not (path := find_chromium(playwright)):
             pytest.skip("Chromium is not installed; name it in CHROMIUM")
-        launched = playwright.chromium.launch(
-            executable_path=path, args=["--disable-background-networking", *NO_GRAPHICS_CARD]
-        )
+        launched = playwright.chromium.launch(executable_path=path, args=FLAGS)
         yield launched
         launched.close()
 

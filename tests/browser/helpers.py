@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+DESKTOP = {"width": 1440, "height": 900}
 THREE = {f"{name}.txt": f"about {name}" for name in "abc"}
 EDITED = {path: f"{text} and {path}" for path, text in THREE.items()}
 

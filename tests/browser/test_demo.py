@@ -5,9 +5,21 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from fixtures_app.models import Project
+from tests.browser.helpers import DESKTOP
 
 pytestmark = pytest.mark.browser
 RULES_ON_COLOUR = ["color-contrast", "link-in-text-block"]
+PHONE = {"width": 390, "height": 900}
+# axe's time grows with the page. Of rows that differ only in their words, three are enough.
+DROP_REPEATED_ROWS = """() => {
+  const shape = (node) => node.tagName
+    ? [node.tagName, node.classList, node.getAttributeNames(), [...node.childNodes].map(shape), ";"]
+    : Boolean(node.textContent.trim());
+  for (const list of document.querySelectorAll("main :is(ul, ol, tbody, select)")) {
+    const alike = Map.groupBy(list.children, (row) => String(shape(row)));
+    for (const rows of alike.values()) rows.slice(3).forEach((row) => row.remove());
+  }
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -53,30 +65,39 @@ def addresses(server):
     ]
 
 
-def faults_of(page, rules=None):
+def violations(page, rules=None, within="document"):
     options = {"resultTypes": ["violations"]} | ({"runOnly": rules} if rules else {})
-    found = page.evaluate("async (options) => (await axe.run(options)).violations", options)
-    faults = [(each["id"], [node["target"] for node in each["nodes"][:3]]) for each in found]
-    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
-        faults.append(("scrolls sideways",))
-    return [(page.url, page.viewport_size, *each) for each in faults]
+    found = page.evaluate(f"async (to) => (await axe.run({within}, to)).violations", options)
+    for each in found:
+        yield each["id"], [node["target"] for node in each["nodes"][:3]], page.viewport_size
+
+
+def faults_of(page, url):
+    """Light on a desktop, dark on a phone, and dark on a desktop for what a phone hides."""
+    page.emulate_media(color_scheme="light")
+    page.goto(url)
+    for size in (PHONE, DESKTOP):
+        page.set_viewport_size(size)
+        if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+            yield "scrolls sideways", size
+    page.evaluate(DROP_REPEATED_ROWS)
+    yield from violations(page)
+    page.evaluate("void (shown = [...document.all].filter((each) => each.checkVisibility()))")
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size(PHONE)
+    yield from violations(page)
+    hides_some = page.evaluate("(shown = shown.filter((each) => !each.checkVisibility())).length")
+    page.set_viewport_size(DESKTOP)
+    if hides_some:
+        yield from violations(page, RULES_ON_COLOUR, within="shown")
 
 
 def test_no_page_has_a_violation_or_scrolls_sideways(open_page, server, addresses):
-    """Light on a desktop, then dark, then dark on a phone."""
     found = []
     for signed_in, paths in ((True, addresses), (False, ["/accounts/login/", "/accounts/signup/"])):
         page = open_page(signed_in, reduced_motion="reduce")
         page.add_init_script(Axe().axe_script)
-        for path in paths:
-            page.emulate_media(color_scheme="light")
-            page.set_viewport_size({"width": 1440, "height": 900})
-            page.goto(server.url + path)
-            found += faults_of(page)
-            page.emulate_media(color_scheme="dark")
-            found += faults_of(page, RULES_ON_COLOUR)
-            page.set_viewport_size({"width": 390, "height": 900})
-            found += faults_of(page)
+        found += [(path, *fault) for path in paths for fault in faults_of(page, server.url + path)]
         page.close()  # No other test wants axe in its page.
     assert found == []
 

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.browser
 @pytest.fixture
 def server(new_server):
     """The story starts from an empty folder, as a new user does."""
-    return new_server(copy_of=None).start()
+    return new_server(copy_of=None).start(cold=True)
 
 
 def test_only_an_approval_turns_the_gate_green(server, open_page, repository):

@@ -21,6 +21,8 @@ from django.test import Client, override_settings
 from fixtures_app.models import Project, Token, User
 from promptreview.site.environment import secret_key
 from tests.support.databases import POSTGRES
+from tests.support.programs import Fork
+from tests.support.repository import ROOT
 
 PASSWORD = "correct-horse-7"
 # In the middle of storing a run, after its changes and before its cards.
@@ -33,7 +35,7 @@ CREATE TRIGGER full_disk BEFORE INSERT ON fixtures_app_card EXECUTE FUNCTION ful
 
 @cache
 def _password_hash():
-    return PBKDF2PasswordHasher().encode(PASSWORD, "salt that is long enough")
+    return PBKDF2PasswordHasher().encode(PASSWORD, "salt that is long enough", iterations=1000)
 
 
 class Server:
@@ -55,12 +57,18 @@ class Server:
     def log(self):
         return (self.folder / "log").read_text()
 
-    def start(self, command="serve", *flags):
-        command = [sys.executable, "-m", "promptreview", command, "--port", str(self.port), *flags]
+    def start(self, command="serve", *flags, cold=False):
+        """`cold` starts it exactly as a user does, which takes longer than a fork."""
+        arguments = [command, "--port", str(self.port), *flags]
         with (self.folder / "log").open("a") as log, (self.folder / "out").open("w") as out:
-            self.process = subprocess.Popen(
-                command, env=os.environ | self.variables, stdout=out, stderr=log
-            )
+            if cold:
+                command = [sys.executable, "-m", "promptreview", *arguments]
+                self.process = subprocess.Popen(
+                    command, env=os.environ | self.variables, stdout=out, stderr=log
+                )
+            else:
+                arguments = ["-m", "tests.support.quick_server", *arguments]
+                self.process = Fork(arguments, ROOT, self.variables, [out.name, log.name])
         said = wait_for(self._welcome, seconds=180)
         self.port = int(re.search(r"serving at http://127.0.0.1:(\d+)", said)[1])
         self.admin_link = next(iter(re.findall(r"http\S+/join/\S+", said)), None)
@@ -107,7 +115,7 @@ class Server:
         return self._admin
 
     def superuser(self, name):
-        """A session that is signed in, without the half second that a password takes."""
+        """A session that is signed in, without going through the form."""
         client, session = Client(), Session(self.url)
         with self.orm():
             user, _ = User.objects.get_or_create(

@@ -12,12 +12,14 @@ import pkgutil
 import runpy
 import signal
 import sys
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 LIBRARIES = ("pytest", "pdb", "unittest.mock", "asyncio", "vcr", "syrupy", "xdist.plugin")
 # They need no settings, and make up half of the time that `manage` takes to start.
 LIBRARIES += ("django.db.models", "django.forms", "django.test", "pydantic.main", "requests")
+LIBRARIES += ("django.db.migrations.executor", "django.contrib.auth.hashers", "waitress")
 TIME_LIMIT = 300
 
 
@@ -34,6 +36,7 @@ with_a_large_stack.__code__ = with_a_large_stack.__code__.replace(co_stacksize=2
 
 
 def import_everything():
+    gc.set_threshold(50_000)
     for name in LIBRARIES:
         import_module(name)
     for module in pkgutil.walk_packages(import_module("promptreview").__path__, "promptreview."):
@@ -44,21 +47,33 @@ def import_everything():
 
 
 def wait_for_a_job():
-    """Returns only in a fork. The parent answers each line with its fork's exit status."""
+    """Returns only in a fork. The parent answers each line with its fork's exit status.
+
+    A job in the `background` is answered with its process id, and `poll` asks for its status.
+    """
     for line in sys.stdin:
-        if not (child := os.fork()):
-            return json.loads(line)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        job = json.loads(line)
+        if "poll" in job:
+            ended, result = os.waitpid(job["poll"], os.WNOHANG)
+            answer = os.waitstatus_to_exitcode(result) if ended else None
+        elif not (child := os.fork()):
+            return job
+        elif job.get("background"):
+            answer = child
+        else:
+            answer = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        print(json.dumps(answer), flush=True)
     sys.exit()
 
 
-def run_as_python_would(arguments, cwd, environment, outputs):
-    signal.alarm(TIME_LIMIT)
+def run_as_python_would(arguments, cwd, environment, outputs, background=False):
+    if not background:
+        signal.alarm(TIME_LIMIT)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(environment)
     for number, path in enumerate([os.devnull, *outputs]):
-        os.dup2(os.open(path, os.O_RDWR), number)
+        os.dup2(os.open(path, os.O_RDWR | os.O_APPEND), number)
     first, *rest = arguments
     sys.path.insert(0, cwd)
     if first == "-m":
@@ -85,7 +100,7 @@ if __name__ == "__main__":
     atexit.register(exit_at_once)  # First, so that it runs last.
     import_everything()
     try:
-        run_as_python_would(**wait_for_a_job())
+        with_a_large_stack(partial(run_as_python_would, **wait_for_a_job()))
         status = 0
     except SystemExit as stop:
         status = stop.code if isinstance(stop.code, int) else int(bool(stop.code))

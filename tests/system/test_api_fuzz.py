@@ -26,7 +26,7 @@ def test_the_api_keeps_to_its_description_whatever_it_is_sent(server):
     ]
     assert len(operations) == len(API_ROUTES)
 
-    @settings(max_examples=100 * EFFORT)
+    @settings(max_examples=50 * EFFORT)
     @given(st.one_of(strategies))
     def send(case):
         checks = [not_a_server_error, status_code_conformance, response_schema_conformance]

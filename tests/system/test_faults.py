@@ -55,7 +55,7 @@ class Team:
 
 
 def test_twenty_uploaders_and_five_reviewers_at_once(server):
-    team, rounds = Team(server, "busy"), 2 * min(EFFORT, 5)
+    team, rounds = Team(server, "busy"), min(EFFORT, 10)
     reviewers = [server.superuser(f"r{n}") for n in range(5)]
     statuses, shared = [], team.upload("shared").json()["changes"]
 

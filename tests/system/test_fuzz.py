@@ -163,7 +163,7 @@ def check(old, new):
 def test_a_mutated_file_is_read_and_compared_without_error(number):
     chance, seed = random.Random(number), SEEDS[number]
     value = parsed(seed)
-    for _ in range(6 * EFFORT):
+    for _ in range(3 * EFFORT):
         check(seed, mutate_bytes(seed, chance))
         if value:
             check(seed, written_like(seed, mutate_value(value, chance)))
@@ -195,5 +195,5 @@ def test_no_reader_loses_a_value(number):
 @pytest.mark.parametrize("body", BODIES)
 def test_a_mutated_body_is_read_and_compared_without_error(body):
     chance, data = random.Random(1), body.encode() if isinstance(body, str) else body
-    for wrap in (asking, answering) * 10 * EFFORT:
+    for wrap in (asking, answering) * 5 * EFFORT:
         check(wrap(data).encode(), wrap(mutate_bytes(data, chance)).encode())

@@ -7,6 +7,7 @@ import socket
 import stat
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -110,6 +111,7 @@ def test_a_backup_taken_while_serving_restores_whole(new_server, tmp_path):
         for number in itertools.takewhile(lambda _: not backup.done(), itertools.count()):
             uploaded = upload(variables, f"text {number}", commit=f"t{number}", branch="topic")
             assert uploaded["gate"] == "pending"
+            time.sleep(0.05)
     assert backup.result().returncode == 0
     with pytest.raises(CommandError, match="in use"):
         server.manage("restore", file)

@@ -33,6 +33,11 @@ class Command(BaseCommand):
     def handle(
         self, *_: Any, host: str, port: int, demo: bool, repo: Path | None, **__: Any
     ) -> None:
+        if repo:
+            from fixtures_app.demo.commits import load_commits, read_history
+
+            # First, so that nobody waits for a database only to hear that there is nothing to show.
+            history = read_history(repo)
         migrate()
         server = self._listen(host, port)
         address = (
@@ -42,9 +47,7 @@ class Command(BaseCommand):
         server.task_dispatcher = Pools()
         sys.setswitchinterval(_SWITCH_SECONDS)
         if repo:
-            from fixtures_app.demo.commits import load_commits
-
-            load_commits(repo, self._say)
+            load_commits(history, self._say)
         jobs.start()
         # In a thread, because the demo is loaded through this very server.
         threading.Thread(target=self._welcome, args=(address, demo), daemon=True).start()

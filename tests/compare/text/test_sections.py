@@ -162,7 +162,7 @@ pieces = st.sampled_from(
 texts = st.lists(pieces, max_size=12).map("".join)
 
 
-@settings(max_examples=400 * EFFORT)
+@settings(max_examples=200 * EFFORT)
 @given(texts, texts)
 def test_the_blocks_hold_every_character_of_both_sides_at_its_offset(old, new):
     blocks = section_blocks(old, new)

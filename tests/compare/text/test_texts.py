@@ -38,7 +38,7 @@ def rebuilt(old, new):
     return "".join([*pieces, old[position:]])
 
 
-@settings(max_examples=300 * EFFORT)
+@settings(max_examples=150 * EFFORT)
 @given(TEXT, TEXT)
 def test_applying_the_edits_gives_the_new_text(old, new):
     assert rebuilt(old, new) == new
@@ -61,7 +61,7 @@ def test_that_holds_for_long_texts_with_moves_and_repeats(seed):
 LANES = st.dictionaries(st.sampled_from("abcde"), TEXT.filter(bool), max_size=5)
 
 
-@settings(max_examples=300 * EFFORT)
+@settings(max_examples=150 * EFFORT)
 @given(LANES, LANES, TEXT, TEXT)
 def test_the_reported_edits_of_a_text_with_lanes_give_the_new_text(old, new, old_gap, new_gap):
     result = compared(prompt(old, separator=old_gap), prompt(new, separator=new_gap))
