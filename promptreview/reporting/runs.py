@@ -218,13 +218,17 @@ def _review_lines(run: dict[str, Any], *, with_undecided: bool) -> Iterator[Styl
         for edit in run["edits"]
         if with_undecided or edit["state"] != "undecided" or [*_said_of(edit)]
     ]
-    shown = edits[:_MOST_DECIDED]
+    # What people have said is never cut off for the sake of edits that nobody has looked at.
+    edits.sort(key=lambda edit: (edit["state"] != "rejected", not [*_said_of(edit)]))
+    shown, printed = edits[:_MOST_DECIDED], set[str]()
     for (state, said), alike in groupby(shown, lambda edit: (edit["state"], [*_said_of(edit)])):
         for edit in alike:
             yield Styled(f"{state:<9}  {edit_lines(edit)[0]}", _STATE_STYLES[state])
             if state == "undecided" and edit["source"]:
                 yield _source_line(edit["source"], 11)
-        yield from (Styled(f"{'':<9}{line}") for line in said)
+        yield from (Styled(f"{'':<9}{line}") for line in said if line not in printed)
+        # A card's thread belongs to each of its edits.
+        printed.update(_comment_lines(edit))
     if more := len(edits) - len(shown):
         yield Styled(f"and {count(more, 'more edit')}")
     for change in (each for each in run["changes"] if each["comments"]):

@@ -180,3 +180,9 @@ def test_the_change_page_shows_given_values_apart_from_the_state(ci, browsing):
     assert "kettle" not in at_entry
     assert "&lt;b&gt;kettle" in given
     assert "raised Order.DoesNotExist" in given
+
+
+def test_a_change_page_says_how_the_tokens_change(ci, browsing):
+    ci.baseline({"f": "Be brief."})
+    url = ci.propose({"f": "Be brief, and say when you do not know."})["changes"][0]["url"]
+    assert "<p>Prompt tokens, estimated from length: " in browsing.get(url).text

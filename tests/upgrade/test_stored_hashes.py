@@ -86,7 +86,14 @@ def test_the_names_of_an_edit_keep_their_values():
     lists = "You may:\n- Refund {} euros. Say so.\n- Track orders.\n"
     identify_edits(change, compared(lists.format(40), lists.format(400)), shows_all=False)
     edit, unshown = change.edit_ids
-    assert (edit.key, edit.identity, edit.spot, edit.words, *edit.sentences, unshown.key) == ()
+    assert (edit.key, edit.identity, edit.spot, edit.words, *edit.sentences, unshown.key) == (
+        "898247d0ca0f497ab7ec8335cf382c45",
+        "8bacadbcc8adb13673d9",
+        "b27f4e2e3fe3d850de61",
+        "a6c8b4cc80cf9ff8b7451acaf80dc676",
+        ("69de0252f9cacfaa", "0d9e8752"),
+        "1f39cba954e4c6739c2507772496b042",
+    )
 
 
 def test_manifests_and_settings_keep_the_bytes_that_name_them():

@@ -204,6 +204,9 @@ def _tidy(old: str, new: str, hunks: list[Hunk]) -> list[Hunk]:
     """Join hunks that only a space or a chance word keeps apart, then slide each into place."""
     joined: list[Hunk] = []
     for hunk in hunks:
+        if joined and (together := _slid_together(old, new, joined[-1], hunk)):
+            joined[-1] = together
+            continue
         while joined and _matches_by_chance(
             old[joined[-1].old_end : hunk.old_start], joined[-1], hunk
         ):
@@ -214,6 +217,16 @@ def _tidy(old: str, new: str, hunks: list[Hunk]) -> list[Hunk]:
         last = joined[index + 1].old_start - 1 if index + 1 < len(joined) else len(old)
         joined[index] = _slide(old, new, hunk, hunk.old_start - first, last - hunk.old_end)
     return joined
+
+
+def _slid_together(old: str, new: str, first: Hunk, second: Hunk) -> Hunk | None:
+    """A new line before a blank one may come as two hunks: its words, and a later line break."""
+    gap = old[first.old_end : second.old_start]
+    removed, added = old[second.old_start : second.old_end], new[second.new_start : second.new_end]
+    text = removed or added
+    if (removed and added) or not gap.isspace() or not (gap + text).endswith(gap):
+        return None
+    return first._replace(old_end=second.old_end - len(gap), new_end=second.new_end - len(gap))
 
 
 def _matches_by_chance(shared: str, before: Hunk, after: Hunk) -> bool:

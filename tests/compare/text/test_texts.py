@@ -140,3 +140,9 @@ def test_a_pattern_mask_hides_its_match_and_the_offset_moves_to_the_real_edit():
     result = compared(old, new, mask_patterns=[r"\d+:\d+"])
     assert [finding.details["offset"] for finding in result.findings] == [12]
     assert [hidden.reason for hidden in result.hidden] == ["masked"]
+
+
+def test_a_line_added_before_a_blank_one_is_one_edit():
+    text = "You may:\n- track orders\n{}\nYou must never:\n- insult anyone\nRefund {} euros.\n"
+    edits = compared(text.format("", 40), text.format("- give advice\n", 400)).edits.values()
+    assert [edit.added for edit in edits] == ["- give advice\n", "400"]
