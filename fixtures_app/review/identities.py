@@ -1,7 +1,7 @@
 """From a comparison to the ids under which its edits are decided."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -11,12 +11,7 @@ from fixtures_app.rule.edits import EditId, Facts, identify, keys_of, sentence_i
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Kind, Trait, has_trait
 from promptreview.compare.result import Comparison
-from promptreview.compare.text.sentences import (
-    is_start_of_sentence,
-    lead_in,
-    rewrites_in,
-    sentences_in,
-)
+from promptreview.compare.text.sentences import Stretch, condition_at, rewrites_in, sentences_in
 
 # A sentence, and what introduces it.
 _Said = tuple[str, str]
@@ -67,24 +62,67 @@ def _id_of(found: _Found, pair_key: str, spent: Collection[str], moved: set[_Sai
 
 
 def _found(change: Change, comparison: Comparison) -> Iterator[_Found]:
-    # The same line added twice to one text is two edits. In two entries of a snapshot it is one.
-    seen: Counter[tuple[int, Facts]] = Counter()
-    for position, (shown, edit) in enumerate(comparison.edits.items()):
-        in_texts = [
-            (id(stretch.new), Facts(edit.kind, stretch.place, old, new, lead, edit.key * is_shared))
-            for stretch in comparison.stretches.get(shown, ())
-            for old, new, lead, is_shared in rewrites_in(stretch)
-        ]
-        for text, facts in in_texts or [(0, _facts_of(change, edit))]:
-            old: set[_Said] = set()
-            new: set[_Said] = set()
-            if edit.kind == Kind.FIXTURE_ADDED:
-                blocks = (block for section in comparison.sections for block in section.blocks)
-                new = {said for block in blocks for said in _sentences(block.new or "")}
-            elif in_texts or has_trait(edit.kind, Trait.WRITTEN):
-                old, new = _sentences(facts.old, facts.lead), _sentences(facts.new, facts.lead)
-            yield _Found(position, edit, facts, seen[text, facts], old - new, new - old)
-            seen[text, facts] += bool(text)
+    # The same line added twice is two edits to approve, though a card shows it once.
+    seen: Counter[Facts] = Counter()
+    holders = _Holders(comparison)
+    for position, edit in enumerate(comparison.edits.values()):
+        for facts, old, new in _parts_of(change, comparison, edit, holders):
+            yield _Found(position, edit, facts, seen[facts], old - new, new - old)
+            seen[facts] += 1
+
+
+class _Holders:
+    """Which entry, request, message or call each edit stands in."""
+
+    def __init__(self, comparison: Comparison) -> None:
+        self._of_texts: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for section in comparison.sections:
+            for block in (each for each in section.blocks if each.hunks):
+                texts = block.old or "", block.new or ""
+                self._of_texts[texts].append(f"{section.name} {block.part}")
+        self._of_keys: dict[str, list[str]] = defaultdict(list)
+        for finding in comparison.findings:
+            self._of_keys[finding.edit_key].append(finding.where)
+
+    def of_stretches(self, stretches: Iterable[Stretch]) -> Iterator[tuple[Stretch, str]]:
+        # Equal texts with equal edits are listed once for each holder, in the holders' order.
+        seen: Counter[Stretch] = Counter()
+        for stretch in stretches:
+            names = self._of_texts.get((stretch.old, stretch.new), [""])
+            yield stretch, names[seen[stretch] % len(names)]
+            seen[stretch] += 1
+
+    def of_edit(self, edit: Edit) -> Sequence[str]:
+        if len(edit.places) == edit.times:
+            return edit.places
+        # An edit keeps only its first few places.
+        return self._of_keys.get(edit.key) or [""] * edit.times
+
+
+def _parts_of(
+    change: Change, comparison: Comparison, edit: Edit, holders: _Holders
+) -> list[tuple[Facts, set[_Said], set[_Said]]]:
+    """Each thing to approve in an edit, with the sentences on its two sides."""
+    in_texts = [
+        (
+            Facts(edit.kind, stretch.place, old, new, lead, edit.key * is_shared, holder),
+            _sentences(old, condition),
+            _sentences(new, condition),
+        )
+        for stretch, holder in holders.of_stretches(comparison.stretches.get(edit.shown, ()))
+        for old, new, lead, condition, is_shared in rewrites_in(stretch)
+    ]
+    if in_texts:
+        return in_texts
+    facts = _facts_of(change, edit)
+    gone: set[_Said] = set()
+    come: set[_Said] = set()
+    if edit.kind == Kind.FIXTURE_ADDED:
+        blocks = (block for section in comparison.sections for block in section.blocks)
+        come = {said for block in blocks for said in _sentences(block.new or "")}
+    elif has_trait(edit.kind, Trait.WRITTEN):
+        gone, come = _sentences(facts.old), _sentences(facts.new)
+    return [(facts._replace(holder=each), gone, come) for each in holders.of_edit(edit)]
 
 
 def _facts_of(change: Change, edit: Edit) -> Facts:
@@ -98,9 +136,9 @@ def _facts_of(change: Change, edit: Edit) -> Facts:
     return Facts(edit.kind, edit.place or edit.key, edit.removed, edit.added, mark=edit.key)
 
 
-def _sentences(text: str, lead: str = "") -> set[_Said]:
+def _sentences(text: str, condition: str = "") -> set[_Said]:
     has_leads = ":" in text or "：" in text
-    found = (
-        (sentence, (has_leads and lead_in(text, at)) or lead) for at, sentence in sentences_in(text)
-    )
-    return {(sentence, its if is_start_of_sentence(its) else "") for sentence, its in found}
+    return {
+        (sentence, (has_leads and condition_at(text, at)) or condition)
+        for at, sentence in sentences_in(text)
+    }

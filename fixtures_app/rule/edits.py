@@ -21,6 +21,9 @@ class Facts(NamedTuple):
     lead: str = ""
     # Whatever else tells it from another edit with the same facts.
     mark: str = ""
+    # The entry, request, message or call that holds it. An approval is bound to it, as to the
+    # fixture. A rejection is not.
+    holder: str = ""
 
 
 class EditId(NamedTuple):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +18,8 @@ _NAMED_VALUE = re.compile(r"\s*[\w.-]+\s?[:=]")
 _OPENS_JSON = re.compile(r'(?:"([^"]*)": )?[{\[]')
 # Characters. No search for a sentence's end or for an introducing line goes further.
 _REACH = 4000
+# Except that for the lead-in of an edit, which may be far above it in a long list.
+_REACH_OF_EDIT = 16_000
 _LONGEST_LEAD = 150
 
 
@@ -35,7 +37,10 @@ class Rewrite(NamedTuple):
 
     old: str
     new: str
+    # As much of what introduces them as it takes to tell this edit from the same words elsewhere.
     lead: str
+    # See `condition_at`.
+    condition: str
     # Another edit stands in the same sentence or list item.
     is_shared: bool
 
@@ -56,9 +61,13 @@ def rewrites_in(stretch: Stretch) -> Iterator[Rewrite]:
         new[span.new_end : new_at[-1]],
     )
     for gone, come in _differing(old_units, new_units):
-        lead = lead_in(new, new_at[come[0]]) if come else lead_in(old, old_at[gone[0]])
-        texts = "".join(old_units[n] for n in gone), "".join(new_units[n] for n in come)
-        yield Rewrite(*texts, lead, is_shared)
+        text, at = (new, new_at[come[0]]) if come else (old, old_at[gone[0]])
+        leads = _leads(text, at, _REACH_OF_EDIT)
+        was, now = "".join(old_units[n] for n in gone), "".join(new_units[n] for n in come)
+        condition = _joined(filter(_ends_open, leads))
+        # A rewritten sentence marks its own place, unless the text has it twice.
+        is_placed = was.strip() and now.strip() and old.count(was.strip()) == 1
+        yield Rewrite(was, now, condition if is_placed else _joined(leads), condition, is_shared)
 
 
 def _units(text: str, cuts: list[int], start: int, end: int) -> tuple[list[int], list[str]]:
@@ -132,12 +141,27 @@ def lead_in(text: str, at: int) -> str:
 
     In a nested list or in JSON that is several lines: "properties: amount:".
     """
-    start = text.rfind("\n", max(at - _REACH, 0), at) + 1 or max(at - _REACH, 0)
+    return _joined(_leads(text, at, _REACH))
+
+
+def condition_at(text: str, at: int) -> str:
+    """The part of the lead-in that changes what a sentence means: "You may:", and no heading."""
+    return _joined(filter(_ends_open, _leads(text, at, _REACH)))
+
+
+def _joined(leads: Iterable[str]) -> str:
+    return " ".join(filter(None, leads))[-_LONGEST_LEAD:]
+
+
+def _leads(text: str, at: int, reach: int) -> list[str]:
+    start = text.rfind("\n", max(at - reach, 0), at) + 1 or max(at - reach, 0)
     own = text[start : start + 200]
     indent, in_list = _indent(own), bool(_LIST_ITEM.match(own))
     leads: list[str] = []
     passed_a_gap = False
-    for line in reversed(text[max(start - _REACH, 0) : start].splitlines()):
+    # Where the reach ends inside a line, the rest of that line would pass for a lead-in.
+    above = text[max(start - reach, 0) : start].splitlines()[start > reach :]
+    for line in reversed(above):
         depth, is_item = _indent(line), bool(_LIST_ITEM.match(line))
         if not line.strip() or depth > indent or (depth == indent and in_list and is_item):
             passed_a_gap = not line.strip()
@@ -148,7 +172,7 @@ def lead_in(text: str, at: int) -> str:
                 break
         elif not indent and (is_item or passed_a_gap):
             break
-    return " ".join(filter(None, leads))[-_LONGEST_LEAD:]
+    return leads
 
 
 def _ends_open(line: str) -> bool:

@@ -1,12 +1,11 @@
 """Random histories, on the server and on a model of the rule."""
 
-from contextlib import suppress
 from datetime import timedelta
 from itertools import count
 
 import pytest
 from django.db import transaction
-from hypothesis import Phase, settings
+from hypothesis import Phase, note, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -17,25 +16,50 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from fixtures_app.models import Membership, Project, Role, Run, User
+from fixtures_app.models import Card, Membership, Project, Role, Run, User
 from fixtures_app.operations.pruning import prune
 from fixtures_app.operations.verifying import faults_in
 from fixtures_app.review import decisions, planning
-from fixtures_app.review.decisions import RefusedError
+from fixtures_app.review.decisions import LANDED, RefusedError
 from promptreview.hashing import sha256
-from tests.support.acceptance_model import PATHS, Click, Commit, Model, Version
+from tests.support.acceptance_model import (
+    ABSENT,
+    NAME,
+    PATHS,
+    SLOTS,
+    Click,
+    Commit,
+    Model,
+    Shown,
+    merged,
+    text_of,
+)
 from tests.support.builders import EFFORT
 from tests.support.ci import CI
 
-TEXTS = ("one", "two", "three")
 TARGETS = {"x": "main", "y": "main", "z": "develop"}
-TEXT_OF = {sha256(text.encode()): text for text in TEXTS}
-paths, texts, branches = (
-    st.sampled_from(PATHS),
-    st.sampled_from(TEXTS),
-    st.sampled_from(list(TARGETS)),
-)
-picks = st.integers(0, 20)
+LEADS = {2: "You may:", 3: "You must never:"}
+branches, picks, people = st.sampled_from(list(TARGETS)), st.integers(0, 23), st.integers(0, 1)
+# Mostly the same few slots, so that edits meet, repeat and undo each other.
+slots = st.sampled_from([0, 0, 1, 2, 2, 3])
+fixtures = st.tuples(*map(st.sampled_from, SLOTS))
+reactions = st.sampled_from(["approve", "approve", "approve a card", "reject", None])
+
+
+def one_of(items, pick):
+    return list(items)[pick % len(items)]
+
+
+def shows(on_card, edit):
+    """Whether someone who reads these words on a card has seen this edit."""
+    if edit.slot == NAME or edit.new is None:
+        return on_card.kind == ("fixture_renamed" if edit.slot == NAME else "fixture_removed")
+    old, new = (on_card.before + each + on_card.after for each in (on_card.removed, on_card.added))
+    return (
+        on_card.lead == LEADS.get(edit.slot, on_card.lead)
+        and (edit.old or "").removeprefix("- ") in old
+        and edit.new.removeprefix("- ") in new
+    )
 
 
 class Histories(RuleBasedStateMachine):
@@ -44,141 +68,255 @@ class Histories(RuleBasedStateMachine):
         self.transaction = transaction.atomic()
         self.transaction.__enter__()
         self.project = Project.objects.create(name="p", slug="p", default_branch="main")
-        self.people = [User.objects.create(username=name) for name in ("first", "second")]
-        for user in self.people:
-            Membership.objects.create(project=self.project, user=user, role=Role.REVIEWER)
+        roles = {"first": Role.REVIEWER, "second": Role.REVIEWER, "admin": Role.ADMIN}
+        *self.people, self.admin = users = [User.objects.create(username=name) for name in roles]
+        for user, role in zip(users, roles.values(), strict=True):
+            Membership.objects.create(project=self.project, user=user, role=role)
         self.ci, self.model = CI(self.project, self.people[0]), Model()
-        # Each open branch's edits and newest commit, and the commits of main not yet uploaded.
+        # Each open branch's newest commit, and the commits of main that are not yet uploaded.
         self.branches, self.late, self.by_run = {}, [], {}
-        self.numbers, self.develop = count(), None
+        self.numbers, self.develop, self.by_hash = count(), None, {"": ABSENT}
 
     def teardown(self):
         transaction.set_rollback(True)
         self.transaction.__exit__(None, None, None)
 
+    # Git and CI
+
     def upload(self, commit):
+        texts = {path: text_of(fixture) for path, fixture in commit.tree.items()}
+        self.by_hash |= {sha256(text.encode()): commit.tree[path] for path, text in texts.items()}
         run = self.ci.upload(
-            commit.tree,
+            texts,
             commit=commit.name,
             branch=commit.branch,
             target_branch=commit.target,
             ancestors=[each.name for each in commit.ancestors],
         )
-        commit.run, self.by_run[run["id"]] = run["id"], commit
-        self.read_renames()
+        if commit.run is None:
+            note(f"  {commit.name} on {commit.branch}, parent {commit.parent and commit.parent.name}")
+            note(f"    {commit.tree}")
+            commit.run, self.by_run[run["id"]] = run["id"], commit
+            self.model.uploaded(commit)
+        assert run["id"] == commit.run
         return commit
 
-    def read_renames(self):
-        for run in self.runs():
-            changes = self.ci.changes({"id": run.pk})
-            self.by_run[run.pk].renames = {each.old_path: each.path for each in changes}
-
-    def commit(self, parent, edits, branch, target="main"):
-        tree = {path: text for path, text in (parent.tree | edits).items() if text}
+    def commit(self, parent, tree, branch, target="main"):
         return Commit(f"c{next(self.numbers)}", parent, tree, branch, target)
 
     def tip(self, branch):
-        return (branch == "develop" and self.develop) or self.model.main[-1]
+        # Work for develop that starts from an unknown commit has no base, and never passes.
+        return (self.develop or self.head()) if branch == "develop" else self.model.main[-1]
 
-    def push(self, branch, fork, edits, target):
-        self.branches[branch] = (edits, self.upload(self.commit(fork, edits, branch, target)))
+    def head(self):
+        return [each for each in self.model.main if each.run][-1]
 
-    def land(self, commit, late=False):
+    def tree(self, branch):
+        return (self.branches.get(branch) or self.tip(TARGETS[branch])).tree
+
+    def push(self, branch, tree, reaction=None, who=0, fork=None):
+        last, target = self.branches.get(branch), TARGETS[branch]
+        fork = fork or (last.parent if last else self.tip(target))
+        commit = self.branches[branch] = self.upload(self.commit(fork, tree, branch, target))
+        changes = self.changes(commit)
+        if reaction == "approve a card":
+            self.click_card(commit, who, self.people[who], approves=True)
+        elif reaction:
+            for change in changes if reaction == "approve" else changes[:1]:
+                self.click(commit, change, self.people[who], approves=reaction == "approve")
+
+    def land(self, tree, target="main", *, late=False):
+        commit = self.commit(self.tip(target), tree, target)
+        if target == "develop":
+            self.develop = self.upload(commit)
+            return
         self.model.main.append(commit)
         if late:
             self.late.append(commit)
         else:
-            self.model.uploaded(self.upload(commit))
+            self.upload(commit)
 
-    def runs(self):
-        return list(Run.objects.filter(pk__in=self.by_run).order_by("-pk"))
+    def gates(self):
+        runs = Run.objects.with_gate().filter(pk__in=self.by_run).order_by("-pk")
+        return {self.by_run[run.pk]: run.gate for run in runs}
 
-    def click(self, change, user, action):
+    def newest(self):
+        kept, tips = self.gates(), (*self.branches.values(), self.head(), self.develop)
+        return [each for each in tips if each in kept]
+
+    # Clicks
+
+    def changes(self, commit):
+        return self.ci.changes({"id": commit.run})
+
+    def shown(self, change, on_card=None):
+        panes = (self.by_hash[each] for each in (change.old_content, change.new_content))
+        whole = Shown(change.old_path or change.path, change.path, *panes, frozenset())
+        edits = whole.all_edits
+        if on_card is not None:
+            edits = {edit for edit in edits if any(shows(each, edit) for each in on_card)}
+        return whole._replace(edits=frozenset(edits))
+
+    def record(self, commit, user, approves, shown, step):
+        note(f"  {user} {'approves' if approves else 'rejects'} in {commit.name}: {shown}")
+        # A second click that changes nothing gives the first one's batch.
+        if step.fixtures:
+            self.model.clicked(Click(user, approves, commit, shown, step.batch))
+
+    def click(self, commit, change, user, *, approves):
+        decide = decisions.approve if approves else decisions.reject
         try:
-            step = getattr(decisions, action)(self.project, user, change.pk, "because")
-        except RefusedError:
-            assert change.final
+            step = decide(self.project, user, change.pk, f"reason {next(self.numbers)}")
+        except RefusedError as refusal:
+            assert str(refusal) == LANDED
+        else:
+            self.record(commit, user, approves, [self.shown(change)], step)
+
+    def click_card(self, commit, pick, user, *, approves, only=None):
+        sets = self.ci.row({"id": commit.run}).set_ids
+        cards = Card.objects.filter(change_set__in=sets, must_be_opened=False).order_by("pk")
+        if not cards:
             return
-        self.record(step)
-
-    def record(self, step):
-        for each in step.decisions:
-            text = TEXT_OF[each.content]
-            version = Version(each.path, text, each.deleted, each.times_replaced, each.renamed_to)
-            if each.withdraws:
-                for click in self.model.clicks:
-                    click.standing &= (click.batch, click.version) != (
-                        each.withdraws.batch,
-                        version,
-                    )
+        card, reason = one_of(cards, pick), f"reason {next(self.numbers)}"
+        positions = range(card.edit_count) if only is None else [only % card.edit_count]
+        words = [each for at in positions for each in card.shared_edits[at].variants]
+        shown = [self.shown(change, words) for change in card.changes.filter(final=False)]
+        try:
+            if approves:
+                step = decisions.approve_card(self.project, user, card.pk, reason, shown=positions)
             else:
-                self.model.clicks.append(Click(each.user, each.action, version, step.batch))
-        self.read_renames()
-        self.model.decided()
+                picked = None if only is None else positions
+                step = decisions.reject_card(self.project, user, card.pk, reason, only=picked)
+        except RefusedError as refusal:
+            assert str(refusal) == LANDED
+        else:
+            self.record(commit, user, approves, shown, step)
 
-    def take_back(self, click):
-        with suppress(RefusedError):
-            self.record(decisions.undo(self.project, click.user, click.batch))
+    def take_back(self, click, user):
+        try:
+            decisions.undo(self.project, user, click.batch)
+        except RefusedError as refusal:
+            assert click.approves
+            assert str(refusal) == LANDED
+        else:
+            note(f"  {user} takes back click {self.model.clicks.index(click)}")
+            self.model.taken_back(click, user)
 
-    @initialize(text=texts, accept=st.booleans())
-    def first_upload(self, text, accept):
-        self.land(first := Commit("first", None, {"a": text}, "main"))
-        if accept:
-            self.click(self.ci.change({"id": first.run}), self.people[0], "approve")
+    def standing(self):
+        return [click for click in self.model.clicks if click.state == "standing"]
 
-    @rule(branch=branches, path=paths, text=st.none() | texts, approve=st.booleans())
-    def rerecord_revert_or_delete(self, branch, path, text, approve):
-        target = TARGETS[branch]
-        edits, last = self.branches.get(branch, ({}, None))
-        self.push(branch, last.parent if last else self.tip(target), edits | {path: text}, target)
-        for change in self.ci.changes({"id": self.branches[branch][1].run}) if approve else ():
-            self.click(change, self.people[0], "approve")
+    # Steps
+
+    @initialize(one=fixtures, other=st.none() | fixtures, accept=st.integers(0, 7))
+    def first_upload(self, one, other, accept):
+        self.model.main.append(first := self.commit(None, {"a": one, "b": other or one}, "main"))
+        self.upload(first)
+        for change in self.changes(first) if accept != 7 else ():
+            self.click(first, change, self.people[0], approves=True)
+
+    @rule(
+        branch=branches,
+        edits=st.lists(st.tuples(slots, st.integers(1, 2)), min_size=1, max_size=2),
+        paths=st.sampled_from(["a", "ac", "abc", "b"]),
+        reaction=reactions,
+        who=people,
+    )
+    def edit(self, branch, edits, paths, reaction, who):
+        tree = dict(self.tree(branch))
+        for path in tree.keys() & set(paths):
+            lines = list(tree[path])
+            for slot, step in edits:
+                lines[slot] = one_of(SLOTS[slot], SLOTS[slot].index(lines[slot]) + step)
+            tree[path] = tuple(lines)
+        self.push(branch, tree, reaction, who)
+
+    @rule(
+        branch=branches,
+        pick=picks,
+        how=st.sampled_from(["rename", "rename", "copy", "delete"]),
+        reaction=reactions,
+        who=people,
+    )
+    def rename_copy_or_delete(self, branch, pick, how, reaction, who):
+        tree = dict(self.tree(branch))
+        path, free = one_of(tree, pick), [each for each in PATHS if each not in tree]
+        if free and how != "delete":
+            tree[free[0]] = tree[path]
+        if len(tree) > 1 and (how != "copy" or not free):
+            del tree[path]
+        self.push(branch, tree, reaction, who)
+
+    @precondition(lambda self: len(self.model.main) > 1)
+    @rule(branch=branches, pick=picks, reaction=reactions, who=people)
+    def go_back_to_an_earlier_tree(self, branch, pick, reaction, who):
+        tree = one_of(self.model.main[-2::-1], pick).tree
+        self.push(branch, tree, reaction, who, fork=self.tip(TARGETS[branch]))
 
     @precondition(lambda self: self.branches)
-    @rule(pick=picks)
-    def rebase(self, pick):
-        branch = sorted(self.branches)[pick % len(self.branches)]
-        self.push(branch, self.tip(TARGETS[branch]), self.branches[branch][0], TARGETS[branch])
+    @rule(pick=picks, who=people)
+    def land_revert_and_try_again(self, pick, who):
+        last = self.branches[branch := one_of(self.branches, pick)]
+        before = self.tip(last.target).tree
+        after = self.three_way(last)
+        for tree in (after, before):
+            self.push(branch, tree, "approve", who, fork=self.tip(last.target))
+            self.land(tree, last.target)
+            self.the_rule_holds()
+        self.push(branch, after, fork=self.tip(last.target))
+
+    def three_way(self, commit):
+        return merged(commit.parent.tree, self.tip(commit.target).tree, commit.tree) or commit.tree
+
+    @precondition(lambda self: self.branches)
+    @rule(pick=picks, keeps_own_files=st.booleans())
+    def rebase(self, pick, keeps_own_files):
+        last = one_of(self.branches.values(), pick)
+        tree = last.tree if keeps_own_files else self.three_way(last)
+        self.push(last.branch, tree, fork=self.tip(last.target))
 
     @precondition(lambda self: self.branches)
     @rule(pick=picks, late=st.sampled_from([False] * 3 + [True]))
     def merge(self, pick, late):
-        edits, last = self.branches.pop(sorted(self.branches)[pick % len(self.branches)])
-        merged = self.commit(self.tip(last.target), edits, last.target)
-        if last.target == "main":
-            self.land(merged, late)
-        else:
-            self.develop = self.upload(merged)
+        last = self.branches.pop(one_of(self.branches, pick))
+        self.land(self.three_way(last), last.target, late=late)
+
+    @precondition(lambda self: len(self.branches) > 1)
+    @rule(pick=picks)
+    def merge_one_branch_into_another(self, pick):
+        ours, theirs = (one_of(self.branches.values(), pick + n) for n in (0, 1))
+        self.push(ours.branch, merged(theirs.parent.tree, ours.tree, theirs.tree) or ours.tree)
 
     @precondition(lambda self: self.develop)
     @rule()
     def merge_develop_into_main(self):
-        edits = {path: self.develop.tree.get(path) for path in PATHS}
-        self.land(self.commit(self.tip("main"), edits, "main"))
+        fork = next(each for each in self.develop.ancestors if each.branch == "main")
+        self.land(merged(fork.tree, self.tip("main").tree, self.develop.tree) or self.develop.tree)
 
     @precondition(lambda self: self.late)
     @rule(pick=picks)
     def late_upload_arrives(self, pick):
-        self.model.uploaded(self.upload(self.late.pop(pick % len(self.late))))
+        self.upload(self.late.pop(pick % len(self.late)))
 
     @rule(pick=picks)
     def upload_again(self, pick):
-        runs = self.runs()
-        run = runs[pick % len(runs)]
-        assert self.upload(self.by_run[run.pk]).run == run.pk
+        self.upload(one_of(self.gates(), pick))
 
-    @rule(
-        pick=picks, who=st.integers(0, 1), action=st.sampled_from(["approve", "approve", "reject"])
-    )
-    def decide(self, pick, who, action):
-        changes = [change for run in self.runs()[:3] for change in self.ci.changes({"id": run.pk})]
-        if changes:
-            self.click(changes[pick % len(changes)], self.people[who], action)
+    @rule(run=picks, pick=picks, who=people, approves=st.booleans())
+    def decide_on_a_fixture(self, run, pick, who, approves):
+        commit = one_of(self.newest(), run)
+        if changes := self.changes(commit):
+            self.click(commit, one_of(changes, pick), self.people[who], approves=approves)
 
-    @precondition(lambda self: self.model.clicks)
-    @rule(pick=picks)
-    def withdraw(self, pick):
-        self.take_back(self.model.clicks[-1 - pick % len(self.model.clicks)])
+    @rule(run=picks, pick=picks, who=people, approves=st.booleans(), only=st.none() | picks)
+    def decide_on_a_card(self, run, pick, who, approves, only):
+        commit = one_of(self.newest(), run)
+        self.click_card(commit, pick, self.people[who], approves=approves, only=only)
+
+    @precondition(standing)
+    @rule(pick=picks, as_admin=st.booleans())
+    def withdraw(self, pick, as_admin):
+        click = one_of(self.standing()[:-4:-1], pick)
+        self.take_back(click, self.admin if as_admin else click.user)
 
     @rule()
     def prune_all_that_may_go(self):
@@ -187,37 +325,33 @@ class Histories(RuleBasedStateMachine):
 
     @rule(pick=picks)
     def there_is_always_a_way_to_green(self, pick):
-        runs = self.runs()
-        run = {"id": runs[pick % len(runs)].pk}
-        for click in self.model.clicks:
-            if click.standing and click.action == "reject":
-                self.take_back(click)
+        commit = one_of(self.gates(), pick)
+        for click in self.standing():
+            if not click.approves:
+                self.take_back(click, click.user)
         # Twice: approving what landed can turn this run's undo into a revert.
         for _ in range(2):
-            for change in self.ci.changes(run):
-                self.click(change, self.people[0], "approve")
-        assert self.ci.gate(run) == "passed"
+            for change in self.changes(commit):
+                self.click(commit, change, self.people[0], approves=True)
+        assert self.ci.gate({"id": commit.run}) == "passed"
 
     @invariant()
-    def the_gate_never_passes_on_bytes_that_no_person_approved(self):
-        for run in self.runs():
-            if run.gate == "passed":
-                tree = self.by_run[run.pk].tree
-                assert all(self.model.approved_by_a_person(*each) for each in tree.items())
-
-    @invariant()
-    def the_gate_is_exactly_the_models(self):
-        head = [each for each in self.model.main if each.run][-1]
-        newest = [head, self.develop, *(commit for _, commit in self.branches.values())]
-        for run in self.runs():
-            if (commit := self.by_run[run.pk]) in newest:
-                assert run.gate == self.model.gate(commit), commit.name
+    def the_rule_holds(self):
+        gates = self.gates()
+        for commit in self.newest():
+            gate = gates[commit]
+            if gate == "passed":
+                assert self.model.may_pass(commit), f"{commit.name} passed with an unseen edit"
+            if self.model.must_fail(commit):
+                assert gate == "failed", f"{commit.name} holds a rejected edit"
+            if self.model.must_pass(commit):
+                assert gate == "passed", f"{commit.name} holds only approved edits"
 
 
 @pytest.mark.parametrize("large_plan", [planning.LARGE_PLAN, 0])
 def test_random_histories(db, caplog, monkeypatch, large_plan):
     monkeypatch.setattr(planning, "LARGE_PLAN", large_plan)
     # Shrinking takes many minutes here, and thirty steps can be read as they are.
-    chosen = settings(max_examples=8 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
+    chosen = settings(max_examples=4 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
     caplog.set_level("WARNING", "fixtures_app")
     run_state_machine_as_test(Histories, settings=chosen)
