@@ -37,7 +37,7 @@ def accounts_for_every_byte(result: Comparison, old: bytes, new: bytes) -> bool:
     texts = (f"{e.before}{text}{e.after}" for e in edits for text in (e.removed, e.added))
     shown = " ".join([*texts, *(name for e in edits for name in (e.title, *e.places))])
     explained = set(_words(shown))
-    if any(not result.stretches.get(edit.shown) for edit in edits):
+    if not all(each.stretch for found in result.occurrences.values() for each in found):
         # A message, tool or call that comes or goes takes its fields' names with it.
         explained |= _scaffolding(old_text) & _scaffolding(new_text)
     # All other words must be the same and in the same order, so no key was moved or repeated.

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import SEVERITIES, Kind, Severity
-from promptreview.compare.text.sentences import is_start_of_sentence
+from promptreview.compare.text.lead_ins import ends_open
 
 Member = TypeVar("Member", bound=Hashable)
 _WORD = re.compile(r"\w+")
@@ -124,7 +124,7 @@ def _by_lead(variants: list[_Variant]) -> list[list[_Variant]]:
     """Splits an edit by what introduces it: a line under "You may:" is not one under "Never:"."""
     split: dict[str, list[_Variant]] = defaultdict(list)
     for variant in variants:
-        split[variant.edit.lead if is_start_of_sentence(variant.edit.lead) else ""].append(variant)
+        split[variant.edit.lead if ends_open(variant.edit.lead) else ""].append(variant)
     return list(split.values()) if len(split) <= _FEW else [variants]
 
 

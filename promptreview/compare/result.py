@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from promptreview.compare.answers.replies import Replies
 from promptreview.compare.chat.attachments import Attachment
@@ -89,6 +89,13 @@ class Section:
         return f"{self.name}: {self.detail}" if self.detail else self.name
 
 
+class Occurrence(NamedTuple):
+    # The entry, request, message or call that holds the edit.
+    holder: str
+    # Only for an edit within a text.
+    stretch: Stretch | None
+
+
 @dataclass
 class Comparison:
     rules: Rules
@@ -96,8 +103,8 @@ class Comparison:
     new: Document | None = None
     findings: list[Finding] = field(default_factory=list)
     edits: dict[tuple[str, ...], Edit] = field(default_factory=dict)
-    # Where each text edit stands, under the same keys.
-    stretches: dict[tuple[str, ...], list[Stretch]] = field(default_factory=dict)
+    # Under the same keys: each time that the edit occurs.
+    occurrences: dict[tuple[str, ...], list[Occurrence]] = field(default_factory=dict)
     hidden: list[Hidden] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     secrets: list[Secret] = field(default_factory=list)
@@ -160,7 +167,8 @@ class Comparison:
             for each in self.findings[reported:]
         ]
 
-    def note(self, edit: Edit, place: str = "") -> None:
+    def note(self, edit: Edit, place: str = "", stretch: Stretch | None = None) -> None:
+        self.occurrences.setdefault(edit.shown, []).append(Occurrence(place, stretch))
         known = self.edits.get(edit.shown)
         if known is None:
             self.edits[edit.shown] = replace(edit, places=(place,) if place else ())

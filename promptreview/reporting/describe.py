@@ -7,7 +7,7 @@ from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.text.invisible import printable, quote
-from promptreview.compare.text.sentences import is_start_of_sentence
+from promptreview.compare.text.lead_ins import ends_open
 from promptreview.wording import count, shorten
 
 COARSE = "too much changed to compare word by word, so the diff is coarser"
@@ -79,7 +79,7 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
         return f"{title}: {' → '.join(printable(shorten(each, room)) for each in values if each)}"
     line = f"{title}: {replacement(values[0], values[1], room)}"
     came_or_went = not (all(values) or edit.before or edit.after)
-    if is_start_of_sentence(edit.lead) and (came_or_went or not brief):
+    if ends_open(edit.lead) and (came_or_went or not brief):
         line += f" under {quote(edit.lead[-room:])}"
     sentence = f"{edit.before[-_CONTEXT:]}…{edit.after[:_CONTEXT]}"
     return f"{line} in {quote(sentence)}" if has_context else line

@@ -1,3 +1,4 @@
+import html
 import json
 import re
 
@@ -66,9 +67,8 @@ def test_a_huge_change_is_paged_and_nothing_is_left_out(ci, browsing):
         page = browsing.get(url + query).text
         assert len(page) < 150_000
         seen |= set(re.findall(r"row (\d+) of many", page))
-        query = next(
-            iter(re.findall(r'href="(\?start=\d+)&amp;read=\w+" data-page="next"', page)), None
-        )
+        link = re.search(r'href="(\?start=[^"]+)" data-page="next"', page)
+        query = link and html.unescape(link[1])
     assert len(seen) == 15_000
 
 

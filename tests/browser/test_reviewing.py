@@ -119,13 +119,13 @@ def test_someone_elses_decision_and_a_late_part_appear_in_place_and_typed_text_s
 ):
     run = webhook.change(THREE, EDITED, commit="t", part="1/2")
     page.goto(run["url"])
-    page.locator("textarea").last.fill("half a thought")
+    page.get_by_label("Reason or note").last.fill("half a thought")
     server.admin().submit(first_change(run) + "decide/", action="approve")
     expect(page.locator(".progress")).to_contain_text("1 of 3 decided")
     webhook.post(EDITED, commit="t", part="2/2")
     expect(page.locator(".gate")).not_to_contain_text("still to arrive")
-    expect(page.locator("textarea").last).to_have_value("half a thought")
-    expect(page.locator("textarea").last).to_be_focused()
+    expect(page.get_by_label("Reason or note").last).to_have_value("half a thought")
+    expect(page.get_by_label("Reason or note").last).to_be_focused()
 
 
 def test_a_refusal_a_lost_connection_and_an_expired_sign_in_say_so_and_lose_no_text(

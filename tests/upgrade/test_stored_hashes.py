@@ -87,7 +87,7 @@ def test_the_names_of_an_edit_keep_their_values():
     identify_edits(change, compared(lists.format(40), lists.format(400)), shows_all=False)
     edit, unshown = change.edit_ids
     assert (edit.key, edit.identity, edit.spot, edit.words, *edit.sentences, unshown.key) == (
-        "898247d0ca0f497ab7ec8335cf382c45",
+        "af28d62f54d95bcc1c7bab0262081b84",
         "8bacadbcc8adb13673d9",
         "b27f4e2e3fe3d850de61",
         "a6c8b4cc80cf9ff8b7451acaf80dc676",

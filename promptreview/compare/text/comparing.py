@@ -307,6 +307,5 @@ def note_edits(
     for run in [block.hunks] if block.notes and block.hunks else runs_of(old, block.hunks):
         edit = edit_of(kind, old, new, run, scope)
         edit = replace(edit, title=title, name=name, title_says_all=says_all)
-        result.note(edit, where)
         span = Hunk(run[0].old_start, run[-1].old_end, run[0].new_start, run[-1].new_end)
-        result.stretches.setdefault(edit.shown, []).append(Stretch(place, old, new, span))
+        result.note(edit, where, Stretch(place, old, new, span))

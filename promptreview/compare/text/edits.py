@@ -8,7 +8,7 @@ from itertools import pairwise
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Kind
 from promptreview.compare.text.diff import Hunk
-from promptreview.compare.text.sentences import lead_in
+from promptreview.compare.text.lead_ins import lead_in
 from promptreview.compare.values import FEW_NUMBERS, SHORTEST_VECTOR
 from promptreview.hashing import fingerprint
 

@@ -1,8 +1,9 @@
-"""A text as its sentences and list items, and the lines that introduce them."""
+"""A text as its sentences and list items."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,17 +11,18 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel
 
 from promptreview.compare.text.diff import Hunk
+from promptreview.compare.text.lead_ins import (
+    LIST_ITEM,
+    SENTENCE_END,
+    condition_at,
+    indent_of,
+    lead_in,
+)
 
-_LIST_ITEM = re.compile(r"[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]")
-_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)[\"')\]*]*\s+|[。！？]\s*")
 _LINE_WITH_BLANKS_AFTER = re.compile(r"[^\n]*\n(?:[ \t\r]*\n)*|[^\n]+")
 _NAMED_VALUE = re.compile(r"\s*[\w.-]+\s?[:=]")
-_OPENS_JSON = re.compile(r'(?:"([^"]*)": )?[{\[]')
-# Characters. No search for a sentence's end or for an introducing line goes further.
+# Characters. No search for a sentence's end goes further.
 _REACH = 4000
-# Except that for the lead-in of an edit, which may be far above it in a long list.
-_REACH_OF_EDIT = 16_000
-_LONGEST_LEAD = 150
 
 
 class Stretch(NamedTuple):
@@ -62,12 +64,11 @@ def rewrites_in(stretch: Stretch) -> Iterator[Rewrite]:
     )
     for gone, come in _differing(old_units, new_units):
         text, at = (new, new_at[come[0]]) if come else (old, old_at[gone[0]])
-        leads = _leads(text, at, _REACH_OF_EDIT)
         was, now = "".join(old_units[n] for n in gone), "".join(new_units[n] for n in come)
-        condition = _joined(filter(_ends_open, leads))
+        condition = condition_at(text, at)
         # A rewritten sentence marks its own place, unless the text has it twice.
-        is_placed = was.strip() and now.strip() and old.count(was.strip()) == 1
-        yield Rewrite(was, now, condition if is_placed else _joined(leads), condition, is_shared)
+        is_placed = was.strip() and now.strip() and _times(old)[was.strip()] < 2
+        yield Rewrite(was, now, condition if is_placed else lead_in(text, at), condition, is_shared)
 
 
 def _units(text: str, cuts: list[int], start: int, end: int) -> tuple[list[int], list[str]]:
@@ -94,9 +95,14 @@ def _cuts(text: str) -> list[int]:
     cuts = {0, len(text)}
     for start, end in _statements(text):
         cuts.add(start)
-        if not _LIST_ITEM.match(text, start):
-            cuts.update(match.end() for match in _SENTENCE_END.finditer(text, start, end))
+        if not LIST_ITEM.match(text, start):
+            cuts.update(match.end() for match in SENTENCE_END.finditer(text, start, end))
     return sorted(cuts)
+
+
+@lru_cache(maxsize=1)
+def _times(text: str) -> Counter[str]:
+    return Counter(text[start:end].strip() for start, end in pairwise(_cuts(text)))
 
 
 def _statements(text: str) -> Iterator[tuple[int, int]]:
@@ -113,10 +119,10 @@ def _statements(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _goes_on(first: str, previous: str, line: str) -> bool:
-    if previous.count("\n") > 1 or _LIST_ITEM.match(line):
+    if previous.count("\n") > 1 or LIST_ITEM.match(line):
         return False
-    is_item, last = _LIST_ITEM.match(first), previous.rstrip()[-1:]
-    if is_item and _indent(line) > _indent(first):
+    is_item, last = LIST_ITEM.match(first), previous.rstrip()[-1:]
+    if is_item and indent_of(line) > indent_of(first):
         return True
     is_prose = (is_item or first.lstrip()[:1].isupper()) and " " in previous.strip()
     starts_small = line.lstrip()[:1].islower() and not _NAMED_VALUE.match(line)
@@ -128,69 +134,9 @@ def sentences_in(text: str) -> Iterator[tuple[int, str]]:
     for start, end in _statements(text):
         if text[start:end].lstrip().startswith("#"):
             continue
-        start = mark.end() if (mark := _LIST_ITEM.match(text, start)) else start
-        ends = (match.end() for match in _SENTENCE_END.finditer(text, start, end))
+        start = mark.end() if (mark := LIST_ITEM.match(text, start)) else start
+        ends = (match.end() for match in SENTENCE_END.finditer(text, start, end))
         for first, last in pairwise((start, *ends, end)):
             sentence = " ".join(text[first:last].split()).strip("\"',*")
             if any(map(str.isalnum, sentence)):
                 yield first, sentence
-
-
-def lead_in(text: str, at: int) -> str:
-    """What introduces the list or paragraph at this offset, such as "You must never:".
-
-    In a nested list or in JSON that is several lines: "properties: amount:".
-    """
-    return _joined(_leads(text, at, _REACH))
-
-
-def condition_at(text: str, at: int) -> str:
-    """The part of the lead-in that changes what a sentence means: "You may:", and no heading."""
-    return _joined(filter(_ends_open, _leads(text, at, _REACH)))
-
-
-def _joined(leads: Iterable[str]) -> str:
-    return " ".join(filter(None, leads))[-_LONGEST_LEAD:]
-
-
-def _leads(text: str, at: int, reach: int) -> list[str]:
-    start = text.rfind("\n", max(at - reach, 0), at) + 1 or max(at - reach, 0)
-    own = text[start : start + 200]
-    indent, in_list = _indent(own), bool(_LIST_ITEM.match(own))
-    leads: list[str] = []
-    passed_a_gap = False
-    # Where the reach ends inside a line, the rest of that line would pass for a lead-in.
-    above = text[max(start - reach, 0) : start].splitlines()[start > reach :]
-    for line in reversed(above):
-        depth, is_item = _indent(line), bool(_LIST_ITEM.match(line))
-        if not line.strip() or depth > indent or (depth == indent and in_list and is_item):
-            passed_a_gap = not line.strip()
-        elif depth < indent or in_list or (not indent and not is_item and _ends_open(line)):
-            leads.insert(0, _as_lead(line))
-            indent, in_list, passed_a_gap = depth, is_item, False
-            if not indent and not in_list:
-                break
-        elif not indent and (is_item or passed_a_gap):
-            break
-    return leads
-
-
-def _ends_open(line: str) -> bool:
-    return line.rstrip().rstrip("*_").endswith((":", "："))
-
-
-def _as_lead(line: str) -> str:
-    line = _LIST_ITEM.sub("", line, count=1).strip() if _LIST_ITEM.match(line) else line.strip()
-    if opens := _OPENS_JSON.fullmatch(line):
-        return f"{opens[1]}:" if opens[1] else ""
-    starts = (match.end() for match in _SENTENCE_END.finditer(line) if match.end() < len(line))
-    return line[max(starts, default=0) :]
-
-
-def is_start_of_sentence(lead: str) -> bool:
-    """True of "You may:", which changes what the lines under it mean, and not of a heading."""
-    return _ends_open(lead)
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))

@@ -87,7 +87,7 @@ def test_many_commits_and_files_are_counted_and_only_the_first_are_named(ci):
     assert reasons[0] == (
         "Edits landed without approval in m9: 7-0.txt, 7-1.txt, 7-2.txt and 2 more."
     )
-    assert reasons[-1] == "15 more changes landed without approval in other commits."
+    assert reasons[-1] == "Edits to 15 more fixtures landed without approval in other commits."
 
 
 def test_before_a_baseline_nothing_is_blamed(ci):

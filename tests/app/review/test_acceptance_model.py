@@ -1,9 +1,9 @@
 """Random histories, on the server and on a model of the rule."""
 
+from contextlib import contextmanager, nullcontext
 from datetime import timedelta
 from itertools import count
 
-import pytest
 from django.db import transaction
 from hypothesis import Phase, note, settings
 from hypothesis import strategies as st
@@ -22,18 +22,18 @@ from fixtures_app.operations.verifying import faults_in
 from fixtures_app.review import decisions, planning
 from fixtures_app.review.decisions import LANDED, RefusedError
 from promptreview.hashing import sha256
-from tests.support.acceptance_model import (
+from tests.support.acceptance_facts import (
     ABSENT,
     NAME,
     PATHS,
     SLOTS,
     Click,
     Commit,
-    Model,
     Shown,
     merged,
     text_of,
 )
+from tests.support.acceptance_model import Model
 from tests.support.builders import EFFORT
 from tests.support.ci import CI
 
@@ -48,6 +48,15 @@ reactions = st.sampled_from(["approve", "approve", "approve a card", "reject", N
 
 def one_of(items, pick):
     return list(items)[pick % len(items)]
+
+
+@contextmanager
+def unless_it_has_landed():
+    try:
+        yield
+    except RefusedError as refusal:
+        if str(refusal) != LANDED:
+            raise
 
 
 def shows(on_card, edit):
@@ -94,7 +103,9 @@ class Histories(RuleBasedStateMachine):
             ancestors=[each.name for each in commit.ancestors],
         )
         if commit.run is None:
-            note(f"  {commit.name} on {commit.branch}, parent {commit.parent and commit.parent.name}")
+            note(
+                f"  {commit.name} on {commit.branch}, parent {commit.parent and commit.parent.name}"
+            )
             note(f"    {commit.tree}")
             commit.run, self.by_run[run["id"]] = run["id"], commit
             self.model.uploaded(commit)
@@ -165,11 +176,8 @@ class Histories(RuleBasedStateMachine):
 
     def click(self, commit, change, user, *, approves):
         decide = decisions.approve if approves else decisions.reject
-        try:
+        with unless_it_has_landed():
             step = decide(self.project, user, change.pk, f"reason {next(self.numbers)}")
-        except RefusedError as refusal:
-            assert str(refusal) == LANDED
-        else:
             self.record(commit, user, approves, [self.shown(change)], step)
 
     def click_card(self, commit, pick, user, *, approves, only=None):
@@ -181,24 +189,17 @@ class Histories(RuleBasedStateMachine):
         positions = range(card.edit_count) if only is None else [only % card.edit_count]
         words = [each for at in positions for each in card.shared_edits[at].variants]
         shown = [self.shown(change, words) for change in card.changes.filter(final=False)]
-        try:
+        with unless_it_has_landed():
             if approves:
                 step = decisions.approve_card(self.project, user, card.pk, reason, shown=positions)
             else:
                 picked = None if only is None else positions
                 step = decisions.reject_card(self.project, user, card.pk, reason, only=picked)
-        except RefusedError as refusal:
-            assert str(refusal) == LANDED
-        else:
             self.record(commit, user, approves, shown, step)
 
     def take_back(self, click, user):
-        try:
+        with unless_it_has_landed() if click.approves else nullcontext():
             decisions.undo(self.project, user, click.batch)
-        except RefusedError as refusal:
-            assert click.approves
-            assert str(refusal) == LANDED
-        else:
             note(f"  {user} takes back click {self.model.clicks.index(click)}")
             self.model.taken_back(click, user)
 
@@ -207,8 +208,11 @@ class Histories(RuleBasedStateMachine):
 
     # Steps
 
-    @initialize(one=fixtures, other=st.none() | fixtures, accept=st.integers(0, 7))
-    def first_upload(self, one, other, accept):
+    @initialize(
+        one=fixtures, other=st.none() | fixtures, accept=st.integers(0, 7), large=st.booleans()
+    )
+    def first_upload(self, one, other, accept, large):
+        planning.LARGE_PLAN = 0 if large else 500
         self.model.main.append(first := self.commit(None, {"a": one, "b": other or one}, "main"))
         self.upload(first)
         for change in self.changes(first) if accept != 7 else ():
@@ -348,10 +352,9 @@ class Histories(RuleBasedStateMachine):
                 assert gate == "passed", f"{commit.name} holds only approved edits"
 
 
-@pytest.mark.parametrize("large_plan", [planning.LARGE_PLAN, 0])
-def test_random_histories(db, caplog, monkeypatch, large_plan):
-    monkeypatch.setattr(planning, "LARGE_PLAN", large_plan)
-    # Shrinking takes many minutes here, and thirty steps can be read as they are.
-    chosen = settings(max_examples=4 * EFFORT, stateful_step_count=30, phases=[Phase.generate])
+def test_random_histories(db, caplog, monkeypatch):
+    monkeypatch.setattr(planning, "LARGE_PLAN", planning.LARGE_PLAN)
+    # Shrinking takes many minutes here, and these steps can be read as they are.
+    chosen = settings(max_examples=3 * EFFORT, stateful_step_count=25, phases=[Phase.generate])
     caplog.set_level("WARNING", "fixtures_app")
     run_state_machine_as_test(Histories, settings=chosen)

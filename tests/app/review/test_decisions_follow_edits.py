@@ -253,7 +253,7 @@ def test_a_returning_reviewer_sees_only_what_is_new(ci, browsing, person):
     unfolded, folded = browsing.get(run["url"]).text.split('class="edits approved-edits"')
     assert "<ins>thorough</ins>" in unfolded
     assert "<ins>400</ins>" not in unfolded
-    assert "1 edit approved by first" in folded
+    assert "1 edit approved by first" in " ".join(folded.split())
     assert 'name="shown" value="1"' in unfolded
 
 
