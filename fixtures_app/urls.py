@@ -7,6 +7,7 @@ from fixtures_app.api.routes import api
 from fixtures_app.views import (
     audit,
     changes,
+    checks,
     decide,
     erase,
     fixtures,
@@ -20,7 +21,9 @@ from fixtures_app.views import (
 run_urls = [
     path("", runs.run, name="run"),
     path("baseline/", decide.baseline, name="baseline"),
-    path("coverage/", runs.coverage, name="coverage"),
+    path("coverage/", checks.coverage, name="coverage"),
+    path("recording/", checks.recording, name="recording"),
+    path("untested/", decide.untested, name="untested"),
     path("changes/<int:change_id>/", changes.change, name="change"),
     path("changes/<int:change_id>/decide/", decide.change, name="decide"),
     path("changes/<int:change_id>/comment/", decide.comment, name="comment"),

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from fixtures_app.rule.gate import Outcome, Owed
+
 
 class Problem(BaseModel):
     detail: str
@@ -90,6 +92,15 @@ class VerdictOut(BaseModel):
     reason: str
 
 
+class ObligationOut(BaseModel):
+    owed: str = Field(description=f"One of: {', '.join(Owed)}.")
+    outcome: str = Field(description=f"One of: {', '.join(Outcome)}.")
+    count: int = Field(description="How many fixtures or parts have that outcome.")
+    met: bool
+    reasons: list[str] = Field(description="Why it is not met, and what to do.")
+    paths: list[str] = Field(description="The first 30 whose check did not pass.")
+
+
 class StatusOut(BaseModel):
     forge: str
     name: str
@@ -118,6 +129,7 @@ class RunOut(RunSummary):
     description: str
     summary: str
     reasons: list[str]
+    obligations: list[ObligationOut] = Field(description="The gate passes when all are met.")
     base: str | None
     compared_with: str
     waiting: bool = Field(description="A decision or a part is still to come.")

@@ -10,6 +10,7 @@ from promptreview import limits
 from promptreview.config import Settings
 from promptreview.errors import LimitError
 from promptreview.formats.compression import unpack, zstd, zstd_frames
+from promptreview.formats.recorded import is_recording
 from promptreview.hashing import git_oid, sha256
 
 # About as small as zlib's default makes it, in a fraction of the time.
@@ -38,7 +39,8 @@ def put_frames(project: Project, frames: bytes) -> int:
 
 def _blob(project: Project, data: bytes, packed: bytes) -> Blob:
     names = {"sha256": sha256(data), "git_oid": git_oid(data)}
-    return Blob(project=project, size=len(data), packed=packed, **names)
+    ours = is_recording(data)
+    return Blob(project=project, size=len(data), packed=packed, is_recording=ours, **names)
 
 
 def _save(blobs: list[Blob]) -> None:
@@ -63,6 +65,13 @@ def present(project: Project, hashes: Collection[str]) -> set[str]:
         for batch in batches(hashes)
         for name in project.blobs.filter(sha256__in=batch).values_list("sha256", flat=True)
     }
+
+
+def recordings_among(project: Project, hashes: Iterable[str]) -> set[str]:
+    recordings = project.blobs.filter(is_recording=True).values_list("sha256", flat=True)
+    if not recordings.exists():
+        return set()
+    return {name for batch in batches(hashes) for name in recordings.filter(sha256__in=batch)}
 
 
 def by_git_oid(project: Project, oids: Collection[str]) -> dict[str, str]:

@@ -10,10 +10,11 @@ from functools import cache, partial
 from fixtures_app.content import store
 from fixtures_app.drift.nights import failure_of
 from fixtures_app.models import Change, Event, Project, Run
+from fixtures_app.review import owing
 from fixtures_app.review.change_sets import save_set
-from fixtures_app.rule.gate import Tally
+from fixtures_app.review.reports import load_report
+from fixtures_app.rule.gate import Outcome
 from fixtures_app.summaries.drift import checked_by
-from promptreview.reporting.nights import FAILED_RECORDING
 
 
 def remove_ended(project: Project) -> None:
@@ -23,40 +24,37 @@ def remove_ended(project: Project) -> None:
         has_ended = endings.for_night(night)
         items = Change.objects.filter(sets=night.own_id).only("path", "old_path", "replaces")
         if ended := list(filter(has_ended, items)):
-            _remove(
-                project, night, ended, replace(night.tally, ended=night.tally.ended + len(ended))
-            )
+            night.drift_ended += len(ended)
+            _remove(project, night, ended)
 
 
 def remove_misread(project: Project) -> None:
     """After an upgrade, whose comparison may see a failed recording or no change at all."""
     for night in _with_drift(project):
-        items, tally = list(Change.objects.filter(sets=night.own_id)), night.tally
+        items = list(Change.objects.filter(sets=night.own_id))
         failed = {item: why for item in items if (why := failure_of(item))}
         checked = checked_by(project, night)
-        tonight = [
-            [item.path, FAILED_RECORDING, why]
+        if tonight := {
+            item.path: (Outcome.FAILED_RECORDING, why)
             for item, why in failed.items()
             if item.path in checked
-        ]
-        tally = replace(
-            tally,
-            failed_recordings=tally.failed_recordings + len(tonight),
-            problems=[*tally.problems, *tonight],
-        )
-        _remove(project, night, [*failed, *(item for item in items if not item.findings)], tally)
+        }:
+            report = load_report(project, night.report)
+            checks = report.checks
+            owing.note(night, report, replace(checks, results={**checks.results, **tonight}))
+        _remove(project, night, [*failed, *(item for item in items if not item.findings)])
 
 
 def _with_drift(project: Project) -> list[Run]:
     return list(project.runs.nights().filter(superseded=False).exclude(own=None))
 
 
-def _remove(project: Project, night: Run, gone: list[Change], tally: Tally) -> None:
+def _remove(project: Project, night: Run, gone: list[Change]) -> None:
     ids, checked = {item.pk for item in gone}, checked_by(project, night)
     kept = [item for item in Change.objects.filter(sets=night.own_id) if item.pk not in ids]
     night.own = save_set(project, kept)
-    night.tally = replace(tally, carried=sum(item.path not in checked for item in kept))
-    night.save(update_fields=["own", "stored_tally"])
+    night.drift_carried = sum(item.path not in checked for item in kept)
+    night.save()
 
 
 class _Endings:

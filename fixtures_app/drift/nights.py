@@ -1,28 +1,21 @@
 """What a scheduled re-record says of each cassette: drifted, the same, or not checked."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-
 from django.utils import timezone
 
-from fixtures_app.content import store
 from fixtures_app.models import CassetteCheck, Change, Project, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.review import reports
+from fixtures_app.review import owing
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
 from fixtures_app.review.evaluation import Compared
 from fixtures_app.review.refreshing import refresh_changes
-from fixtures_app.review.reports import MOST_PROBLEMS, Report
-from fixtures_app.rule.gate import Tally
+from fixtures_app.review.reports import Report
+from fixtures_app.rule.checks import SUITE, Result, check_night
+from fixtures_app.rule.gate import Outcome
 from promptreview.compare.findings import Finding
-from promptreview.reporting.nights import (
-    DELETED,
-    FAILED_RECORDING,
-    NOT_CHECKED,
-    why_recording_failed,
-)
-from promptreview.wording import shorten
+from promptreview.reporting.nights import DELETED, why_recording_failed
+
+_FAILED = ("error", "differed")
 
 
 def failure_of(change: Change) -> str:
@@ -31,54 +24,52 @@ def failure_of(change: Change) -> str:
 
 def record(project: Project, run: Run, compared: Compared) -> None:
     """A night's changes are its drift."""
-    report, candidates = compared.report, compared.plan.candidates
-    tally = reports.tally(report, Report(), set(), require_exit_coverage=False)
-    tally = _tally_recordings(tally, report, candidates)
-    items = _drift_of(project, run, compared.manifest, report, candidates, compared.analyser)
-    run.tally = replace(tally, carried=len({item.path for item in items} - {*report.checked}))
-    run.report, run.own = store.put_json(project, vars(report)), save_set(project, items)
+    said = _recordings(compared)
+    before = owing.start_of(run, [owing.previous_of(run)], compared.manifest, {})
+    checks = check_night(before, said, parts_missing=compared.report.parts_missing)
+    owing.note(run, compared.report, owing.with_acceptances(project, checks, before.accepted))
+    checked = set(checks.named(Outcome.MET))
+    items = _drift_of(project, run, compared, checked)
+    run.drift_carried, run.drift_ended = len({item.path for item in items} - checked), 0
+    run.own = save_set(project, items)
     run.save()
 
 
-def _tally_recordings(tally: Tally, report: Report, candidates: list[Change]) -> Tally:
-    """Also sets `report.checked`."""
-    recorded = {*report.rerecorded, *report.candidates}
+def _recordings(compared: Compared) -> dict[str, Result]:
+    report = compared.report
+    said: dict[str, Result] = {
+        path: (Outcome.NOT_CHECKED, why) for path, why in report.not_checked.items()
+    }
     # Another part may have recorded what this one could not.
-    lacking = {path: why for path, why in report.not_checked.items() if path not in recorded}
-    failed = {}
-    for change in candidates:
+    said |= dict.fromkeys((*report.rerecorded, *report.candidates), (Outcome.MET, ""))
+    for _, job in compared.jobs:
+        said |= {path: (Outcome.TEST_FAILED, why) for path, why in _from_failed_tests(job).items()}
+    for change in compared.plan.candidates:
         if not change.new_content:
-            lacking[change.path] = DELETED
+            said[change.path] = Outcome.NOT_CHECKED, DELETED
         elif change.unavailable:
-            lacking[change.path] = f"its recording was withheld: {change.findings[0]['message']}"
+            why = f"its recording was withheld: {change.findings[0]['message']}"
+            said[change.path] = Outcome.NOT_CHECKED, why
         elif why := failure_of(change):
-            failed[change.path] = why
-    lacking = {path: shorten(why, 300) for path, why in lacking.items() if path not in failed}
-    report.checked = sorted(recorded - lacking.keys() - failed.keys())
-    problems = [
-        *tally.problems,
-        *([path, FAILED_RECORDING, why] for path, why in sorted(failed.items())),
-        *([path, NOT_CHECKED, why] for path, why in sorted(lacking.items())),
-    ]
-    return replace(
-        tally,
-        rerecorded=len(report.checked) + len(failed),
-        failed_recordings=len(failed),
-        not_recorded=len(lacking),
-        problems=problems[:MOST_PROBLEMS],
-    )
+            said[change.path] = Outcome.FAILED_RECORDING, why
+    verdict, reason = report.verdicts.get(SUITE, ("", ""))
+    return said | ({SUITE: (Outcome.ERROR, reason)} if verdict in _FAILED else {})
 
 
-def _drift_of(
-    project: Project,
-    run: Run,
-    manifest: Mapping[str, str],
-    report: Report,
-    candidates: list[Change],
-    analyser: Analyser,
-) -> list[Change]:
+def _from_failed_tests(job: Report) -> dict[str, str]:
+    """Where the suite failed, a recording counts only if its own test is said to have passed."""
+    of_suite = job.verdicts.get(SUITE, ("", ""))
+    failed = {}
+    for path in (*job.rerecorded, *job.candidates):
+        verdict, reason = job.verdicts.get(path, of_suite)
+        if path in job.not_checked or verdict in _FAILED:
+            failed[path] = job.not_checked.get(path, reason)
+    return failed
+
+
+def _drift_of(project: Project, run: Run, compared: Compared, checked: set[str]) -> list[Change]:
     """Tonight's drift, and the earlier drift of cassettes that were not checked tonight."""
-    checked = set(report.checked)
+    manifest, candidates, analyser = compared.manifest, compared.plan.candidates, compared.analyser
     changed = [change for change in candidates if change.path in checked and change.findings]
     drifted = _as_known_items(project, changed, analyser)
     clean = checked - {change.path for change in drifted}

@@ -3,7 +3,8 @@
 from fixtures_app.content import store
 from fixtures_app.ingest.schema import Content, Upload
 from fixtures_app.models import Project
-from fixtures_app.review.reports import SUITE, Report
+from fixtures_app.review.reports import Report
+from fixtures_app.rule.checks import SUITE
 from promptreview.hashing import sha256
 from promptreview.paths import SETTINGS_PATH
 

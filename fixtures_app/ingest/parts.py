@@ -1,36 +1,25 @@
 """Which jobs' reports count in a run. A retry replaces its own job, and never another."""
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from fixtures_app.content import store
 from fixtures_app.ingest.schema import Upload
-from fixtures_app.models import Event, Part, Project, Run
-from fixtures_app.review.reports import Report, merge
-from promptreview.stored import from_stored
+from fixtures_app.models import Event, Project, Run
+from fixtures_app.review.reports import Report, Reported, Sender, merge, reports_in
+from fixtures_app.rule.gate import Owed
 
-
-class Job(NamedTuple):
-    """Stored in `Part.jobs`, in this order."""
-
-    name: str
-    part: int
-    total: int
-    pipeline_id: int
-    attempt: int
-
-
-Reported = tuple[Job, Report]
+_NEVER_MERGED = (Event.SCHEDULE, Event.LOCAL)
 
 
 def save_part(project: Project, run: Run, upload: Upload, report: Report) -> bool:
     """False if a newer attempt is stored already."""
     index, total = map(int, upload.part.split("/"))
-    # Recordings differ each time, so the jobs of a night are never merged.
-    merges = bool(upload.pipeline_id) and run.event != Event.SCHEDULE
+    # Without a pipeline, only a part's number tells a retry from another job. Recordings differ
+    # each time and a laptop's work tree may too, so those are never merged.
+    merges = bool(upload.pipeline_id or total == 1) and run.event not in _NEVER_MERGED
     name = upload.job if merges else ""
-    new = Job(name, index, total, upload.pipeline_id or 0, upload.attempt)
-    stored = {part.index: _jobs_in(project, part) for part in run.parts.order_by("index")}
+    new = Sender(name, index, total, upload.pipeline_id or 0, upload.attempt)
+    stored = {part.index: reports_in(project, part) for part in run.parts.order_by("index")}
     earlier = [each for jobs in stored.values() for each in jobs]
     if any(_replaces(job, new) for job, _ in earlier):
         return False
@@ -48,27 +37,20 @@ def belongs_to_night(project: Project, night: Run, upload: Upload, report: Repor
     """For an upload that names no pipeline: is it a part that the night lacks, or a repetition?"""
     part = night.parts.filter(index=int(upload.part.partition("/")[0])).first()
     if part is None:
-        return night.tally.parts_missing > 0
-    return any(said == report for _, said in _jobs_in(project, part))
+        return night.unmet(Owed.PART) > 0
+    return any(said == report for _, said in reports_in(project, part))
 
 
-def _same_slot(first: Job, second: Job) -> bool:
+def _same_slot(first: Sender, second: Sender) -> bool:
     return first.part == second.part or first.total != second.total
 
 
-def _replaces(first: Job, second: Job) -> bool:
+def _replaces(first: Sender, second: Sender) -> bool:
     if not _same_slot(first, second):
         return False
     if first.pipeline_id != second.pipeline_id:
         return first.pipeline_id > second.pipeline_id
     return first.name == second.name and first.attempt > second.attempt
-
-
-def _jobs_in(project: Project, part: Part) -> list[Reported]:
-    jobs = [Job(*each) for each in part.jobs]
-    merged = store.get_json(project, part.report)
-    reports = merged.get("jobs", [merged])
-    return [(job, from_stored(Report, said)) for job, said in zip(jobs, reports, strict=True)]
 
 
 def _store(
@@ -99,5 +81,5 @@ def _put_report(project: Project, reports: list[Report]) -> str:
     """Each job's own report is kept inside the merged one, so that a retry can take it out."""
     if len(reports) == 1:
         return store.put_json(project, vars(reports[0]))
-    merged = vars(merge(reports, total=len(reports)))
+    merged = vars(merge(reports))
     return store.put_json(project, merged | {"jobs": [vars(each) for each in reports]})

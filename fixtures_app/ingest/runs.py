@@ -77,6 +77,10 @@ def run_for(project: Project, upload: Upload, manifest: dict[str, str], report: 
         settings=manifest.get(SETTINGS_PATH, ""),
         fixture_count=len(manifest.keys() - {SETTINGS_PATH}),
     )
+    if upload.merge_base:
+        run.merge_base = upload.merge_base.model_dump()
+    elif upload.ancestors and event != Event.PUSH:
+        run.merge_base = {"commit": upload.ancestors[0], "changed": None}
     bases.choose_base(project, run, upload.ancestors)
     return run
 

@@ -33,6 +33,7 @@ def _printable_lines(text: str) -> str:
 
 SafePath = Annotated[str, AfterValidator(_safe_path)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+GitOid = Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
 Commit = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Name = Annotated[str, Field(max_length=255, pattern=r"^[^\x00-\x1f]*$")]
 Sentence = Annotated[str, Field(max_length=10_000), AfterValidator(printable)]
@@ -79,9 +80,7 @@ class Inline(Strict):
 
 class Content(Inline):
     sha256: Sha256 | None = Field(None, description="Names content that is sent to /blobs.")
-    git_oid: str | None = Field(
-        None, pattern="^[0-9a-f]{40}$", description="The same, by git's id."
-    )
+    git_oid: GitOid | None = Field(None, description="The same, by git's id.")
     withheld: list[Sentence] | None = Field(
         None, max_length=20, description="With sha256: why it is not sent. It fails the gate."
     )
@@ -151,6 +150,15 @@ class Coverage(Strict):
     advice: list[Advice] = Field([], max_length=10_000)
 
 
+class MergeBase(Strict):
+    commit: Commit
+    changed: dict[SafePath, GitOid | None] | None = Field(
+        None,
+        max_length=2 * limits.FIXTURES_IN_RUN,
+        description="Each fixture that differs since, with its git id there, or null if it is new.",
+    )
+
+
 class Upload(Strict):
     commit: Commit = Field(description="The commit that was tested.")
     branch: Name = Field(min_length=1)
@@ -168,6 +176,9 @@ class Upload(Strict):
         None,
         max_length=10 * limits.ANCESTORS,
         description="Nearest first: a push's earlier commits, then from the merge base backwards.",
+    )
+    merge_base: MergeBase | None = Field(
+        None, description="If that commit has no run, this tells whether an older one will do."
     )
     part: str = Field("1/1", pattern="^[1-9][0-9]{0,2}/[1-9][0-9]{0,2}$")
     pipeline_id: Number | None = None

@@ -17,6 +17,7 @@ from fixtures_app.integrations.outbox import GATING_EVENTS
 from fixtures_app.models import Delivery, Event
 from fixtures_app.people.names import forge_login, mentioned_in
 from fixtures_app.rule.gate import Gate
+from fixtures_app.summaries.obligations import status_of
 from fixtures_app.summaries.run_json import run_as_json
 from promptreview.compare.text.invisible import printable
 from promptreview.hashing import fingerprint
@@ -26,12 +27,6 @@ from promptreview.wording import shorten
 # GitHub takes 65,536 characters, GitLab a million.
 _BODY_BYTES = 60_000
 _EDITS_IN_NOTICE = 5
-# Without counts, so that a status changes when the gate does and not with every decision.
-_DESCRIPTIONS = {
-    Gate.PASSED: "Every committed fixture is approved",
-    Gate.PENDING: "Waiting for a review or for verdicts",
-    Gate.FAILED: "A replay differed or a change was rejected",
-}
 
 
 class Sender:
@@ -102,7 +97,7 @@ class Sender:
             self._integration.status_name,
             commit,
             run.gate,
-            _DESCRIPTIONS[run.gate],
+            status_of(run),
             self._site + run.get_absolute_url(),
             run.pipeline_id if self._forge.status_per_pipeline else None,
         )

@@ -1,4 +1,5 @@
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
 from fixtures_app.models.fields import JsonTextField, hash_field
@@ -14,13 +15,20 @@ class Blob(models.Model):
     size = models.PositiveIntegerField()
     # An erased blob keeps its row, so the server never asks for the content again.
     erased = models.BooleanField(default=False)
+    # Written by promptreview's recorder or by capture, so a run owes a verdict on it.
+    is_recording = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     # Last, so that the database need not read it to reach the other columns. Compressed with zstd.
     packed = models.BinaryField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "sha256"], name="one_blob")]
-        indexes = [models.Index(fields=["project", "git_oid", "sha256"], name="blob_by_git_oid")]
+        indexes = [
+            models.Index(fields=["project", "git_oid", "sha256"], name="blob_by_git_oid"),
+            models.Index(
+                fields=["project", "sha256"], name="recordings", condition=Q(is_recording=True)
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.sha256

@@ -171,6 +171,10 @@ class ChangeSet(models.Model):
         return f"{self.size} changes"
 
     @property
+    def approved_candidates(self) -> int:
+        return self.candidates - self.undecided_candidates - self.rejected_candidates
+
+    @property
     def waiting(self) -> int:
         return self.undecided + self.undecided_candidates
 

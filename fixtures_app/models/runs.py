@@ -3,6 +3,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Exists, F, OuterRef, Q
+from django.db.models.functions import Cast
 from django.urls import reverse
 from django.utils import timezone
 
@@ -10,8 +11,8 @@ from fixtures_app.models.fields import JsonTextField, hash_field
 from fixtures_app.models.projects import Project
 from fixtures_app.models.review import Card, ChangeSet
 from fixtures_app.models.subjects import SubjectRow
-from fixtures_app.rule.gate import ChangeCounts, Gate, Tally, gate
-from promptreview.stored import to_stored
+from fixtures_app.rule.gate import Gate, Obligation, Outcome, Owed, counted, gate
+from promptreview.stored import from_stored
 
 ACTIVE_FOR = timedelta(days=14)
 
@@ -30,6 +31,11 @@ class RunQuerySet(models.QuerySet["Run"]):
 
     def nights(self) -> "RunQuerySet":
         return self.filter(event=Event.SCHEDULE)
+
+    def with_acceptances(self) -> "RunQuerySet":
+        """Those in which a reviewer has accepted that a check is not running."""
+        text = Cast("stored_obligations", models.TextField())
+        return self.alias(owed=text).filter(owed__contains=f'"outcome":"{Outcome.ACCEPTED}"')
 
     def current(self) -> "RunQuerySet":
         """The newest run of each recently active branch. The default branch always counts.
@@ -78,6 +84,8 @@ class Run(models.Model):
     base_guessed = models.BooleanField(default=False)
     # It has no base, or one that says nothing of the branch that it will be merged into.
     lacks_base = models.BooleanField(default=False)
+    # The upload's `merge_base`, for as long as `lacks_base`.
+    merge_base = JsonTextField(default=dict)
     # Ancestors nearer than the base. If a run for one of them arrives late, it becomes the base.
     skipped_ancestors = models.TextField(blank=True)
 
@@ -86,7 +94,14 @@ class Run(models.Model):
     report = hash_field(blank=True)
     settings = hash_field(blank=True)
     fixture_count = models.PositiveIntegerField(default=0)
-    stored_tally = JsonTextField(default=dict)
+    # Those that no decision on an edit changes. See `obligations`.
+    stored_obligations = JsonTextField(default=list)
+    # Exits recorded, and exits in all.
+    exits = JsonTextField(default=list)
+    no_replay = models.CharField(max_length=300, blank=True)
+    # A night's drift that is from earlier nights, and its drift that has ended since.
+    drift_carried = models.PositiveIntegerField(default=0)
+    drift_ended = models.PositiveIntegerField(default=0)
     own = models.ForeignKey(ChangeSet, models.DO_NOTHING, null=True, related_name="runs")
     inherited = models.ForeignKey(
         ChangeSet, models.DO_NOTHING, null=True, related_name="inheriting_runs"
@@ -135,21 +150,42 @@ class Run(models.Model):
         return [pk for pk in (self.own_id, self.inherited_id) if pk]
 
     @property
-    def tally(self) -> Tally:
-        return Tally.from_stored(self.stored_tally)
-
-    @tally.setter
-    def tally(self, tally: Tally) -> None:
-        self.stored_tally = to_stored(tally)
+    def undecided(self) -> int:
+        """Committed files, not candidates."""
+        return sum(each.undecided for each in self.sets)
 
     @property
-    def counts(self) -> ChangeCounts:
-        return ChangeCounts(
-            undecided=sum(each.undecided for each in self.sets),
-            rejected=sum(each.rejected for each in self.sets),
-            candidates=sum(each.candidates for each in self.sets),
-            undecided_candidates=sum(each.undecided_candidates for each in self.sets),
-        )
+    def obligations(self) -> list[Obligation]:
+        is_night = self.event == Event.SCHEDULE
+        # Rejected drift is decided: there is no commit to mend.
+        rejected = 0 if is_night else sum(s.rejected + s.rejected_candidates for s in self.sets)
+        decisions = {
+            Outcome.REJECTED: rejected,
+            Outcome.MISSING: self.waiting,
+            Outcome.MET: sum(each.size for each in self.sets) - rejected - self.waiting,
+        }
+        lacks_base = self.cannot_see_history and not is_night
+        return [
+            *counted(Owed.DECISION, decisions),
+            *(from_stored(Obligation, each) for each in self.stored_obligations),
+            Obligation(Owed.BASE, Outcome.MISSING if lacks_base else Outcome.MET),
+        ]
+
+    def count(self, owed: Owed, *outcomes: Outcome) -> int:
+        found = (each for each in self.obligations if each.owed == owed)
+        return sum(each.count for each in found if each.outcome in outcomes)
+
+    def unmet(self, owed: Owed) -> int:
+        return sum(each.count for each in self.obligations if each.owed == owed and not each.is_met)
+
+    @property
+    def not_checked(self) -> int:
+        """A night's cassettes."""
+        return self.unmet(Owed.RECORDING) - self.count(Owed.RECORDING, Outcome.AWAITED)
+
+    @property
+    def has_checks_to_accept(self) -> bool:
+        return any(each.can_be_accepted for each in self.obligations)
 
     @property
     def cannot_see_history(self) -> bool:
@@ -158,8 +194,7 @@ class Run(models.Model):
 
     @property
     def gate(self) -> Gate:
-        scheduled = self.event == Event.SCHEDULE
-        return gate(self.counts, self.tally, scheduled=scheduled, no_base=self.cannot_see_history)
+        return gate(self.obligations, scheduled=self.event == Event.SCHEDULE)
 
     @property
     def waiting(self) -> int:

@@ -10,7 +10,9 @@ from fixtures_app.content import store
 from fixtures_app.models import Event, Landing, Part, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.review.bases import has_own_history, join_commits
+from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.gate import Outcome
 from promptreview import limits
 
 # Content this new may belong to an upload that is still sending its batches.
@@ -98,6 +100,10 @@ def referenced(project: Project) -> set[str]:
     ):
         for candidates in store.get_json(project, report).get("candidates", {}).values():
             names.update(candidates)
+    for night in project.runs.nights().values_list("report", flat=True).distinct():
+        said = load_report(project, night)
+        for path in said.checks.named(Outcome.TEST_FAILED):
+            names.update(said.candidates.get(path, ()))
     for sides in project.changes.values_list(
         "old_content", "new_content", "replaces", "settings"
     ).iterator():

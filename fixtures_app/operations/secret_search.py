@@ -21,7 +21,14 @@ BLANK = "[erased]"
 # A message quotes a stretch of text, which may begin or end inside the secret.
 _SHORTEST_PIECE = 12
 # The other fields of a report are paths, which name what was decided.
-_MESSAGES_IN_REPORT = ("verdicts", "withheld", "no_replay", "coverage")
+_MESSAGES_IN_REPORT = (
+    "verdicts",
+    "withheld",
+    "no_replay",
+    "coverage",
+    "not_checked",
+    "stored_checks",
+)
 
 
 class Secret:
@@ -122,7 +129,11 @@ def _mentions(project: Project, secret: Secret) -> list[Mention]:
     deliveries = Delivery.objects.filter(integration__project=project)
     links = ("commit_url", "pull_request_url", "build_url")
     tables: list[tuple[str, QuerySet[Any], tuple[str, ...]]] = [
-        ("Run", project.runs.all(), ("title", "description", "actor", *links, "stored_tally")),
+        (
+            "Run",
+            project.runs.all(),
+            ("title", "description", "actor", *links, "no_replay", "stored_obligations"),
+        ),
         ("Reason or note", project.reviews.exclude(reason=""), ("reason",)),
         ("Decided edit", project.reviews.filter(edit_count__gt=0), ("edits",)),
         ("Comment", project.comments.all(), ("text",)),

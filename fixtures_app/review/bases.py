@@ -2,12 +2,13 @@
 
 from django.db.models import QuerySet
 
+from fixtures_app.content import store
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.models.fields import batches
 from fixtures_app.summaries.landings import base_chain
 from promptreview import limits
 
-_BASE_FIELDS = ["base", "base_guessed", "lacks_base", "skipped_ancestors"]
+_BASE_FIELDS = ["base", "base_guessed", "lacks_base", "merge_base", "skipped_ancestors"]
 _FIRST_FEW = 20
 
 
@@ -85,7 +86,23 @@ def _set_base(project: Project, run: Run, base: Run | None, ancestors: list[str]
     else:
         # What was merged into its target after the fork from the default branch is unknown.
         is_from_elsewhere = base.landed and project.is_long_lived(run.target_branch)
-        run.lacks_base = is_from_elsewhere and bool(ancestors) and run.event != Event.LOCAL
+        is_blind = (is_from_elsewhere and bool(ancestors)) or _misses_a_merge(project, run, base)
+        run.lacks_base = is_blind and run.event != Event.LOCAL
+        if not run.lacks_base:
+            run.merge_base = {}
+
+
+def _misses_a_merge(project: Project, run: Run, base: Run) -> bool:
+    """May its target have changed a fixture after `base`, unseen, which this run changes back?"""
+    commit, changed = run.merge_base.get("commit"), run.merge_base.get("changed")
+    is_skipped = commit in run.skipped_ancestors.split()
+    if not is_skipped or base.branch != run.target_branch or has_own_history(project, run):
+        return False
+    if changed is None:
+        return True
+    known = store.get_json(project, base.manifest)
+    contents = store.by_git_oid(project, set(filter(None, changed.values())))
+    return any(known.get(path) != (oid and contents.get(oid, oid)) for path, oid in changed.items())
 
 
 def baseline_from_branch(project: Project, run: Run) -> Run | None:

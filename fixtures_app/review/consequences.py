@@ -7,8 +7,9 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Change, Decision, Event, Landing, Project, Review, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.review import bases, standing, states
+from fixtures_app.review import bases, owing, standing, states
 from fixtures_app.review.evaluation import evaluate_with_dependents, landed_edits
+from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import from_rows
 from fixtures_app.rule.verdicts import Rejections
@@ -49,6 +50,18 @@ def apply_review(review: Review, decisions: list[Decision]) -> None:
         runs |= {run.pk: run for run in project.runs.current().with_gate().filter(lacks_base=True)}
     runs |= {run.pk: run for run in evaluate_with_dependents(project, outdated)}
     outbox.enqueue(project, runs.values())
+
+
+def apply_acceptances(runs: Iterable[Run], accepted: dict[str, int]) -> None:
+    """After a reviewer accepted that these checks are not running, or took that back."""
+    for run in runs:
+        project, report = run.project, load_report(run.project, run.report)
+        checks = report.checks
+        checks = owing.with_acceptances(project, checks, {**checks.accepted, **accepted})
+        owing.note(run, report, checks)
+        run.save()
+        built_on_it = evaluate_with_dependents(project, run.dependents.all())
+        outbox.enqueue(project, [run, *built_on_it])
 
 
 def has_landed(project: Project, approvals: list[Decision]) -> bool:
@@ -121,5 +134,5 @@ def _make_final(project: Project, run: Run | None) -> set[str]:
 
 
 def _is_wholly_accepted(run: Run) -> bool:
-    is_open = run.counts.undecided or run.counts.rejected
+    is_open = any(each.undecided or each.rejected for each in run.sets)
     return run.fixture_count > 0 and run.event != Event.SCHEDULE and not is_open

@@ -11,6 +11,7 @@ from fixtures_app.models import Card, Change, Event, Project, Review, Role, Run,
 from fixtures_app.people.names import names_of
 from fixtures_app.review import standing, steps
 from fixtures_app.review.consequences import has_landed
+from fixtures_app.review.reports import load_report
 from fixtures_app.review.steps import Choice, Step
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
@@ -142,7 +143,7 @@ def _choices(card: Card, positions: Collection[int]) -> list[Choice]:
 
 
 def offers_baseline(project: Project, run: Run) -> bool:
-    return not project.has_baseline and run.event != Event.SCHEDULE and run.counts.undecided > 0
+    return not project.has_baseline and run.event != Event.SCHEDULE and run.undecided > 0
 
 
 def accept_baseline(project: Project, user: User, run_id: int, manifest: str) -> Step:
@@ -152,6 +153,8 @@ def accept_baseline(project: Project, user: User, run_id: int, manifest: str) ->
             raise RefusedError(
                 "This project has a baseline already. Review the changes one by one."
             )
+        if any(each.has_unread for each in run.sets):
+            raise RefusedError("Some files are still being read, and may be broken. Wait a moment.")
         changes = project.changes.filter(
             sets__in=run.set_ids, candidate=False, state=State.UNDECIDED, unavailable=False
         )
@@ -160,6 +163,20 @@ def accept_baseline(project: Project, user: User, run_id: int, manifest: str) ->
         project.save()
         review = Review(project=project, user=user, via=Via.BASELINE, where=run.where)
         return steps.approve(review, [Choice(c, c.ids) for c in changes.defer(*_LARGE_FIELDS)], [])
+
+
+def accept_untested(project: Project, user: User, run_id: int, report: str, reason: str) -> Step:
+    """The checks of a run that are not running. `report` is the one that the page showed."""
+    with _deciding(project, user):
+        run = project.runs.with_gate().get(pk=run_id)
+        names = load_report(project, run.report).checks.to_accept
+        if run.report != report or not names:
+            raise RefusedError("This run's checks have changed. Reload, and read them again.")
+        if not reason.strip():
+            raise RefusedError("Say why these checks need not run. It goes into the log.")
+        _check_not_own_runs(project, user, project.runs.filter(pk=run.pk))
+        review = Review(project=project, user=user, reason=reason, where=run.where)
+        return steps.accept_untested(review, run, names)
 
 
 def undo(project: Project, user: User, batch: UUID, change: Change | None = None) -> Step:
@@ -220,10 +237,14 @@ def _check_note(edits: Sequence[Edit], note: str) -> None:
 
 
 def _check_not_own_push(project: Project, user: User, changes: QuerySet[Change]) -> None:
+    _check_not_own_runs(project, user, project.runs.filter(own__changes__in=changes.values("pk")))
+
+
+def _check_not_own_runs(project: Project, user: User, runs: QuerySet[Run]) -> None:
     if not project.forbid_self_approval:
         return
-    runs = project.runs.filter(own__changes__in=changes.values("pk")).exclude(event=Event.SCHEDULE)
-    actors = {actor.casefold() for actor in runs.values_list("actor", flat=True).distinct()}
+    pushed = runs.exclude(event=Event.SCHEDULE).values_list("actor", flat=True).distinct()
+    actors = {actor.casefold() for actor in pushed}
     if actors & names_of(user, project):
         raise RefusedError(
             "You pushed this yourself, and this project wants someone else to approve it."

@@ -1,4 +1,4 @@
-"""Bringing a stored run's changes, landings and tally up to date, with the project locked."""
+"""Bringing a stored run's changes, landings and obligations up to date, with the project locked."""
 
 import json
 from collections import deque
@@ -8,19 +8,14 @@ from typing import NamedTuple
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Landing, Project, Run
 from fixtures_app.models.fields import batches, insert
-from fixtures_app.review import bases, reports, standing, states
+from fixtures_app.review import owing, reports, standing, states
 from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.change_sets import save_set
 from fixtures_app.review.planning import Plan, Planner
 from fixtures_app.review.refreshing import refresh_changes
-from fixtures_app.review.reports import Report
+from fixtures_app.review.reports import Report, Reported
 from fixtures_app.rule.acceptance import State
 from promptreview.compare.version import COMPARISON_VERSION
-from promptreview.stored import from_stored
-
-
-def load_report(project: Project, content: str) -> Report:
-    return from_stored(Report, store.get_json(project, content))
 
 
 class Compared(NamedTuple):
@@ -28,34 +23,28 @@ class Compared(NamedTuple):
     manifest: dict[str, str]
     # The reports of all its parts, merged.
     report: Report
-    base_report: Report
+    jobs: list[Reported]
     analyser: Analyser
 
 
 def compare(project: Project, run: Run, planner: Planner, manifest: dict[str, str]) -> Compared:
     parts = list(run.parts.order_by("index"))
-    report = reports.merge((load_report(project, part.report) for part in parts), parts[0].total)
-    is_night = run.event == Event.SCHEDULE
-    base = None if is_night else run.base or bases.baseline_from_branch(project, run)
-    base_report = load_report(project, base.report) if base else Report()
+    jobs = [each for part in parts for each in reports.reports_in(project, part)]
+    report = reports.merge(said for _, said in jobs)
+    report.parts_missing = parts[0].total - len(parts)
     plan = planner.plan(run, manifest, report)
     analyser = Analyser(project, manifest, plan.committed, planner.budget)
     refresh_changes(project, plan.changes, analyser)
-    renamed = {change.old_path: change.path for change in plan.committed if change.old_path}
-    reports.note_missing(report, base_report, manifest, renamed, as_data=run.as_data)
-    return Compared(plan, manifest, report, base_report, analyser)
+    return Compared(plan, manifest, report, jobs, analyser)
 
 
 def record(project: Project, run: Run, compared: Compared, *, new_history: bool = False) -> None:
     plan, report = compared.plan, compared.report
     candidates = [change for change in plan.candidates if _worth_reviewing(change, report)]
-    differing = {each.old_path or each.path for each in candidates if each.replaces}
-    required = store.get_settings(project, run.settings).require_exit_coverage
-    run.tally = reports.tally(
-        report, compared.base_report, differing, require_exit_coverage=required
-    )
-    run.report = store.put_json(project, vars(report))
-    own = save_set(project, plan.committed + candidates)
+    changes = plan.committed + candidates
+    checks = owing.checks_of(run, compared.manifest, report, compared.jobs, changes)
+    owing.note(run, report, checks)
+    own = save_set(project, changes)
     own_changed, run.own = run.own != own, own
     run.inherited = save_set(project, plan.inherited)
     run.save()

@@ -1,17 +1,13 @@
-"""What the parts of a run say besides the manifest, and what that adds up to."""
+"""What the jobs of a run say besides the manifest."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from fixtures_app.rule.gate import Tally
-from promptreview.wording import shorten
-
-# The key under which a whole test run's verdict stands among those of the fixtures.
-SUITE = "/test suite"
-_WORST_FIRST = ("error", "differed", "matched", "skipped")
-MOST_PROBLEMS = 30
+from fixtures_app.content import store
+from fixtures_app.models import Part, Project
+from fixtures_app.rule.checks import VERDICTS, Checks
+from promptreview.stored import from_stored
 
 
 @dataclass
@@ -30,31 +26,52 @@ class Report:
     unplayed: dict[str, list[int]] = field(default_factory=dict)
     coverage: dict[str, Any] | None = None
     no_replay: str = ""
-    # Only in a merged report: paths that should have a verdict, and parts still to come.
-    missing: list[str] = field(default_factory=list)
+    # Only in a run's merged report: the parts still to come, and its `Checks`.
     parts_missing: int = 0
-    # Only for a commit that was read as data: the paths whose verdicts the next run owes.
-    owed: list[str] = field(default_factory=list)
-    # Only in a night's merged report: the cassettes that the live API answered for.
-    checked: list[str] = field(default_factory=list)
+    stored_checks: dict[str, Any] = field(default_factory=dict)
 
     @property
-    def exits(self) -> tuple[int, int]:
-        """Recorded, and in all."""
+    def checks(self) -> Checks:
+        return from_stored(Checks, self.stored_checks)
+
+    @property
+    def exits(self) -> list[int]:
+        """Recorded, and in all. Empty if none were measured."""
         builders = self.coverage["builders"] if self.coverage else []
         recorded = [each["recorded"] for builder in builders for each in builder["exits"]]
-        return sum(recorded), len(recorded)
+        return [sum(recorded), len(recorded)] if recorded else []
 
 
-def merge(parts: Iterable[Report], total: int) -> Report:
-    merged = Report(parts_missing=total)
+class Sender(NamedTuple):
+    """The job that sent a report. Stored in `Part.jobs`, in this order."""
+
+    name: str
+    part: int
+    total: int
+    pipeline_id: int
+    attempt: int
+
+
+Reported = tuple[Sender, Report]
+
+
+def load_report(project: Project, content: str) -> Report:
+    return from_stored(Report, store.get_json(project, content))
+
+
+def reports_in(project: Project, part: Part) -> list[Reported]:
+    senders = [Sender(*each) for each in part.jobs]
+    merged = store.get_json(project, part.report)
+    reports = [from_stored(Report, each) for each in merged.get("jobs", [merged])]
+    return list(zip(senders, reports, strict=True))
+
+
+def merge(parts: Iterable[Report]) -> Report:
+    merged = Report()
     for part in parts:
-        merged.parts_missing -= 1
         for path, verdict in part.verdicts.items():
             known = merged.verdicts.get(path, verdict)
-            merged.verdicts[path] = min(
-                known, verdict, key=lambda each: _WORST_FIRST.index(each[0])
-            )
+            merged.verdicts[path] = min(known, verdict, key=lambda each: [*VERDICTS].index(each[0]))
         for path, candidates in part.candidates.items():
             merged.candidates[path] = sorted({*merged.candidates.get(path, ()), *candidates})
         merged.withheld |= part.withheld
@@ -82,65 +99,3 @@ def _merge_coverage(
         builders[builder["name"]] = builder | {"exits": exits}
     advice = {tuple(each.values()): each for each in (*first["advice"], *second["advice"])}
     return {"builders": list(builders.values()), "advice": list(advice.values())}
-
-
-def note_missing(
-    report: Report,
-    base: Report,
-    manifest: Mapping[str, str],
-    renamed: Mapping[str, str],
-    *,
-    as_data: bool,
-) -> None:
-    """What the base was missing counts too. Otherwise a second crash in a row would pass."""
-    in_base = {renamed.get(path, path) for path in (*base.verdicts, *base.missing, *base.owed)}
-    lacking = sorted((in_base & {*manifest, SUITE}) - report.verdicts.keys())
-    if as_data:
-        report.owed = lacking
-    elif not report.no_replay:
-        report.missing = lacking
-
-
-def tally(
-    report: Report, base: Report, differing: set[str], *, require_exit_coverage: bool
-) -> Tally:
-    """The counts that the gate and the lists need, so that they need not load the report.
-
-    The `differing` paths have a candidate with findings, which counts as a replay that differed.
-    """
-    implied = {
-        path: ["differed", ""]
-        for path in differing
-        if report.verdicts.get(path, [""])[0] not in _WORST_FIRST[:2]
-    }
-    report = replace(
-        report,
-        verdicts=report.verdicts | implied,
-        missing=[path for path in report.missing if path not in differing],
-    )
-    verdicts = Counter(verdict for verdict, _ in report.verdicts.values())
-    problems = [
-        *(
-            [path, verdict, shorten(reason, 300)]
-            for path, (verdict, reason) in report.verdicts.items()
-            if verdict != "matched" and (reason or path not in differing)
-        ),
-        *([path, "missing", "it had a verdict in the base"] for path in report.missing),
-    ]
-    problems.sort(key=lambda problem: ("error", "differed", "missing", "skipped").index(problem[1]))
-    (recorded, exits), (base_recorded, base_exits) = report.exits, base.exits
-    fell = recorded * base_exits < base_recorded * exits
-    return Tally(
-        matched=verdicts["matched"],
-        differed=verdicts["differed"],
-        error=verdicts["error"],
-        skipped=verdicts["skipped"],
-        missing=len(report.missing),
-        parts_missing=report.parts_missing,
-        withheld=len(report.withheld),
-        exits=(recorded, exits) if exits else (),
-        base_exits=(base_recorded, base_exits) if base_exits else (),
-        coverage_fell=int(require_exit_coverage and fell and not report.parts_missing),
-        no_replay=shorten(report.no_replay, 300),
-        problems=tuple(problems[:MOST_PROBLEMS]),
-    )

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
-from fixtures_app.models import Change, Decision, Review, User
+from fixtures_app.models import Change, Decision, Review, Run, User
 from fixtures_app.review import standing
-from fixtures_app.review.consequences import apply_review
+from fixtures_app.review.consequences import apply_acceptances, apply_review
+from fixtures_app.rule.acceptance import Subject
 from fixtures_app.rule.edits import EditId
 from fixtures_app.rule.verdicts import Claim, Verdict
 from promptreview.compare.findings import Edit
@@ -81,6 +82,13 @@ def reject(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Step
     return _save(review, decisions, edits, overruled)
 
 
+def accept_untested(review: Review, run: Run, names: list[str]) -> Step:
+    review.action, review.via = Review.Action.APPROVE, Review.Via.UNTESTED
+    step = _save(review, [Decision.about(Subject(name, content="")) for name in names], [], set())
+    apply_acceptances([run], dict.fromkeys(names, review.pk))
+    return step
+
+
 def withdraw(user: User, withdrawn: list[Decision]) -> Step:
     undone = withdrawn[0].review
     review = Review(project=withdrawn[0].project, user=user, action=Review.Action.WITHDRAW)
@@ -89,7 +97,12 @@ def withdraw(user: User, withdrawn: list[Decision]) -> Step:
         Decision.about(each.as_subject(), withdraws=each, compared_with=each.compared_with)
         for each in withdrawn
     ]
-    return _save(review, decisions, [], set())
+    if undone.via != Review.Via.UNTESTED:
+        return _save(review, decisions, [], set())
+    review.via = undone.via
+    step = _save(review, decisions, [], set())
+    apply_acceptances(review.project.runs.current().with_acceptances().with_gate(), {})
+    return step
 
 
 def _own_reviews(

@@ -1,11 +1,8 @@
-"""Whether a run passes."""
+"""What a run owes. It passes when all of that is met."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
-
-from promptreview.stored import from_stored
 
 
 class Gate(StrEnum):
@@ -14,82 +11,89 @@ class Gate(StrEnum):
     FAILED = "failed"
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What a run's checks came to. It is stored under these names, so renaming one needs a
-    migration."""
+class Owed(StrEnum):
+    # On each edit.
+    DECISION = "decision"
+    # For each fixture that promptreview wrote, or that has ever had one.
+    VERDICT = "verdict"
+    # Of each cassette, in a scheduled run.
+    RECORDING = "recording"
+    # A whole test run's report, once there has been one.
+    SUITE = "suite"
+    COVERAGE = "coverage"
+    # At least one.
+    FIXTURES = "fixtures"
+    # The bytes of each file.
+    CONTENT = "content"
+    PART = "part"
+    BASE = "base"
 
-    # Replay verdicts.
-    matched: int = 0
-    differed: int = 0
-    error: int = 0
-    skipped: int = 0
-    # Fixtures that had a verdict in the base and have none now, and parts still to arrive.
-    missing: int = 0
-    parts_missing: int = 0
-    no_replay: str = ""
-    # Files that the client kept back because of a secret.
-    withheld: int = 0
-    # Exits recorded, and exits in all.
-    exits: Sequence[int] = ()
-    base_exits: Sequence[int] = ()
-    coverage_fell: int = 0
-    # Cassettes of a scheduled run: recorded again, those among them that the provider refused,
-    # and those that should have been recorded and were not.
-    rerecorded: int = 0
-    failed_recordings: int = 0
-    not_recorded: int = 0
-    # Its drift: taken over from earlier nights, and taken out again since.
-    carried: int = 0
-    ended: int = 0
-    # Path, verdict and reason of the first checks that did not match.
-    problems: Sequence[Sequence[str]] = ()
-    # Stored counts that this version does not know. They may be failures, so they never pass.
-    unknown: Sequence[str] = ()
 
-    @classmethod
-    def from_stored(cls, data: Mapping[str, Any]) -> "Tally":
-        known = {field.name for field in fields(cls)}
-        unknown = tuple(name for name, value in data.items() if value and name not in known)
-        return replace(from_stored(cls, data), unknown=unknown)
+class Outcome(StrEnum):
+    MET = "met"
+    # A check is not running, and a reviewer or `--no-replay` has said why.
+    ACCEPTED = "accepted"
+    EXCUSED = "excused"
 
-    @property
-    def checks(self) -> int:
-        return self.matched + self.differed + self.error + self.skipped + self.missing
+    MISSING = "missing"
+    SKIPPED = "skipped"
+    NEVER_TESTED = "never tested"
+    # It may come with a part that has not arrived.
+    AWAITED = "awaited"
 
-    @property
-    def checked(self) -> int:
-        return self.rerecorded - self.failed_recordings
+    REJECTED = "rejected"
+    DIFFERED = "differed"
+    # It differed, and a candidate shows how.
+    UNCOMMITTED = "uncommitted"
+    ERROR = "error"
+    WITHHELD = "withheld"
 
-    @property
-    def not_checked(self) -> int:
-        return self.failed_recordings + self.not_recorded
+    NOT_CHECKED = "not checked"
+    FAILED_RECORDING = "failed recording"
+    TEST_FAILED = "test failed"
 
-    @property
-    def has_failures(self) -> bool:
-        return any((self.differed, self.error, self.withheld, self.not_checked, self.coverage_fell))
 
-    @property
-    def is_incomplete(self) -> bool:
-        return any((self.missing, self.parts_missing, self.unknown))
+NOT_RUNNING = (Outcome.MISSING, Outcome.SKIPPED, Outcome.NEVER_TESTED)
+_MET = (Outcome.MET, Outcome.ACCEPTED, Outcome.EXCUSED)
+_FAILED = (Outcome.REJECTED, Outcome.DIFFERED, Outcome.UNCOMMITTED, Outcome.ERROR, Outcome.WITHHELD)
+_CHECKS = (Owed.VERDICT, Owed.RECORDING, Owed.SUITE, Owed.COVERAGE, Owed.FIXTURES)
 
 
 @dataclass(frozen=True)
-class ChangeCounts:
-    # Committed content.
-    undecided: int = 0
-    rejected: int = 0
-    # Content that is not committed yet.
-    candidates: int = 0
-    undecided_candidates: int = 0
+class Obligation:
+    """`count` things that a run owes, all with one outcome. It is stored under these names."""
+
+    owed: str
+    outcome: str = Outcome.MISSING
+    count: int = 1
+    # The first few, each as its name and what was said of it.
+    examples: Sequence[Sequence[str]] = ()
+    # The reviews that accepted them.
+    reviews: Sequence[int] = ()
+
+    @property
+    def state(self) -> Gate:
+        """An outcome that this version does not know is not met."""
+        if self.outcome in _MET:
+            return Gate.PASSED
+        return Gate.FAILED if self.outcome in _FAILED else Gate.PENDING
+
+    @property
+    def is_met(self) -> bool:
+        return self.state == Gate.PASSED
+
+    @property
+    def can_be_accepted(self) -> bool:
+        return self.owed in _CHECKS and self.outcome in NOT_RUNNING
 
 
-def gate(changes: ChangeCounts, tally: Tally, *, scheduled: bool, no_base: bool) -> Gate:
-    if scheduled:
-        # It reports on the provider, not on the commit, so it never fails.
-        waiting = changes.undecided_candidates or tally.is_incomplete or tally.has_failures
-        return Gate.PENDING if waiting else Gate.PASSED
-    if changes.rejected or changes.candidates or tally.has_failures:
-        return Gate.FAILED
-    waiting = changes.undecided or tally.is_incomplete or no_base
-    return Gate.PENDING if waiting else Gate.PASSED
+def counted(owed: Owed, counts: dict[Outcome, int]) -> list[Obligation]:
+    return [Obligation(owed, outcome, count) for outcome, count in counts.items() if count]
+
+
+def gate(obligations: Iterable[Obligation], *, scheduled: bool) -> Gate:
+    states = {each.state for each in obligations}
+    if states <= {Gate.PASSED}:
+        return Gate.PASSED
+    # A scheduled run reports on the provider, not on the commit, so it never fails.
+    return Gate.FAILED if Gate.FAILED in states and not scheduled else Gate.PENDING

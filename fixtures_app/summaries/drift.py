@@ -12,16 +12,17 @@ from django.db.models import QuerySet
 from fixtures_app.content import store
 from fixtures_app.models import Change, Project, Run
 from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.checks import Checks
+from fixtures_app.rule.gate import Outcome
+from promptreview.stored import from_stored
 
 _STATES = {State.UNDECIDED: "to review", State.APPROVED: "approved", State.REJECTED: "rejected"}
 
 
 def checked_by(project: Project, night: Run) -> set[str]:
     """The paths that the live API answered for."""
-    if not night.tally.checked:
-        return set()
-    paths = set(store.get_json(project, night.report)["checked"])
-    return paths - {path for path, *_ in night.tally.problems}
+    stored = store.get_json(project, night.report).get("stored_checks", {})
+    return set(from_stored(Checks, stored).named(Outcome.MET))
 
 
 class CurrentDrift:
@@ -66,7 +67,7 @@ class CurrentDrift:
 
     @property
     def not_checked(self) -> int:
-        return sum(night.tally.not_checked for night in self.nights)
+        return sum(night.not_checked for night in self.nights)
 
     @property
     def updated_at(self) -> datetime:

@@ -8,6 +8,7 @@ from django.db.models import Q
 
 from fixtures_app.models import Change, Event, Landing, Project, Run
 from fixtures_app.rule.acceptance import State
+from promptreview.wording import shorten
 
 _NAMED_PUSHES = 5
 _NAMED_FILES = 3
@@ -36,6 +37,13 @@ class Arrival(NamedTuple):
     @property
     def more(self) -> int:
         return self.size - len(self.changes)
+
+    @property
+    def where(self) -> str:
+        """Such as `in 1a2b3c4d "Be brief" (a.txt and 2 more)`."""
+        title = f' "{shorten(self.run.title, 72)}"' if self.run.title else ""
+        files = ", ".join(map(str, self.changes)) + f" and {self.more:,} more" * bool(self.more)
+        return f"in {self.run.head_commit[:8]}{title} ({files})"
 
 
 class _Landed(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.models.fields import batches
+from fixtures_app.rule.gate import Owed
 
 
 @dataclass
@@ -18,6 +19,10 @@ class Item:
     @property
     def is_open(self) -> bool:
         return _is_open(self.run)
+
+    @property
+    def is_unchecked(self) -> bool:
+        return _is_unchecked(self.run)
 
     @property
     def opens_inherited(self) -> bool:
@@ -42,6 +47,10 @@ class Queue:
         return sum(bool(item.run.own_waiting) for item in self.items)
 
     @property
+    def unchecked(self) -> int:
+        return sum(item.is_unchecked for item in self.items)
+
+    @property
     def to_revert(self) -> int:
         return sum(item.run.to_revert for item in self.items)
 
@@ -57,7 +66,7 @@ def queues(projects: Sequence[Project]) -> dict[int, Queue]:
     alike: dict[object, list[Item]] = defaultdict(list)
     for item in work.values():
         shown = item.run.own_id or item.run.inherited_id
-        alike[shown if item.is_open else item.run].append(item)
+        alike[shown if item.run.own_waiting or item.run.to_revert else item.run].append(item)
     found: dict[int, Queue] = defaultdict(Queue)
     items = map(_joined, alike.values())
     for item in sorted(items, key=lambda each: (each.run.landed, each.run.updated_at))[::-1]:
@@ -66,7 +75,14 @@ def queues(projects: Sequence[Project]) -> dict[int, Queue]:
 
 
 def _is_open(run: Run) -> bool:
-    return bool(run.own_waiting or run.to_revert)
+    return bool(run.own_waiting or run.to_revert or _is_unchecked(run))
+
+
+def _is_unchecked(run: Run) -> bool:
+    """A failing branch is its author's to mend. A failing night has no author."""
+    if run.event == Event.SCHEDULE:
+        return any(not each.is_met and each.owed != Owed.DECISION for each in run.obligations)
+    return run.event != Event.LOCAL and run.has_checks_to_accept
 
 
 def _joined(items: list[Item]) -> Item:

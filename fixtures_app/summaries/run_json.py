@@ -9,7 +9,8 @@ from django.urls import reverse
 from fixtures_app.models import Card, CardRow, Change, Comment, Entry, Review, Run
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
-from fixtures_app.summaries import outcome
+from fixtures_app.rule.gate import Outcome, Owed
+from fixtures_app.summaries import obligations, outcome
 from fixtures_app.summaries.edits import Standing, comments_on_fixtures, reviews_named, standings
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.sources import card_order, sources_on
@@ -44,12 +45,13 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
         "event": run.event,
         "description": run.description,
         "summary": outcome.summary(run),
-        "reasons": list(outcome.reasons(run)),
+        "reasons": outcome.reasons(run),
+        "obligations": _obligations(run),
         "base": run.base and run.base.commit,
         "compared_with": outcome.compared_with(run),
         "waiting": outcome.awaits_decision(run),
-        "failed_recordings": run.tally.failed_recordings,
-        "not_checked": run.tally.not_checked,
+        "failed_recordings": run.count(Owed.RECORDING, Outcome.FAILED_RECORDING),
+        "not_checked": run.not_checked,
         "change_count": (run.own.size if run.own else 0)
         + (run.inherited.undecided + run.inherited.rejected if run.inherited else 0),
         "changes": _changes(run, site) if run.set_ids else [],
@@ -62,11 +64,23 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
             for card in cards
             if card.undecided
         ],
-        "verdicts": [
-            {"path": path.lstrip("/"), "verdict": verdict, "reason": reason}
-            for path, verdict, reason in run.tally.problems
-        ],
+        "verdicts": outcome.problems(run),
     }
+
+
+def _obligations(run: Run) -> list[dict[str, Any]]:
+    lines = obligations.lines(run)
+    return [
+        {
+            "owed": each.owed,
+            "outcome": each.outcome,
+            "count": each.count,
+            "met": each.is_met,
+            "reasons": [line.sentence for line in lines if line.obligation == each],
+            "paths": [name for name, _ in each.examples if not name.startswith("/")],
+        }
+        for each in run.obligations
+    ]
 
 
 def _cards_to_list(run: Run) -> list[Card]:

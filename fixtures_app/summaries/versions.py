@@ -79,6 +79,7 @@ class FixtureHistory:
         landings.sort(key=lambda each: (order.get(each.run_id, -1), each.run_id))
         rows = (
             project.decisions.filter(path_hash__in=hashes)
+            .exclude(review__via=Review.Via.UNTESTED)
             .select_related("review__user", "withdrawal")
             .defer("review__rejected", "review__overrules")
         )

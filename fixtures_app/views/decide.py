@@ -125,6 +125,17 @@ def baseline(request: ProjectRequest, run_id: int) -> HttpResponse:
 
 @member(Role.REVIEWER, WRITE)
 @explains_refusals
+def untested(request: ProjectRequest, run_id: int) -> HttpResponse:
+    run, shown = get_run(request, run_id), request.POST.get("report", "")
+    reason = _typed(request, "reason")
+    step = decisions.accept_untested(request.project, request.user, run.pk, shown, reason)
+    said = f"Accepted that {count(step.fixtures, 'check')} need not run."
+    _announce(request, step, said, run.get_absolute_url())
+    return redirect(run)
+
+
+@member(Role.REVIEWER, WRITE)
+@explains_refusals
 def withdraw(request: ProjectRequest, batch: UUID) -> HttpResponse:
     change_id = number(request.POST, "change")
     only = request.project.changes.get(pk=change_id) if change_id else None

@@ -9,7 +9,8 @@ from django.views.decorators.http import require_http_methods
 from fixtures_app.api.routes import site_url
 from fixtures_app.models import Card, Change, Comment, Event, Project, Review, User
 from fixtures_app.panes.options import parse_number
-from fixtures_app.summaries import outcome, overview
+from fixtures_app.rule.gate import Owed
+from fixtures_app.summaries import obligations, outcome, overview
 from fixtures_app.summaries.drift import CurrentDrift
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.queue import Item, queues
@@ -88,6 +89,11 @@ def _row(item: Item, preview: list[Card]) -> dict[str, object]:
     arrivals = unapproved.arrivals()
     return {
         "item": item,
+        "unchecked": [
+            line for line in obligations.lines(item.run) if line.obligation.owed != Owed.DECISION
+        ]
+        if item.is_unchecked
+        else [],
         "arrivals": arrivals,
         "unnamed": len(unapproved.landed) - sum(each.size for each in arrivals),
         "cards": [] if arrivals else preview,
@@ -127,7 +133,10 @@ def drift(request: ProjectRequest) -> HttpResponse:
     items = current.items
     context: dict[str, object] = {
         "drift": current,
-        "nights": [(night, outcome.summary(night)) for night in current.nights],
+        "nights": [
+            (night, outcome.summary(night), obligations.lines(night), outcome.problems(night))
+            for night in current.nights
+        ],
         "page": page_of(request, items, 50),
     }
     if request.GET.get("by") == "finding":

@@ -10,9 +10,8 @@ from fixtures_app.models import Card, CardRow, ChangeSet, Run
 from fixtures_app.panes.options import number, numbers
 from fixtures_app.panes.repeats import QUIET
 from fixtures_app.review import decisions
-from fixtures_app.review.evaluation import load_report
 from fixtures_app.rule.acceptance import State
-from fixtures_app.summaries import outcome
+from fixtures_app.summaries import obligations, outcome
 from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.search import search_changes
@@ -59,7 +58,11 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     context = {
         "run": shown,
         "summary": outcome.summary(shown),
-        "reasons": list(outcome.reasons(shown)),
+        "lines": obligations.lines(shown),
+        "notes": list(outcome.notes(shown)),
+        "problems": outcome.problems(shown),
+        "acceptances": obligations.acceptances(shown),
+        "is_being_read": any(each.has_unread for each in shown.sets),
         "brought_by": dict.fromkeys(each.run for each in Unapproved.of(shown).arrivals()),
         "compared_with": outcome.compared_with(shown),
         "version": version,
@@ -198,21 +201,3 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         "shows_inherited": found.change_set_id == shown.inherited_id,
     }
     return render(request, "card.html", context)
-
-
-@member()
-def coverage(request: ProjectRequest, run_id: int) -> HttpResponse:
-    shown = get_run(request, run_id)
-    report = load_report(request.project, shown.report)
-    skipped = [
-        (path, reason)
-        for path, (verdict, reason) in report.verdicts.items()
-        if verdict == "skipped"
-    ]
-    context = {
-        "run": shown,
-        "summary": outcome.summary(shown),
-        "coverage": report.coverage,
-        "skipped": skipped,
-    }
-    return render(request, "coverage.html", context)

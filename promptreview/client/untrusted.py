@@ -13,16 +13,16 @@ SETTINGS_NOT_USED = "the commit changes promptreview's settings, which were not 
 def changes_settings(git: Git, context: Context, trusted: Settings) -> bool:
     """Whether the commit's own branch edits the settings. Being out of date is no edit."""
     try:
-        proposed = _settings_at(git)
+        proposed = settings_at(git)
         if proposed == trusted:
             return False
         ancestors(git, context)  # A shallow clone has no merge base before this.
-        return proposed != _settings_at(git.at(merge_base(git, context)))
+        return proposed != settings_at(git.at(merge_base(git, context)))
     except (PromptReviewError, RecursionError):
         return True
 
 
-def _settings_at(git: Git) -> Settings:
+def settings_at(git: Git) -> Settings:
     files = git.committed(SETTINGS_FILES.__contains__)
     if any(entry.size > limits.MEGABYTE for entry in files.values()):
         raise PromptReviewError("the settings are too long to read")

@@ -9,6 +9,7 @@ from typing import Any
 from promptreview.client.ancestry import ancestors
 from promptreview.client.api import ContentMissingError, Server, ServerError
 from promptreview.client.ci import Context
+from promptreview.client.fork_point import fork_point
 from promptreview.client.manifest import Manifest
 from promptreview.stored import from_stored
 
@@ -26,6 +27,7 @@ def post_run(
 ) -> dict[str, Any]:
     payload = {key: value for key, value in (asdict(context) | extras).items() if value} | {
         "ancestors": ancestors(manifest.git, context),
+        "merge_base": fork_point(manifest.git, context, manifest.workspace.settings),
         "settings": manifest.workspace.settings.as_json(),
         "fixtures": list(manifest.fixtures.values()),
     }

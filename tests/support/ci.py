@@ -4,6 +4,7 @@ import itertools
 
 from django.test import Client
 
+from fixtures_app.background import new_files
 from fixtures_app.models import Change, Run, Token
 from fixtures_app.review import decisions
 
@@ -61,6 +62,8 @@ class CI:
 
     def baseline(self, tree, **facts):
         run = self.row(self.land(tree, **facts))
+        while new_files.read_some(self.project.pk):
+            pass
         decisions.accept_baseline(self.project, self.reviewer, run.pk, run.manifest)
         return self.again({"id": run.pk})
 

@@ -10,7 +10,6 @@ from fixtures_app.drift import endings
 from fixtures_app.models import Card, Change, ChangeSet, Decision, Project, Run
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
-from fixtures_app.rule.gate import Tally
 from promptreview.compare.fixtures import compare
 from promptreview.hashing import sha256
 from tests.support.background import do_background_work
@@ -220,13 +219,11 @@ def test_stored_json_with_fields_of_another_version_still_opens(ci, browsing, mo
     assert store.get_settings(ci.project, row.settings).only_tools == ("a",)
 
 
-def test_a_count_that_this_version_does_not_know_never_passes(ci):
+def test_an_outcome_that_this_version_does_not_know_never_passes(ci):
     run = ci.baseline(OLD)
-    Run.objects.update(stored_tally={"difered": 1})
+    Run.objects.update(stored_obligations=[{"owed": "verdict", "outcome": "difered"}])
     assert ci.gate(run) == "pending"
     assert "upload it again" in ci.again(run)["reasons"][0]
-    with pytest.raises(TypeError):
-        Tally(difered=1)
 
 
 def test_each_decisions_row_rebuilds_its_key(ci):
