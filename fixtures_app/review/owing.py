@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from django.db.models import Q
+
 from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Project, Run
 from fixtures_app.review import bases
@@ -79,8 +81,8 @@ def _accepted_on_branches(run: Run, before: Checks) -> dict[str, int]:
 
 
 def with_acceptances(project: Project, checks: Checks, accepted: Mapping[str, int]) -> Checks:
-    reviews = project.reviews.with_standing().filter(pk__in=set(accepted.values()), stands=True)
-    standing = set(reviews.values_list("pk", flat=True))
+    reviews = project.reviews.filter(pk__in=set(accepted.values())).with_standing()
+    standing = set(reviews.filter(Q(stands=True)).values_list("pk", flat=True))
     return checks.accepting({name: pk for name, pk in accepted.items() if pk in standing})
 
 

@@ -70,7 +70,7 @@ class Checks:
 def handed_down(
     earlier: Sequence[Checks], paths: Container[str], renamed: Mapping[str, str]
 ) -> Checks:
-    """What a run with these `paths` starts from. Among `earlier` runs, the first one counts most."""
+    """What a run with these `paths` starts from. The first `earlier` run counts most."""
 
     def moved(named: Iterable[tuple[str, T]]) -> dict[str, T]:
         now = ((renamed.get(name, name), value) for name, value in named)

@@ -27,9 +27,12 @@ PROJECT_ROUTES = {
         (VIEW, None),
     ),
     **dict.fromkeys(
-        ("fixtures", "fixture", "drift", "hygiene", "audit", "audit_export"), (VIEW, None)
+        ("fixtures", "fixture", "drift", "recording", "hygiene", "audit", "audit_export"),
+        (VIEW, None),
     ),
-    **dict.fromkeys(("decide", "decide_card", "baseline", "withdraw"), (None, Role.REVIEWER)),
+    **dict.fromkeys(
+        ("decide", "decide_card", "baseline", "untested", "withdraw"), (None, Role.REVIEWER)
+    ),
     **dict.fromkeys(("settings", "members", "integrations", "erase"), (ADMIN, ADMIN)),
     **dict.fromkeys(("edit_member", "revoke_invitation", "edit_integration"), (ADMIN, ADMIN)),
     **dict.fromkeys(("comment", "comment_on_card", "dismiss"), (None, VIEW)),
@@ -111,8 +114,16 @@ def urls(ci, person):
         "token_id": Token.objects.get(owner=viewer).pk,
         "integration_id": Integration.objects.create(project=ci.project, kind="slack").pk,
     }
+    night = ci.upload(
+        {"f": PRIVATE},
+        branch="main",
+        event="schedule",
+        candidates={"f": "cut"},
+        verdicts={"f": "error"},
+    )
+    own = {"recording": values | {"run_id": night["id"]}}
     return {
-        name: reverse(prefix + name, kwargs={key: values[key] for key in names})
+        name: reverse(prefix + name, kwargs={key: own.get(name, values)[key] for key in names})
         + "?path=f&commit=c"
         for name, prefix, names in routes()
     }

@@ -8,7 +8,7 @@ from tests.support.standin import StandIn
 START = {"rules.txt": "Never promise a date.", "tone.txt": "Be dry."}
 SLIPPED = START | {"rules.txt": "Always promise a date."}
 LATER = SLIPPED | {"tone.txt": "Be warm."}
-BLAME = 'Earlier edits landed without approval in m2 "Hotfix": rules.txt.'
+BLAME = 'Earlier edits landed without approval in m2 "Hotfix" (rules.txt).'
 HOME = "/p/shop/"
 
 
@@ -66,7 +66,7 @@ def test_a_notice_names_it(ci, head, settings):
 def test_each_commit_is_named_with_its_own_files(ci, culprit):
     ci.land(LATER, title="Tone")
     assert ci.land(LATER)["reasons"] == [
-        'Earlier edits landed without approval in m3 "Tone": tone.txt.',
+        'Earlier edits landed without approval in m3 "Tone" (tone.txt).',
         BLAME,
     ]
 
@@ -85,7 +85,7 @@ def test_many_commits_and_files_are_counted_and_only_the_first_are_named(ci):
         tree |= {f"{commit}-{n}.txt": f"text {commit} {n}" for n in range(5)}
         reasons = ci.land(tree)["reasons"]
     assert reasons[0] == (
-        "Edits landed without approval in m9: 7-0.txt, 7-1.txt, 7-2.txt and 2 more."
+        "Edits landed without approval in m9 (7-0.txt, 7-1.txt, 7-2.txt and 2 more)."
     )
     assert reasons[-1] == "Edits to 15 more fixtures landed without approval in other commits."
 
@@ -102,8 +102,8 @@ def test_rejected_content_stays_in_the_queue_until_it_is_reverted(ci, culprit, r
     assert "1 edit to revert" in read(HOME)
     assert "1 edit to revert" in read("/")
     assert later["reasons"] == [
-        'A rejected edit landed in m2 "Hotfix": rules.txt. Revert it.',
-        "Rejected by reviewer in rules.txt: wrong",
+        'A rejected edit landed in m2 "Hotfix" (rules.txt): revert it.',
+        "Rejected by reviewer in rules.txt: wrong.",
     ]
     assert "revert it" in read(later["changes"][0]["url"])
     ci.land(START)
@@ -113,7 +113,7 @@ def test_rejected_content_stays_in_the_queue_until_it_is_reverted(ci, culprit, r
 def test_a_branch_is_not_told_to_fix_what_was_rejected_on_the_default_branch(ci, culprit):
     ci.reject(culprit)
     reason, _ = ci.propose(SLIPPED)["reasons"]
-    assert reason.endswith("Revert it on main, then rebase.")
+    assert reason.endswith("revert it on main, then rebase.")
 
 
 def test_merging_what_was_rejected_sends_a_notice(ci, settings):
@@ -125,7 +125,7 @@ def test_merging_what_was_rejected_sends_a_notice(ci, settings):
         ci.land(SLIPPED)
         deliver()
     (request,) = hook.requests
-    assert request.json["run"]["reasons"][0].endswith("Revert it.")
+    assert request.json["run"]["reasons"][0].endswith("revert it.")
 
 
 def test_a_commits_title_stays_text(ci, browsing):

@@ -88,9 +88,9 @@ def test_two_approved_edits_that_git_merges_need_no_new_decision(ci):
     assert ci.propose({"f.txt": "A\nB"}, branch="one")["gate"] == "passed"
 
 
-@pytest.mark.parametrize("landed", [B, {}])
+@pytest.mark.parametrize("landed", [B | {"kept": "x"}, {"kept": "x"}])
 def test_what_lands_unapproved_stays_red_as_one_item_until_it_is_approved(ci, landed):
-    ci.baseline(A)
+    ci.baseline(A | {"kept": "x"})
     runs = [ci.land(landed), ci.land(landed), ci.propose(landed)]
     assert [(run["gate"], run["changes"][0]["note"]) for run in runs] == [
         ("pending", "landed without approval")
@@ -174,25 +174,20 @@ def test_an_approval_can_be_taken_back_until_the_content_lands(ci):
         ci.reject(run)
 
 
-def test_a_missing_verdict_keeps_the_gate_pending_and_a_stated_skip_is_counted(ci):
+def test_a_missing_verdict_or_a_skip_keeps_the_gate_pending(ci):
     ci.baseline(A, verdicts={"f.txt": "matched"})
     assert ci.propose(A)["gate"] == "pending"
     skipped = ci.propose(A, verdicts={"f.txt": {"verdict": "skipped", "reason": "no model file"}})
-    assert skipped["gate"] == "passed"
-    assert skipped["summary"] == "0 of 1 matched; 1 skipped"
-    assert (
-        ci.propose(A, verdicts={"f.txt": {"verdict": "matched", "sha256": "0" * 64}})["gate"]
-        == "pending"
-    )
+    assert (skipped["gate"], skipped["summary"]) == ("pending", "0 of 1 matched; 1 skipped")
+    for_other_bytes = {"verdict": "matched", "sha256": "0" * 64}
+    assert ci.propose(A, verdicts={"f.txt": for_other_bytes})["gate"] == "pending"
 
 
-def test_a_crash_on_the_default_branch_does_not_excuse_the_next_one(ci):
+def test_neither_a_crash_nor_no_replay_on_the_default_branch_excuses_the_next_run(ci):
     ci.baseline(A, verdicts={"f.txt": "matched"})
     assert [ci.land(A)["gate"], ci.land(A)["gate"]] == ["pending", "pending"]
-    assert [ci.land(A, no_replay="builder retired")["gate"], ci.land(A)["gate"]] == [
-        "passed",
-        "passed",
-    ]
+    assert ci.land(A, no_replay="docs only")["gate"] == "passed"
+    assert [ci.land(A)["gate"], ci.propose(A)["gate"]] == ["pending", "pending"]
 
 
 def test_an_upload_without_ancestors_is_compared_with_the_newest_default_branch_run(ci):

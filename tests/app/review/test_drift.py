@@ -86,7 +86,9 @@ def test_drift_of_earlier_nights_is_not_counted_against_tonights_cassettes(ci, p
     ci.nightly(TREE, drifted("abcde"))
     night = ci.nightly(TREE, drifted("a", "Tuesday"))
     assert "5 of 5 cassettes drifted" in pages.tile
-    assert night["summary"] == "1 cassette recorded again; 1 drifted; 4 drifted on earlier nights"
+    assert night["summary"] == (
+        "1 cassette recorded again; 1 drifted; 4 not checked; 4 drifted on earlier nights"
+    )
 
 
 @pytest.mark.parametrize(
@@ -132,7 +134,7 @@ def test_the_drift_of_a_dead_branch_counts_nowhere(ci, pages):
     assert ".yaml" not in pages.drift
     assert "drifted" not in pages.tile
     assert to_pull(ci) == []
-    assert "no longer counts" in ci.again(night)["reasons"][0]
+    assert "no longer counts" in ci.again(night)["reasons"][-1]
 
 
 def test_the_drift_of_the_default_branch_and_of_a_branch_in_use_does_not_age(ci, pages):

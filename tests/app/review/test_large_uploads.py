@@ -155,7 +155,9 @@ def test_the_offer_of_a_baseline_names_a_broken_file(ci, first_upload, client):
     assert "z.yaml, line 2: the new file is unreadable" in offer
 
 
-def test_an_accepted_run_still_says_that_files_are_being_read(ci, first_upload):
+def test_a_baseline_cannot_be_accepted_while_files_are_being_read(ci, first_upload, browsing):
     run = ci.row(first_upload)
-    decisions.accept_baseline(ci.project, ci.reviewer, run.pk, run.manifest)
+    with pytest.raises(decisions.RefusedError, match="still being read"):
+        decisions.accept_baseline(ci.project, ci.reviewer, run.pk, run.manifest)
+    assert "Accept as first baseline" not in browsing.get(first_upload["url"]).text
     assert "still being read" in ci.again(first_upload)["reasons"][-1]

@@ -25,7 +25,8 @@ def test_a_pure_refactoring_is_one_card_and_stays_approved_when_it_lands(
     assert card.size == 12
     assert "Refactored, and the prompts are unchanged" in text_of(browsing.get(run["url"]))
     decisions.approve_card(ci.project, ci.reviewer, card.pk)
-    assert ci.land(shop.fixtures)["gate"] == "passed"
+    replayed = dict.fromkeys(shop.fixtures, "matched")
+    assert ci.land(shop.fixtures, verdicts=replayed)["gate"] == "passed"
 
 
 @pytest.mark.parametrize("refactor", REFACTORINGS)

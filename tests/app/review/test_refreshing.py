@@ -125,8 +125,9 @@ def test_a_decision_holds_for_its_contents_when_a_differ_finds_other_edits(
     ci, older_version, decide, gate
 ):
     def imagines_an_edit(result):
-        (edit,) = result.edits.values()
-        result.edits = {("other",): replace(edit, key="other", added="imagined")}
+        ((shown, edit),) = result.edits.items()
+        result.edits[shown] = replace(edit, key="other", added="imagined")
+        result.occurrences[shown] = [(holder, None) for holder, _ in result.occurrences[shown]]
 
     ci.baseline({"a": OLD["a"]})
     with older_version(imagines_an_edit):
@@ -139,8 +140,8 @@ def test_a_decision_holds_for_its_contents_when_a_differ_finds_other_edits(
 
 def test_rejected_drift_stays_rejected_when_its_words_and_its_key_change(ci, older_version):
     def in_other_words(result):
-        edits = [replace(each, key="old key", title="gone") for each in result.edits.values()]
-        result.edits = {each.key: each for each in edits}
+        for shown, edit in result.edits.items():
+            result.edits[shown] = replace(edit, key="old key", title="gone")
 
     tree = {"tape.yaml": answering(answer(tier="x"))}
     ci.baseline(tree)

@@ -6,6 +6,7 @@ Run it with `python -m tests.app.rule.negate`.
 import ast
 import importlib
 import os
+import resource
 import signal
 import sys
 from pathlib import Path
@@ -48,7 +49,9 @@ def negated(file, number):
 def passes(module=None, code=None):
     if child := os.fork():
         return os.waitpid(child, 0)[1] == 0
-    signal.alarm(20)
+    # A negated loop may never end.
+    signal.alarm(10)
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     if module:
         exec(code, vars(importlib.import_module(f"fixtures_app.rule.{module}")))

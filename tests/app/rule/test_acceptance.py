@@ -19,7 +19,7 @@ TABLE = {
     "no file, and never one": ([], None, None),
     "a new file": ([], "a", asked("a", None)),
     "unchanged": ([past("a")], "a", None),
-    "unchanged, and its approval can be withdrawn": ([past("a", landed=False)], "a", past("a").item),
+    "unchanged, but it can be withdrawn": ([past("a", landed=False)], "a", past("a").item),
     "edited": ([past("a")], "b", asked("b", "a", spent="a")),
     "deleted": ([past("a")], None, asked("a", "a", deleted=True, spent="a")),
     "still deleted": ([past("a"), past("a", deleted=True)], None, None),

@@ -71,7 +71,7 @@ REJECTIONS = {
     "its sentence, which has no lead-in": (EDIT, other(("sentence", "")), True),
     "a new file with all of a rejected one": (FILE, FILE._replace(identity="x"), True),
     "an old file with all of it": (FILE, FILE._replace(identity="x", is_new_file=False), False),
-    "a new file with part of it": (FILE, FILE._replace(identity="x", sentences=[("one", "")]), False),
+    "a file with part of it": (FILE, FILE._replace(identity="x", sentences=[("one", "")]), False),
     "a new file, after an empty one": (other(is_new_file=True), FILE._replace(identity="x"), False),
 }
 # fmt: on
