@@ -101,7 +101,11 @@ def withdraw(user: User, withdrawn: list[Decision]) -> Step:
         return _save(review, decisions, [], set())
     review.via = undone.via
     step = _save(review, decisions, [], set())
-    apply_acceptances(review.project.runs.current().with_acceptances().with_gate(), {})
+    # The default branch's past runs stay as they were.
+    runs = review.project.runs.with_acceptances().exclude(landed=True, superseded=True).with_gate()
+    apply_acceptances(
+        [run for run in runs if any(undone.pk in each.reviews for each in run.obligations)], {}
+    )
     return step
 
 

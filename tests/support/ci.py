@@ -7,6 +7,7 @@ from django.test import Client
 from fixtures_app.background import new_files
 from fixtures_app.models import Change, Run, Token
 from fixtures_app.review import decisions
+from fixtures_app.summaries import obligations
 
 
 class CI:
@@ -72,6 +73,10 @@ class CI:
 
     def gate(self, run):
         return self.again(run)["gate"]
+
+    def status(self, run):
+        """What the forge would show."""
+        return obligations.status_of(self.row(run))
 
     def row(self, run):
         return Run.objects.get(pk=run["id"])

@@ -87,7 +87,7 @@ def test_drift_of_earlier_nights_is_not_counted_against_tonights_cassettes(ci, p
     night = ci.nightly(TREE, drifted("a", "Tuesday"))
     assert "5 of 5 cassettes drifted" in pages.tile
     assert night["summary"] == (
-        "1 cassette recorded again; 1 drifted; 4 not checked; 4 drifted on earlier nights"
+        "1 cassette recorded again; 1 drifted; 4 cassettes not checked; 4 drifted on earlier nights"
     )
 
 

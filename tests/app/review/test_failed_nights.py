@@ -18,9 +18,9 @@ def test_a_night_whose_tests_all_fail_confirms_nothing_and_is_in_the_queue(ci, p
     night = ci.nightly(TREE, same_shape("abcde"), **FAILED)
     assert (night["gate"], night["summary"]) == ("pending", "5 cassettes not checked")
     assert not CassetteCheck.objects.exists()
-    for url in ("/", "/p/shop/"):
-        assert "Nothing to review" not in pages.text(url)
-        assert "5 cassettes not checked" in pages.text(url)
+    assert "1 run not fully checked" in pages.text("/")
+    assert "5 cassettes not checked" in pages.queue
+    assert "Nothing to review" not in pages.text("/p/shop/")
 
 
 def test_a_cassette_whose_own_test_passed_counts_in_a_failed_suite(ci, pages):
@@ -46,4 +46,4 @@ def test_a_cassette_that_earlier_nights_recorded_is_owed(ci, pages):
 
 
 def test_a_night_that_recorded_nothing_does_not_pass(ci, pages):
-    assert ci.nightly(TREE, {})["description"] == "No fixture was checked"
+    assert ci.status(ci.nightly(TREE, {})) == "No fixture was checked"

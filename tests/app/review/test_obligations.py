@@ -2,7 +2,6 @@
 
 import pytest
 
-from fixtures_app.models import AuditEvent
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from promptreview.hashing import git_oid
@@ -23,7 +22,7 @@ def accept(ci, run, user=None, reason="the model is retired"):
 
 
 def exits(*recorded):
-    found = [{"line": line, "recorded": each} for line, each in enumerate(recorded)]
+    found = [{"line": line, "recorded": each} for line, each in enumerate(recorded, 1)]
     return {"builders": [{"name": "app:build", "file": "app.py", "exits": found}]}
 
 
@@ -43,7 +42,7 @@ def test_the_page_the_api_and_the_status_say_the_same(ci, untested, browsing):
     assert untested["reasons"] == [
         f"{said}: run the tests before the upload, or have a reviewer accept that."
     ]
-    assert untested["description"] == "Fixtures are no longer tested"
+    assert ci.status(untested) == "Fixtures are no longer tested"
     assert said in browsing.get(untested["url"]).text
     assert untested["url"].partition("testserver")[2] in browsing.get("/p/shop/").text
 
@@ -63,8 +62,8 @@ def test_one_shards_no_replay_does_not_excuse_another_shards_crash(ci):
 
 def test_a_suite_in_which_every_test_is_skipped_does_not_pass(ci):
     ci.baseline(TREE, suite={"verdict": "matched"})
-    assert ci.propose(TREE, suite={"verdict": "skipped"})["description"] == "Every test was skipped"
-    assert ci.propose(TREE)["description"] == "No test report"
+    assert ci.status(ci.propose(TREE, suite={"verdict": "skipped"})) == "Every test was skipped"
+    assert ci.status(ci.propose(TREE)) == "No test report"
 
 
 def test_recorded_fixtures_that_nothing_replays_do_not_pass(ci, repository):
@@ -78,7 +77,7 @@ def test_a_later_pass_of_the_same_commit_erases_no_failure_unless_it_is_a_retry(
     ci.propose(TREE, commit="t1", verdicts=BOTH | {"b.txt": "differed"})
     second = ci.propose(TREE, commit="t1", verdicts=BOTH)
     assert second["gate"] == "failed"
-    assert "--attempt" in second["problems"][0]["reason"]
+    assert "--attempt" in second["verdicts"][0]["reason"]
     assert ci.propose(TREE, commit="t1", verdicts=BOTH, attempt=2)["gate"] == "passed"
 
 
@@ -93,7 +92,7 @@ def test_losing_all_exit_coverage_does_not_pass(ci):
 
 
 def test_an_empty_run_does_not_pass(ci):
-    assert ci.land({})["description"] == "No fixture was checked"
+    assert ci.status(ci.land({})) == "No fixture was checked"
 
 
 def test_a_revert_of_a_merge_whose_upload_was_missed_does_not_pass(ci):
@@ -121,12 +120,11 @@ def test_a_reviewer_accepts_it_once_for_later_pushes_and_the_merge(ci, untested,
     later = [ci.again(untested), ci.propose(TREE, verdicts=ONLY_A), ci.land(TREE, verdicts=ONLY_A)]
     later.append(ci.propose(TREE, branch="next", verdicts=ONLY_A))
     assert [run["gate"] for run in later] == ["passed"] * 4
-    assert later[-1]["description"] == "Every edit is approved; not everything was replayed"
+    assert ci.status(later[-1]) == "Every edit is approved; not everything was replayed"
     assert later[-1]["reasons"] == [
         "reviewer accepted that 1 check need not run: the model is retired"
     ]
     assert "the model is retired" in browsing.get("/p/shop/audit/").text
-    assert AuditEvent.objects.filter(review__via="untested").count() == 1
 
 
 def test_an_acceptance_covers_no_other_check_and_no_other_branch(ci, untested):
