@@ -14,5 +14,10 @@ def shorten(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
+def some_of(names: list[str], most: int = 3) -> str:
+    more = len(names[most:])
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more else "")
+
+
 def signed(number: int) -> str:
     return f"{number:+,}".replace("-", "−") if number else ""

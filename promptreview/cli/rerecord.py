@@ -56,16 +56,14 @@ def run(options: argparse.Namespace) -> int:
     if not fresh and not lacking:
         raise PromptReviewError("no cassette is committed, so there is nothing to check")
     if uploading:
-        outcome = _upload(manifest, context, fresh, lacking, done.status, options)
+        status = _upload(manifest, context, fresh, lacking, done.status, options)
     else:
-        outcome = _print(manifest, fresh, lacking)
+        status = _print(manifest, fresh, lacking)
     if advice := unchecked.advice(options.command, done, set(lacking)):
         say(advice, "failed")
     if options.report_only:
         return 0
-    # A suite that failed with no drift to explain it has not done its job.
-    unexplained = done.status and not outcome.waiting and not options.exit_zero_on_pending
-    return 2 if unexplained else outcome.status
+    return 2 if done.status else status
 
 
 def _upload(
@@ -75,7 +73,7 @@ def _upload(
     lacking: dict[str, str],
     status: int,
     options: argparse.Namespace,
-) -> upload.Outcome:
+) -> int:
     for path, file in fresh.items():
         manifest.propose(path, read_fixture(file))
         manifest.fixtures[path]["rerecorded"] = True
@@ -86,7 +84,7 @@ def _upload(
     return upload.send(manifest, night, failure if status else {}, options)
 
 
-def _print(manifest: Manifest, fresh: dict[str, Path], lacking: dict[str, str]) -> upload.Outcome:
+def _print(manifest: Manifest, fresh: dict[str, Path], lacking: dict[str, str]) -> int:
     workspace = manifest.workspace
     reports = compare_files(workspace.root, fresh, list(manifest.committed), workspace.settings)
     failed = {each.path: why for each in reports if (why := why_recording_failed(each.findings))}
@@ -102,4 +100,4 @@ def _print(manifest: Manifest, fresh: dict[str, Path], lacking: dict[str, str]) 
         checked=len(fresh) - len(failed), drifted=len(drifted), not_checked=len(not_checked)
     )
     say(f"{summary}. Not uploaded: PROMPTREVIEW_URL is not set.")
-    return upload.Outcome(2 if not_checked else int(bool(drifted)), waiting=bool(drifted))
+    return 2 if not_checked else int(bool(drifted))

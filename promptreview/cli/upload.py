@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from promptreview.cli.terminal import progress, say, say_all
 from promptreview.cli.uncovered import warn_about_uncovered
@@ -17,18 +17,13 @@ from promptreview.client.upload import post_run, wait_for_decision, wait_while
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.reporting.runs import run_lines
-from promptreview.results import ResultStore
+from promptreview.results import FOLDER, Current, ResultStore
+from promptreview.wording import count, some_of
 
 _STEP_SUMMARY_BYTES = 500_000
 _STATUS_SECONDS = 60
 # The fixtures, the run, and the upload's other fields.
 _Upload = tuple[Manifest, ci.Context, dict[str, Any]]
-
-
-class Outcome(NamedTuple):
-    status: int
-    # There are changes that nobody has decided on.
-    waiting: bool = False
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--wait", action="store_true", help="wait for a person to decide")
     add("--timeout", metavar="SECONDS", type=float, default=3600, help="for --wait (default: 3600)")
     add("--junit", metavar="FILE", type=Path, action="append", help="a test report, as one verdict")
-    add("--no-replay", metavar="REASON", help="state why fixtures that had verdicts have none now")
+    add("--no-replay", metavar="REASON", help="say why this job has no verdicts this time")
     add("--commit", metavar="REV", help="read this commit as data, such as a fork's; run nothing")
     add("--allow-empty", action="store_true", help="upload even if no fixture is found")
     configure_reporting(parser)
@@ -52,6 +47,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     override.add_argument("--branch")
     override.add_argument("--target-branch", metavar="BRANCH")
     override.add_argument("--pull-request", metavar="NUMBER", type=int)
+    override.add_argument(
+        "--attempt", metavar="N", type=_attempt, help="a retry: replaces lower attempts' reports"
+    )
     override.add_argument(
         "--event", choices=["push", "pull_request", "merge_queue", "schedule", "local"]
     )
@@ -75,17 +73,15 @@ def run(options: argparse.Namespace) -> int:
         )
     wait = options.timeout if options.wait else 0
     extras["part"] = options.part
-    return send(manifest, context, extras, options, wait, options.status_timeout).status
+    return send(manifest, context, extras, options, wait, options.status_timeout)
 
 
 def _read_checkout(workspace: Workspace, options: argparse.Namespace) -> _Upload:
     manifest = Manifest(workspace)
     context = _overridden(ci.detect(manifest.git, os.environ), options)
-    if context.event == "local":
-        # People commit after they replay, so here the files' times say what is out of date.
-        results = ResultStore(workspace.root).load(manifest.is_untouched_since)
-    else:
-        results = ResultStore(workspace.root).load(lambda commit, _: commit == context.commit)
+    current = ResultStore(workspace.root).current(workspace.settings.is_fixture)
+    _explain(current, manifest)
+    results = current.results
     manifest.add_results(results, manifest.add_work_tree())
     extras: dict[str, Any] = {"coverage": results.coverage, "no_replay": options.no_replay}
     if options.junit:
@@ -93,6 +89,24 @@ def _read_checkout(workspace: Workspace, options: argparse.Namespace) -> _Upload
 
         extras["suite"] = read_verdict(options.junit)
     return manifest, context, extras
+
+
+def _explain(current: Current, manifest: Manifest) -> None:
+    if left_out := current.left_out.keys() & manifest.committed.keys():
+        changed = sorted({file for path in left_out for file in current.left_out[path]})
+        say(
+            f"Left out the verdict{'s' * (len(left_out) > 1)} of "
+            f"{count(len(left_out), 'fixture')}: {some_of(changed)} changed after the tests ran. "
+            "Next: run them again, and upload before anything changes a tracked file.",
+            "pending",
+        )
+    if current.unsteady:
+        say(
+            f"{some_of(current.unsteady)} matched in the last run but not in an earlier one on the "
+            "same files, and the worst counts. If that run was flaky, or you mended something "
+            f"that git does not track, delete {FOLDER}/results and run the tests again.",
+            "pending",
+        )
 
 
 def _read_commit(workspace: Workspace, options: argparse.Namespace) -> _Upload:
@@ -113,7 +127,7 @@ def send(
     options: argparse.Namespace,
     wait: float = 0,
     status_wait: float = 0,
-) -> Outcome:
+) -> int:
     check = MergeCheck(os.environ, context.pipeline_id)
     relies_on_status = options.exit_zero_on_pending and not options.report_only
     try:
@@ -132,17 +146,15 @@ def send(
         if not options.report_only:
             raise
         say(f"Nothing was checked: {error}. Exiting with 0 because of --report-only.", "failed")
-        return Outcome(0)
+        return 0
     _write_reports(answer, options.junit_out)
-    waiting = answer["waiting"]
     if answer["not_checked"] and not options.report_only:
-        return Outcome(2, waiting)
+        return 2
     if relies_on_status and (problem := check.problem(answer)):
         say(f"Not exiting with 0, because nothing would stop the merge: {problem}.", "failed")
-        return Outcome(2, waiting)
+        return 2
     accepted = ("passed", "pending") if options.exit_zero_on_pending else ("passed",)
-    status = 0 if options.report_only or answer["gate"] in accepted else 1
-    return Outcome(status, waiting)
+    return 0 if options.report_only or answer["gate"] in accepted else 1
 
 
 def _write_reports(answer: dict[str, Any], junit: Path | None) -> None:
@@ -158,11 +170,17 @@ def _write_reports(answer: dict[str, Any], junit: Path | None) -> None:
 
 
 def _overridden(context: ci.Context, options: argparse.Namespace) -> ci.Context:
-    names = ("branch", "target_branch", "pull_request", "event")
+    names = ("branch", "target_branch", "pull_request", "event", "attempt")
     given = {name: getattr(options, name) for name in names if getattr(options, name)}
     if options.pull_request:
         given.setdefault("event", "pull_request")
     return replace(context, **given)
+
+
+def _attempt(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
 
 
 def _part(text: str) -> str:

@@ -71,21 +71,6 @@ class Manifest:
             self.propose(path, self._on_disk(path))
         return changed
 
-    def is_untouched_since(self, commit: str, nanoseconds: int) -> bool:
-        """Has no tracked file but fixtures changed since that moment, when `commit` was HEAD?"""
-        asked = (
-            ("diff", "--name-only", "--relative", "-z", commit, "--")
-            if commit
-            else ("ls-files", "-z")
-        )
-        paths = (
-            path
-            for path in self.git.ask(*asked).split("\0")
-            if not self.workspace.settings.is_fixture(path)
-        )
-        files = (self.workspace.root / path for path in paths)
-        return all(file.stat().st_mtime_ns <= nanoseconds for file in files if file.is_file())
-
     def add_results(self, results: Results, changed: list[str]) -> None:
         store = ResultStore(self.workspace.root)
         for path, verdict in results.verdicts.items():

@@ -60,7 +60,7 @@ def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
         raise PromptReviewError(
             "interrupted; the cassettes are as they were, and nothing was uploaded"
         )
-    tests = store.load(lambda _, saved_at: saved_at >= started)
+    tests = store.load(since=started)
     return Rerecorded(status, {path: fresh / path for path in walk(fresh)}, deleted, tests)
 
 

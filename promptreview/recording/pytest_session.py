@@ -1,5 +1,6 @@
 """One test for each recorded fixture, and VCR.py's play counts for `upload`."""
 
+import os
 import sys
 from collections.abc import Generator, Iterator
 from dataclasses import asdict
@@ -14,8 +15,9 @@ import pytest
 from promptreview.compare.patterns import PROCESS_BUDGET
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
+from promptreview.hashing import sha256
 from promptreview.recording.audit.vcr_usage import CassetteWatcher, plays_of, settings_of
-from promptreview.results import Opened, Results, ResultStore, Verdict
+from promptreview.results import Opened, Results, ResultStore, Verdict, keep_worst
 from promptreview.wording import count
 
 if TYPE_CHECKING:
@@ -30,7 +32,7 @@ class RecordingFile(pytest.File):
 
 
 class Replay(pytest.Item):
-    result: tuple[str, dict[str, Any]] | None = None
+    verdict: Verdict | None = None
 
     def runtest(self) -> None:
         session = self.config.pluginmanager.get_plugin("promptreview-session")
@@ -39,7 +41,7 @@ class Replay(pytest.Item):
             outcome = session.replayer.replay(self.path)
         except PromptReviewError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        self.result = (outcome.path, asdict(session.replayer.verdict(outcome)))
+        self.verdict = session.replayer.verdict(outcome)
         if outcome.verdict == "skipped":
             raise pytest.skip.Exception(outcome.reason, _use_item_location=True)
         if outcome.verdict != "matched":
@@ -47,6 +49,13 @@ class Replay(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"replay {self.path.name}"
+
+
+def _kept_from_running(file: Path, report: pytest.TestReport) -> Verdict:
+    tested = sha256(file.read_bytes())
+    if report.skipped:
+        return Verdict("skipped", tested, "its test was skipped")
+    return Verdict("error", tested, "its test failed")
 
 
 class ReplayPlugin:
@@ -83,12 +92,9 @@ class ReplayPlugin:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> None:
-        """A bare `pytest` replays the fixtures even if `testpaths` leaves them out."""
+        """Adds the fixtures outside the folders that were named. `-k` and `-m` apply after it."""
         asked = self._config.getoption("promptreview")
-        if not asked and (
-            not self._workspace.settings.builders
-            or self._config.args_source != pytest.Config.ArgsSource.TESTPATHS
-        ):
+        if not asked and not (self._workspace.settings.builders and self._runs_folders()):
             return
         from promptreview.recording.replay.replayer import find_recordings
 
@@ -97,7 +103,19 @@ class ReplayPlugin:
             pytest.exit("promptreview: no recorded fixtures found", returncode=2)
         for file in files:
             if file not in collected:
-                items += session.genitems(RecordingFile.from_parent(session, path=file))
+                # pytest has no name of its own for a file outside its root.
+                name = Path(os.path.relpath(file, self._config.rootpath)).as_posix()
+                items += session.genitems(
+                    RecordingFile.from_parent(session, path=file, nodeid=name)
+                )
+
+    def _runs_folders(self) -> bool:
+        """Someone who names only files or single tests does not wait for every replay."""
+        config = self._config
+        return config.args_source != pytest.Config.ArgsSource.ARGS or any(
+            "::" not in each and (config.invocation_params.dir / each).is_dir()
+            for each in config.args
+        )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -114,8 +132,9 @@ class ReplayPlugin:
         self._failed |= not report.passed
         if PROCESS_BUDGET.problem:
             item.session.shouldstop = f"promptreview: {PROCESS_BUDGET.problem}"
-        if report.when == "call" and isinstance(item, Replay) and item.result:
-            vars(report)["promptreview_verdict"] = item.result
+        if isinstance(item, Replay) and (report.when == "call" or not report.passed):
+            verdict = item.verdict or _kept_from_running(item.path, report)
+            vars(report)["promptreview_verdict"] = self._workspace.name(item.path), asdict(verdict)
         if report.when == "teardown" and (cassettes := self._cassettes.take()):
             opened = {path: asdict(settings_of(each)) for path, each in cassettes.items()}
             vars(report)["promptreview_opened"] = opened
@@ -124,6 +143,7 @@ class ReplayPlugin:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._results.cut_short |= report.failed
+        self._note_captured(report)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # The test's setup failed, or its xdist worker crashed.
@@ -131,15 +151,18 @@ class ReplayPlugin:
         for path, opened in getattr(report, "promptreview_opened", {}).items():
             self._results.opened[path] = Opened(**opened)
         if result := getattr(report, "promptreview_verdict", None):
-            self._results.verdicts[result[0]] = Verdict(**result[1])
-        for path, verdict, written in getattr(report, "promptreview_captured", ()):
-            if verdict:
-                self._captured[path] = Verdict(**verdict)
-            if written:
-                self._written.add(path)
+            keep_worst(self._results.verdicts, result[0], Verdict(**result[1]))
+        self._note_captured(report)
         for path, played in getattr(report, "promptreview_played", {}).items():
             earlier = self._results.played.get(path, played)
             self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
+
+    def _note_captured(self, report: pytest.CollectReport | pytest.TestReport) -> None:
+        for path, verdict, written in getattr(report, "promptreview_captured", ()):
+            if verdict:
+                keep_worst(self._captured, path, Verdict(**verdict))
+            if written:
+                self._written.add(path)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._cassettes.stop()
@@ -161,7 +184,7 @@ class ReplayPlugin:
                 if each.verdict == "skipped"
             ]
             self._summary.append(summary_of(verdicts, results.coverage))
-        self._summary += self._capture_summary()
+        self._summary += [*self._capture_summary(), *self._not_replayed()]
         results.verdicts |= self._captured
         try:
             if results.verdicts or results.opened:
@@ -177,6 +200,22 @@ class ReplayPlugin:
         if self._written:
             folder = self._workspace.settings.record_to
             yield f"updated {count(len(self._written), 'fixture')} in {folder}. Next: commit"
+
+    def _not_replayed(self) -> Iterator[str]:
+        if self._results.verdicts or self._config.option.collectonly:
+            return
+        settings, said = self._workspace.settings, "the recorded fixtures were not replayed. Next:"
+        if settings.builders:
+            yield f"{said} run `promptreview replay`"
+            return
+        # Only files with the recorder's kind of name are read, since this runs in every project.
+        folder = self._workspace.root / settings.record_to
+        for file in folder.glob(f"*/*-{'[0-9a-f]' * 12}.json"):
+            from promptreview.recording.replay.replayer import is_recording
+
+            if is_recording(file, self._workspace):
+                yield f"{said} name the modules of your @record functions in the setting `builders`"
+                return
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         for line in self._summary:

@@ -132,7 +132,7 @@ def test_a_run_as_data_excuses_no_later_run(trusted):
     trusted.commit({"code.py": "two"})
     untested = trusted.promptreview("upload")
     assert untested.returncode == 1
-    assert "had a replay verdict in the base and now none" in untested.stdout
+    assert "The test report is no longer sent" in untested.stdout
 
 
 def test_a_fetched_commit_never_lands_as_the_branch_that_is_checked_out(trusted, fork, server):

@@ -179,6 +179,41 @@ def test_junit_xml_from_any_runner_is_one_verdict(accept):
     assert "1 of 2 tests failed: b" in done.stdout
 
 
+def test_a_report_in_which_every_test_is_skipped_does_not_pass(accept):
+    repository = accept({"fixtures/a.txt": "one"})
+    repository.write({"r.xml": '<testsuite><testcase name="a"><skipped/></testcase></testsuite>'})
+    done = repository.promptreview("upload", "--junit", "r.xml")
+    assert done.returncode == 1
+    assert "Every test was skipped" in done.stdout
+
+
+def test_a_skipped_test_holds_the_gate_and_upload_prints_what_is_owed(connected, accept):
+    test = "import promptreview\ndef test_a(): promptreview.assert_prompt('Be brief.')\n"
+    connected.write({"test_a.py": test})
+    connected.pytest(CI="")
+    repository = accept()
+    repository.commit({"test_a.py": f"{test}import pytest\npytestmark = pytest.mark.skip"})
+    repository.pytest()
+    done = repository.promptreview("upload")
+    run = json.loads(repository.promptreview("status", "--json").stdout)
+    (owed,) = (each for each in run["obligations"] if not each["met"])
+    assert done.returncode == 1
+    assert (owed["outcome"], owed["paths"]) == ("skipped", ["fixtures/test_a/test_a.json"])
+    assert owed["reasons"][0] in done.stdout
+
+
+def test_on_another_ci_system_only_a_higher_attempt_replaces_a_failure(accept):
+    repository = accept({"fixtures/a.txt": "one"})
+    repository.write({"r.xml": '<testsuite><testcase name="a"><failure/></testcase></testsuite>'})
+    repository.promptreview("upload", "--junit", "r.xml")
+    repository.edit("r.xml", "<failure/>", "")
+    merged = repository.promptreview("upload", "--junit", "r.xml")
+    assert merged.returncode == 1
+    assert "--attempt" in merged.stdout
+    assert repository.promptreview("upload", "--junit", "r.xml", "--attempt=2").returncode == 0
+    assert "'0' is not" in repository.promptreview("upload", "--attempt=0").stderr
+
+
 def test_an_unreachable_server_is_exit_2_unless_report_only_is_asked_for(repository):
     repository.commit({"fixtures/a.txt": "one"})
     with StandIn() as proxy:
@@ -227,10 +262,7 @@ def test_on_a_laptop_verdicts_outlive_a_commit_and_a_pull_and_not_an_edit(connec
     session.accept_baseline(review_link(first))
     repository.edit("shopbot/skills/descale.md", "three", "four")
     repository.commit()
-    assert (
-        "5 fixtures had a replay verdict in the base and now none"
-        in repository.promptreview("upload").stdout
-    )
+    assert "5 fixtures are no longer tested" in repository.promptreview("upload").stdout
     repository.promptreview("replay")
     session.decide_all(review_link(repository.promptreview("upload")))
     repository.promptreview("pull")

@@ -81,12 +81,16 @@ class Checker:
         if recorded is None:
             return Checked(path)
         if skipped:
-            return Checked(path, Verdict("skipped", sha256(recorded), "its test was skipped"))
+            return self.skipped(path)
         checked = Checked(path, Verdict("error", sha256(recorded), "its test failed"))
         with suppress(PromptReviewError):
             if collected.requests:
                 checked.lines = self._compare(collected, path, recorded, update=False)[1]
         return checked
+
+    def skipped(self, path: str) -> Checked:
+        tested = sha256(read_fixture(self._workspace.root / path))
+        return Checked(path, Verdict("skipped", tested, "its test was skipped"))
 
     def _recorded(self, collected: Collected) -> tuple[str, bytes | None]:
         path = fixture_path(self._workspace.settings.record_to, collected.owner)

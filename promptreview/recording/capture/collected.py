@@ -24,12 +24,16 @@ class Collected:
     lanes: list[Mark] = field(default_factory=list)
 
 
+def fixture_folder(folder: str, file: str) -> PurePosixPath:
+    steps = (step for step in PurePosixPath(file.removesuffix(".py")).parts if step.strip("/."))
+    return PurePosixPath(folder, *steps)
+
+
 def fixture_path(folder: str, owner: str) -> str:
     """For "tests/test_a.py::TestB::test_c", FOLDER/tests/test_a/TestB.test_c.json."""
     file, _, name = owner.partition("::")
-    steps = (step for step in PurePosixPath(file.removesuffix(".py")).parts if step.strip("/."))
     name = name.replace("::", ".")
     plain = re.sub(r"[^A-Za-z0-9_.]+", "-", name)[:_LONGEST_NAME].strip("-.")
     # The hash also keeps test[A] and test[a] apart where file names ignore case.
     ending = "" if plain == name else f"-{sha256(name.encode(errors='replace'))[:8]}"
-    return PurePosixPath(folder, *steps, f"{plain}{ending}.json").as_posix()
+    return (fixture_folder(folder, file) / f"{plain}{ending}.json").as_posix()

@@ -14,7 +14,7 @@ import pytest
 
 from promptreview.config import Workspace
 from promptreview.recording.capture import assert_prompt
-from promptreview.recording.capture.collected import Collected, fixture_path
+from promptreview.recording.capture.collected import Collected, fixture_folder, fixture_path
 from promptreview.recording.record import marks
 from promptreview.results import RERECORDING
 
@@ -29,6 +29,12 @@ def name_of(node: Any, workspace: Workspace) -> str:
     modules = [at for at, each in enumerate(chain) if isinstance(each, pytest.Module)]
     inside = [each.name for each in chain[modules[0] + 1 :]] if modules else []
     return "::".join([workspace.name(node.path) if node.parent else ".", *inside])
+
+
+def _attach(report: Any, checked: list["Checked"]) -> None:
+    vars(report)["promptreview_captured"] = [
+        (each.path, each.verdict and asdict(each.verdict), each.written) for each in checked
+    ]
 
 
 class CapturePlugin:
@@ -53,6 +59,16 @@ class CapturePlugin:
     def pytest_collection(self) -> Generator[None, Any, None]:
         with marks.collecting(self._marked_on_import.append):
             yield
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        """A module that skips itself, as with `importorskip`, has no tests to report that."""
+        report = (yield).get_result()
+        if report.skipped and isinstance(collector, pytest.Module):
+            workspace = self._workspace
+            folder = fixture_folder(workspace.settings.record_to, workspace.name(collector.path))
+            files = (workspace.root / folder).glob("*.json")
+            _attach(report, [self._checker.skipped(workspace.name(file)) for file in files])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -97,10 +113,8 @@ class CapturePlugin:
             report.sections.append(("promptreview", "\n".join(lines)))
         if report.when == "teardown":
             self._finish(item, "skipped")  # As with --setup-only, the test may never have run.
-            checked, self._checked = self._checked, []
-            vars(report)["promptreview_captured"] = [
-                (each.path, each.verdict and asdict(each.verdict), each.written) for each in checked
-            ]
+            _attach(report, self._checked)
+            self._checked = []
 
     def _finish(self, item: pytest.Item, outcome: str) -> list[str]:
         self._watching.close()

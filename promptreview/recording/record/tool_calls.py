@@ -20,7 +20,7 @@ from promptreview.recording.codec.encoding import Encoder
 from promptreview.recording.record.call_recorder import current_workspace
 from promptreview.recording.record.fixture_files import fixture_bytes
 from promptreview.reporting.describe import describe
-from promptreview.results import Results, ResultStore, Verdict, is_ci
+from promptreview.results import Results, ResultStore, Verdict, is_ci, keep_worst
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Saved once, when the tests are over.
@@ -82,7 +82,7 @@ class Calls:
         verdict = Verdict(
             "differed" if findings else "matched", sha256(recorded), candidate=candidate
         )
-        _unsaved.setdefault(workspace.root, Results()).verdicts[path] = verdict
+        keep_worst(_unsaved.setdefault(workspace.root, Results()).verdicts, path, verdict)
         if findings:
             lines = [
                 f"{finding.kind}  {line}" if not n else line

@@ -17,13 +17,13 @@ def old_candidate(store, data):
     return name
 
 
-def results(path, candidate=None):
-    return Results({path: Verdict("differed" if candidate else "matched", "0", "", candidate)})
+def results(path, candidate=None, tested="0"):
+    return Results({path: Verdict("differed" if candidate else "matched", tested, "", candidate)})
 
 
 def test_a_candidate_goes_when_the_verdict_that_named_it_is_replaced(store):
     store.save(results("a.json", old_candidate(store, b"first")))
-    store.save(results("a.json"))
+    store.save(results("a.json", tested="updated"))
     assert list(store.folder("candidates").iterdir()) == []
 
 
