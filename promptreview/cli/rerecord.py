@@ -8,7 +8,7 @@ from promptreview.cli.terminal import say, say_findings
 from promptreview.client import ci, unchecked
 from promptreview.client.api import Server
 from promptreview.client.manifest import Manifest
-from promptreview.client.rerecording import rerecord
+from promptreview.client.rerecording import Rerecorded, rerecord
 from promptreview.client.trees import compare_files
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
@@ -19,6 +19,10 @@ from promptreview.reporting.nights import (
     night_summary,
     why_recording_failed,
 )
+from promptreview.wording import count, shorten, some_of
+
+_NAMED_TESTS = 20
+_LONGEST_REASON = 2000
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,54 +54,72 @@ def run(options: argparse.Namespace) -> int:
     fresh = {path: file for path, file in done.files.items() if path in manifest.committed}
     for path in done.files.keys() - fresh.keys():
         say(f"{path} is not committed, so its recording is left in {done.files[path]}")
-    if done.status:
-        say(f"The command exited with {done.status}.", "failed")
     lacking = unchecked.not_recorded(manifest, done)
     if not fresh and not lacking:
         raise PromptReviewError("no cassette is committed, so there is nothing to check")
+    unconfirmed = {path: why for path, why in unchecked.unconfirmed(done).items() if path in fresh}
+    failure = _failure(done)
     if uploading:
-        status = _upload(manifest, context, fresh, lacking, done.status, options)
+        status = _upload(manifest, context, fresh, lacking | unconfirmed, failure, options)
     else:
-        status = _print(manifest, fresh, lacking)
+        status = _print(manifest, fresh, lacking | unconfirmed)
+    if failure:
+        say(f"{failure[0].upper()}{failure[1:]}", "failed")
+    if unconfirmed:
+        say(f"The recordings can be read in {done.folder}")
     if advice := unchecked.advice(options.command, done, set(lacking)):
         say(advice, "failed")
     if options.report_only:
         return 0
-    return 2 if done.status else status
+    return 2 if failure else status
+
+
+def _failure(done: Rerecorded) -> str:
+    if not done.status:
+        return ""
+    tests = done.tests.failed_tests
+    named = f"; {count(len(tests), 'test')} failed: {some_of(tests, _NAMED_TESTS)}" if tests else ""
+    return f"the command exited with {done.status}{named}"
 
 
 def _upload(
     manifest: Manifest,
     context: ci.Context,
     fresh: dict[str, Path],
-    lacking: dict[str, str],
-    status: int,
+    not_checked: dict[str, str],
+    failure: str,
     options: argparse.Namespace,
 ) -> int:
     for path, file in fresh.items():
         manifest.propose(path, read_fixture(file))
+    for path in fresh.keys() - not_checked.keys():
         manifest.fixtures[path]["rerecorded"] = True
-    for path, why in lacking.items():
-        manifest.fixtures[path]["not_checked"] = why
-    failure = {"suite": {"verdict": "error", "reason": f"the command exited with {status}"}}
+        if failure:
+            # Without a verdict of its own, it would share that of the suite.
+            manifest.fixtures[path]["replay"] = {"verdict": "matched"}
+    for path, why in not_checked.items():
+        manifest.fixtures[path]["not_checked"] = shorten(why, _LONGEST_REASON)
+    suite = {"verdict": "error", "reason": shorten(failure, _LONGEST_REASON)}
     night = replace(context, event="schedule", pull_request=None)
-    return upload.send(manifest, night, failure if status else {}, options)
+    return upload.send(manifest, night, {"suite": suite} if failure else {}, options)
 
 
 def _print(manifest: Manifest, fresh: dict[str, Path], lacking: dict[str, str]) -> int:
     workspace = manifest.workspace
     reports = compare_files(workspace.root, fresh, list(manifest.committed), workspace.settings)
     failed = {each.path: why for each in reports if (why := why_recording_failed(each.findings))}
-    drifted = [each for each in reports if each.findings and each.path not in failed]
+    not_checked = lacking | failed
+    drifted = [each for each in reports if each.findings and each.path not in not_checked]
     for report in drifted:
         say(report.path, "bold")
         say_findings(report.findings)
         say()
-    not_checked = failed | lacking
     for path, why in sorted(not_checked.items()):
         say(f"{FAILED_RECORDING if path in failed else NOT_CHECKED}: {path}: {why}")
     summary = night_summary(
-        checked=len(fresh) - len(failed), drifted=len(drifted), not_checked=len(not_checked)
+        checked=len(fresh.keys() - not_checked.keys()),
+        drifted=len(drifted),
+        not_checked=len(not_checked),
     )
     say(f"{summary}. Not uploaded: PROMPTREVIEW_URL is not set.")
     return 2 if not_checked else int(bool(drifted))

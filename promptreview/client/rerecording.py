@@ -24,6 +24,7 @@ _SECONDS_TO_STOP = 5
 
 class Rerecorded(NamedTuple):
     status: int
+    folder: Path
     # Where each file that the command wrote has been put, by the path that it had.
     files: dict[str, Path]
     # What it deleted and did not write again.
@@ -61,7 +62,7 @@ def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
             "interrupted; the cassettes are as they were, and nothing was uploaded"
         )
     tests = store.load(since=started)
-    return Rerecorded(status, {path: fresh / path for path in walk(fresh)}, deleted, tests)
+    return Rerecorded(status, fresh, {path: fresh / path for path in walk(fresh)}, deleted, tests)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -17,10 +17,19 @@ _OVERRIDE = (
 )
 
 
+def unconfirmed(done: Rerecorded) -> dict[str, str]:
+    """The recordings that no passing test stands behind. Any of them may be cut off."""
+    unknown = done.files.keys() - done.tests.opened.keys() if done.status else ()
+    why = f"the command exited with {done.status}, and its test is not known to have passed"
+    spoiled = {path: why for path, why in done.tests.spoiled.items() if path in done.files}
+    return dict.fromkeys(unknown, why) | spoiled
+
+
 def not_recorded(manifest: Manifest, done: Rerecorded) -> dict[str, str]:
     """A suite that runs to its end may leave cassettes out on purpose. Those are not counted."""
     untouched = manifest.committed.keys() - done.files.keys() - done.deleted
-    reasons = dict.fromkeys(done.deleted & manifest.committed.keys(), DELETED)
+    deleted = done.deleted & manifest.committed.keys()
+    reasons = {path: done.tests.spoiled.get(path, DELETED) for path in deleted}
     for path in untouched & done.tests.opened.keys():
         mode = done.tests.opened[path].record_mode
         reasons[path] = f"a test opened it in the record mode '{mode}' and recorded nothing"

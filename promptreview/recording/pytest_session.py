@@ -67,7 +67,8 @@ class ReplayPlugin:
         self._captured: dict[str, Verdict] = {}
         self._written: set[str] = set()
         self._summary: list[str] = []
-        self._failed = False
+        # What kept the running test from passing, in words.
+        self._failure = ""
 
     @cached_property
     def replayer(self) -> "Replayer":
@@ -119,7 +120,7 @@ class ReplayPlugin:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self._failed = False
+        self._failure = ""
         if item.get_closest_marker("vcr") and find_spec("vcr"):
             import_module("vcr")  # pytest-recording imports it only after `watch` has run.
         self._cassettes.watch()
@@ -128,8 +129,9 @@ class ReplayPlugin:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        # A test that stopped early says nothing about which interactions are needed.
-        self._failed |= not report.passed
+        if not report.passed and not self._failure:
+            has_failed = report.failed or hasattr(report, "wasxfail")
+            self._failure = f"{item.nodeid} {'failed' if has_failed else 'was skipped midway'}"
         if PROCESS_BUDGET.problem:
             item.session.shouldstop = f"promptreview: {PROCESS_BUDGET.problem}"
         if isinstance(item, Replay) and (report.when == "call" or not report.passed):
@@ -138,7 +140,10 @@ class ReplayPlugin:
         if report.when == "teardown" and (cassettes := self._cassettes.take()):
             opened = {path: asdict(settings_of(each)) for path, each in cassettes.items()}
             vars(report)["promptreview_opened"] = opened
-            if not self._failed:
+            # A test that stopped early may have played, or recorded, only some interactions.
+            if self._failure:
+                vars(report)["promptreview_spoiled"] = dict.fromkeys(cassettes, self._failure)
+            else:
                 vars(report)["promptreview_played"] = plays_of(cassettes)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -148,6 +153,10 @@ class ReplayPlugin:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # The test's setup failed, or its xdist worker crashed.
         self._results.cut_short |= report.failed and report.when not in ("call", "teardown")
+        if report.failed and report.nodeid not in self._results.failed_tests:
+            self._results.failed_tests.append(report.nodeid)
+        for path, why in getattr(report, "promptreview_spoiled", {}).items():
+            self._results.spoiled.setdefault(path, why)
         for path, opened in getattr(report, "promptreview_opened", {}).items():
             self._results.opened[path] = Opened(**opened)
         if result := getattr(report, "promptreview_verdict", None):
@@ -173,6 +182,11 @@ class ReplayPlugin:
             return
         stopped = exitstatus not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
         results.cut_short |= stopped or bool(session.shouldfail)
+        if stopped:
+            unfinished = dict.fromkeys(
+                self._cassettes.take(), "the tests stopped while it was open"
+            )
+            results.spoiled = unfinished | results.spoiled
         if results.verdicts:
             from promptreview.recording.replay.coverage import coverage_of, summary_of
 

@@ -1,8 +1,18 @@
 import uuid
 
 import pytest
+import requests
 
 from tests.support.server import review_link
+
+
+def uploaded_run(repository, done):
+    """The run whose link a command printed, as the API gives it."""
+    variables = repository.variables
+    return requests.get(
+        f"{variables['PROMPTREVIEW_URL']}/api/v1/runs/{review_link(done).split('/')[-2]}",
+        headers={"Authorization": f"Bearer {variables['PROMPTREVIEW_TOKEN']}"},
+    ).json()
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import subprocess
 import sys
 
 import pytest
-import requests
 
+from tests.client.conftest import uploaded_run
 from tests.support.provider import Provider
 from tests.support.server import review_link, wait_for
 
@@ -46,16 +46,12 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
         provider.status = 401
         refused = repository.promptreview(*REWRITE)
         assert refused.returncode == 2
-        assert "3 recordings failed" in refused.stdout
+        assert "The recording of 3 cassettes failed" in refused.stdout
         provider.status, provider.alter = None, move_on
         drifted = repository.promptreview(*REWRITE)
     assert drifted.returncode == 1
     assert repository.git("status", "--porcelain") == ""
-    link, variables = review_link(drifted), repository.variables
-    run = requests.get(
-        f"{variables['PROMPTREVIEW_URL']}/api/v1/runs/{link.split('/')[-2]}",
-        headers={"Authorization": f"Bearer {variables['PROMPTREVIEW_TOKEN']}"},
-    ).json()
+    link, run = review_link(drifted), uploaded_run(repository, drifted)
     in_answers = {
         ("path_removed", "usage.total_tokens"),
         ("type_changed", "created"),

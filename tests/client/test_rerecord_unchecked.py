@@ -61,7 +61,7 @@ def test_a_night_on_which_most_tests_crash_does_not_pass(rewrite, uploading, ses
     said = "1 cassette recorded again; 0 drifted; 4 cassettes not checked"
     assert done.returncode == 2
     assert f"pending: {said}" in done.stdout
-    assert "test_chat[b].yaml: the suite deleted it and did not record it again" in done.stdout
+    assert "test_chat[b].yaml: test_chat.py::test_chat[b] failed" in done.stdout
     assert uploading.git("status", "--porcelain") == ""
     assert uploading.promptreview(*rewrite).returncode == 0
     assert said in session.get(review_link(done).split("runs/")[0] + "runs/").text
@@ -72,14 +72,6 @@ def test_a_night_that_recorded_nothing_is_uploaded_too(rewrite, uploading, sessi
     assert done.returncode == 2
     assert "5 cassettes not checked" in session.get(review_link(done)).text
     assert "--record-mode" not in done.stdout.rpartition("The command exited")[2]
-
-
-def test_a_failed_suite_that_recorded_everything_is_not_called_passed(rewrite, uploading):
-    done = uploading.promptreview(*rewrite, FAULT="assertion")
-    assert done.returncode == 2
-    assert "pending: 5 cassettes recorded again; 0 drifted\n" in done.stdout
-    lenient = (rewrite[0], "--exit-zero-on-pending", *rewrite[1:])
-    assert uploading.promptreview(*lenient, FAULT="assertion").returncode == 0
 
 
 def test_pull_says_that_the_last_night_did_not_check_everything(rewrite, uploading):
@@ -100,14 +92,17 @@ def test_tests_that_a_failure_kept_from_running_did_not_check_their_cassettes(re
     assert "1 cassette recorded again; 0 drifted; 4 cassettes not checked" in done.stdout
 
 
-@pytest.mark.parametrize(("fault", "status"), [("", 0), ("assertion", 2)])
+@pytest.mark.parametrize(
+    ("fault", "status", "said"),
+    [("", 0, "1 cassette recorded again; 0 drifted."), ("assertion", 2, "1 cassette not checked.")],
+)
 @pytest.mark.parametrize("workers", ["-n0", "-n2"])
 def test_cassettes_of_tests_that_were_left_out_on_purpose_are_not_counted(
-    rewrite, suite, fault, status, workers
+    rewrite, suite, fault, status, said, workers
 ):
     done = suite.promptreview(*rewrite, workers, "test_chat.py::test_chat[a]", FAULT=fault)
     assert done.returncode == status
-    assert "1 cassette recorded again; 0 drifted." in done.stdout
+    assert said in done.stdout
 
 
 def test_a_record_mode_in_vcr_config_is_named_in_place_of_the_flag_that_was_given(rewrite, suite):

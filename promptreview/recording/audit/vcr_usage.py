@@ -10,33 +10,42 @@ from promptreview.results import Opened
 
 
 class CassetteWatcher:
-    """VCR.py has no hook for this, so `Cassette.load` is wrapped while the tests run."""
+    """VCR.py has no hook for this, so its context manager is wrapped while the tests run."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._opened: list[Any] = []
-        self._original: Any = None
+        # By the context manager that opened it.
+        self._open: dict[Any, Any] = {}
+        self._used: list[Any] = []
+        self._originals: Any = None
 
     def watch(self) -> None:
         module = sys.modules.get("vcr.cassette")
-        if module is None or self._original is not None:
+        if module is None or self._originals is not None:
             return
-        self._original = vars(module.Cassette)["load"]
+        manager = module.CassetteContextDecorator
+        self._originals = enter, leave = manager.__enter__, manager.__exit__
 
-        def load(cls: type, /, **options: Any) -> Any:
-            self._opened.append(self._original.__func__(cls, **options))
-            return self._opened[-1]
+        def entering(context: Any) -> Any:
+            cassette = self._open[context] = enter(context)
+            self._used.append(cassette)
+            return cassette
 
-        module.Cassette.load = classmethod(load)
+        def leaving(context: Any, *error: Any) -> Any:
+            self._open.pop(context, None)
+            return leave(context, *error)
+
+        manager.__enter__, manager.__exit__ = entering, leaving
 
     def stop(self) -> None:
-        if self._original is not None:
-            sys.modules["vcr.cassette"].Cassette.load = self._original
-            self._original = None
+        if self._originals is not None:
+            manager = sys.modules["vcr.cassette"].CassetteContextDecorator
+            manager.__enter__, manager.__exit__ = self._originals
+            self._originals = None
 
     def take(self) -> dict[str, Any]:
-        """The cassettes opened since the last call, by path."""
-        opened, self._opened = self._opened, []
+        """The cassettes that were open at any time since the last call, by path."""
+        opened, self._used = self._used, list(self._open.values())
         named = {self._workspace.name(Path(each._path)): each for each in opened}
         return {
             path: each for path, each in named.items() if self._workspace.settings.is_fixture(path)
