@@ -26,7 +26,7 @@ def conditions(tree):
             case ast.comprehension():
                 parts = node.ifs
             case ast.BoolOp():
-                parts = node.values
+                parts = [each for each in node.values if not isinstance(each, ast.Constant)]
             case ast.Compare() | ast.UnaryOp(op=ast.Not()):
                 parts = [node]
             case _:
