@@ -4,6 +4,7 @@ import tomllib
 import pytest
 import yaml
 
+from promptreview.cli import main
 from promptreview.client.starting import runners, workflow
 from promptreview.client.starting.recognising import Sort, sort_of
 from promptreview.config import Workspace
@@ -94,6 +95,42 @@ def test_init_leaves_settings_alone_and_says_what_they_lack(repository, file):
     repository.commit({file: '[tool.promptreview]\nfixtures = ["a"]', "tapes/a.yaml": cassette()})
     assert '"a",\n    "tapes/**/*.yaml",' in repository.promptreview("init").stdout
     assert repository.git("status", "--porcelain") == ""
+
+
+def recording(builder, recorder="python"):
+    return json.dumps({"promptreview": 1, "recorder": recorder, "builder": builder, "outputs": {}})
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("README.md", ""),
+        ("promptreview.toml", "capture = true"),
+        ("pyproject.toml", "[tool.promptreview] # Ours\r\ncapture = true\r\n[tool.other]\r\n"),
+    ],
+)
+def test_init_writes_the_builders_where_the_settings_are(repository, monkeypatch, file, text):
+    repository.commit(
+        {
+            file: text,
+            "fixtures/a.json": recording("app.prompt:build"),
+            "fixtures/b.json": recording("app.prompt:Agent.build"),
+            "fixtures/c.json": recording("prompt.ts:build", "node"),
+        }
+    )
+    monkeypatch.chdir(repository.root)
+    assert main(["init"]) == 0
+    settings = Workspace.find().settings
+    assert settings.builders == ("app.prompt",)
+    assert settings.capture is bool(text)
+
+
+def test_init_names_the_file_whose_builders_lack_a_module(repository, monkeypatch, capsys):
+    recordings = {f"fixtures/{name}.json": recording(f"{name}:f") for name in ("app.a", "apps")}
+    repository.commit(recordings | {"pyproject.toml": '[tool.promptreview]\nbuilders = ["app"]'})
+    monkeypatch.chdir(repository.root)
+    main(["init"])
+    assert 'pyproject.toml:\n\nbuilders = [\n    "app",\n    "apps",\n]' in capsys.readouterr().out
 
 
 def test_init_writes_nothing_if_it_finds_nothing(repository):
