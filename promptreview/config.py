@@ -8,15 +8,18 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from promptreview.charsets import to_text
-from promptreview.errors import PromptReviewError
+from promptreview.errors import LimitError, PromptReviewError
 from promptreview.files import walk
-from promptreview.paths import glob_pattern
+from promptreview.paths import expand_braces, glob_pattern
 from promptreview.stored import to_stored
 
-SETTINGS_FILES = ("promptreview.toml", "pyproject.toml")
+OWN_FILE = "promptreview.toml"
+SETTINGS_FILES = (OWN_FILE, "pyproject.toml")
+# The settings that hold globs.
+GLOB_SETTINGS = ("fixtures", "exclude", "allow_secrets")
 USUAL_FOLDERS = (
     "**/fixtures/**",
     "**/cassettes/**",
@@ -100,6 +103,8 @@ def _checked(name: str, value: object, default: object) -> Any:
     if isinstance(default, tuple):
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
+            if name in GLOB_SETTINGS:
+                _check_braces(name, items)
             return tuple(items)
         expected = "a list of strings"
     elif type(value) is type(default) and not (isinstance(value, int) and value < 0):
@@ -107,6 +112,13 @@ def _checked(name: str, value: object, default: object) -> Any:
     else:
         expected = {bool: "true or false", int: "a whole number", str: "a string"}[type(default)]
     raise PromptReviewError(f"the setting {name!r} must be {expected}, not {value!r}")
+
+
+def _check_braces(name: str, globs: Sequence[str]) -> None:
+    try:
+        expand_braces(globs)
+    except LimitError as error:
+        raise PromptReviewError(f"the setting {name!r}: {error}") from None
 
 
 @dataclass(frozen=True)
@@ -121,9 +133,10 @@ class Workspace:
         """The nearest folder with settings, else the repository's root, else `start`."""
         start = (start or Path.cwd()).resolve()
         for folder in (start, *start.parents):
-            settings = settings_in(folder)
-            if settings is not None or (folder / ".git").exists():
-                return cls(folder, settings or Settings())
+            if found := settings_in(folder):
+                return cls(folder, found.settings)
+            if (folder / ".git").exists():
+                return cls(folder, Settings())
         return cls(start, Settings())
 
     def name(self, file: Path) -> str:
@@ -150,26 +163,50 @@ class Workspace:
             yield from filter(Path.is_file, files)
 
 
-def settings_from(read: Callable[[str], bytes | None]) -> Settings | None:
+class SettingsFile(NamedTuple):
+    name: str
+    settings: Settings
+
+
+def settings_from(read: Callable[[str], bytes | None]) -> SettingsFile | None:
     """`read` gives the bytes of a file in one folder, or None if there is no such file."""
+    found, in_use = [], []
     for name in SETTINGS_FILES:
-        if (data := read(name)) is None:
-            continue
-        text = to_text(data, errors="replace")
-        if name == "pyproject.toml" and "promptreview" not in text:
-            continue  # Not parsed, so that a syntax error in it does not stop us.
         try:
-            document = tomllib.loads(text)
-            tools = document.get("tool")
-            table = tools.get("promptreview") if isinstance(tools, dict) else None
-            if table is not None or name == "promptreview.toml":
-                return Settings.parse(document if table is None else table)
+            if (data := read(name)) is not None and (table := _table(name, data)) is not None:
+                found.append(SettingsFile(name, Settings.parse(table)))
+                in_use += found[-1:] if table else []
         except (ValueError, PromptReviewError) as error:
             raise PromptReviewError(f"{name}: {error}") from error
-    return None
+    if len(in_use) > 1:
+        raise PromptReviewError(
+            f"{' and '.join(SETTINGS_FILES)} both have settings. Move them all into one of the two"
+        )
+    return next(iter(in_use or found), None)
 
 
-def settings_in(folder: Path) -> Settings | None:
+def _table(name: str, data: bytes) -> Any:
+    """What one file sets. None for a pyproject.toml that has no table for us."""
+    if name != OWN_FILE and "promptreview" not in to_text(data, errors="replace"):
+        return None  # Not parsed, so that a syntax error in it does not stop us.
+    try:
+        document = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise PromptReviewError(f"line {line} is not UTF-8. Save the file as UTF-8") from None
+    if "promptreview" in document:
+        raise PromptReviewError("the table must be called [tool.promptreview], not [promptreview]")
+    tools = document.pop("tool") if isinstance(document.get("tool"), dict) else {}
+    table = tools.get("promptreview")
+    if name != OWN_FILE:
+        return table
+    outside = [*document, *(f"tool.{key}" for key in tools if key != "promptreview")]
+    if tools and outside:
+        raise PromptReviewError(f"{outside[0]!r} is outside [tool.promptreview]. Move it in there")
+    return table if tools else document
+
+
+def settings_in(folder: Path) -> SettingsFile | None:
     def read(name: str) -> bytes | None:
         return (folder / name).read_bytes() if (folder / name).is_file() else None
 

@@ -1,8 +1,11 @@
 """Which paths a fixture may have, as the server and `pull` both check, and matching by globs."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 
 from promptreview import limits
+from promptreview.errors import LimitError
 
 # The manifest entry that holds a project's parsed settings. No file can have this path.
 SETTINGS_PATH = "/settings"
@@ -37,10 +40,30 @@ def is_vendored(path: str) -> bool:
     return bool(_VENDORED.search(path))
 
 
+def expand_braces(globs: Sequence[str]) -> list[str]:
+    """The globs that those with braces stand for in a shell: `*.{txt,md}` is two."""
+    expanded: list[str] = []
+    for glob in (each for each in globs if "{" in each):
+        import bracex  # Few projects use braces, and every pytest session loads this module.
+
+        if len(glob) > limits.PATH_LENGTH:
+            raise LimitError(f"a glob with braces may have {limits.PATH_LENGTH:,} characters")
+        try:
+            expanded += bracex.expand(glob, limit=limits.GLOBS_FROM_BRACES)
+            is_too_much = len(expanded) > limits.GLOBS_FROM_BRACES
+        except (bracex.ExpansionLimitException, RecursionError):
+            is_too_much = True
+        if is_too_much:
+            raise LimitError(f"braces may stand for {limits.GLOBS_FROM_BRACES:,} globs in all")
+    return expanded
+
+
+@lru_cache(maxsize=64)
 def glob_pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
     """Match paths against globs. A glob that names a folder takes everything below it.
 
-    Only `*`, `**` and `?` are special: pytest puts brackets into file names.
+    Only `*`, `**`, `?` and braces are special. pytest puts brackets and braces into file names,
+    so a glob with braces also matches as it is written.
     """
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     alternatives = [
@@ -48,7 +71,7 @@ def glob_pattern(globs: tuple[str, ...]) -> re.Pattern[str]:
             wildcards.get(piece) or re.escape(piece)
             for piece in re.split(r"(\*\*/|\*\*|\*|\?)", glob.removeprefix("./").strip("/"))
         )
-        for glob in globs
+        for glob in (*globs, *expand_braces(globs))
     ]
     # Globs that match at any depth share one search for that depth, which is far quicker.
     anywhere = wildcards["**/"]

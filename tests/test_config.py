@@ -9,7 +9,7 @@ TABLE = b"[tool.promptreview]\ncapture = true\n"
 
 
 def read(own=None, pyproject=None):
-    return settings_from({"promptreview.toml": own, "pyproject.toml": pyproject}.get)
+    return settings_from({"promptreview.toml": own, "pyproject.toml": pyproject}.get).settings
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,9 @@ def test_braces_mean_what_they_do_in_a_shell_and_still_match_themselves(glob, pa
     assert Settings.parse({"fixtures": glob}).is_fixture(path) is matches
 
 
-@pytest.mark.parametrize("globs", [["{a,b}" * 40], ["{1..999999999}"], ["{1..600}", "a{1..600}"]])
+@pytest.mark.parametrize(
+    "globs", [["{a,b}" * 40], ["{1..999999999}"], ["{1..600}", "a{1..600}"], ["{a,b}" + "c" * 2000]]
+)
 def test_braces_that_stand_for_too_much_are_refused(globs):
-    with pytest.raises(PromptReviewError, match=r"'exclude'.*1,000"):
+    with pytest.raises(PromptReviewError, match=r"'exclude'.*1,0\d\d"):
         Settings.parse({"exclude": globs})

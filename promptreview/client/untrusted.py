@@ -27,4 +27,4 @@ def settings_at(git: Git) -> Settings:
     if any(entry.size > limits.MEGABYTE for entry in files.values()):
         raise PromptReviewError("the settings are too long to read")
     found = settings_from(lambda name: git.contents([files[name]])[0] if name in files else None)
-    return found or Settings()
+    return found.settings if found else Settings()
