@@ -49,3 +49,10 @@ def test_each_command_that_reads_the_globs_names_it_once(mistyped, command, monk
 
 def test_pytest_names_it_too(mistyped):
     assert "'glod/*.txt' in `fixtures` matches no file" in mistyped.pytest("-q").stdout
+
+
+def test_a_file_that_git_ignores_is_no_match_for_what_gets_reviewed(mistyped, monkeypatch, capsys):
+    mistyped.write({".gitignore": "new"})
+    monkeypatch.chdir(mistyped.root)
+    main(["diff"])
+    assert "'new' in `fixtures` matches no file" in capsys.readouterr().err

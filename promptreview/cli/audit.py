@@ -7,12 +7,13 @@ from typing import Any
 from promptreview import credentials, formats, hygiene
 from promptreview.cli import replay
 from promptreview.cli.terminal import say, say_findings
+from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client.git import Git
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
-from promptreview.files import read_fixture
+from promptreview.files import read_fixture, walk
 from promptreview.formats.documents import Captured, Cassette, Document, Prompt, Unreadable
 from promptreview.recording.audit import blind_spots
 from promptreview.recording.audit.deleted_tests import fixtures_of_deleted_tests
@@ -38,6 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
+    warn_about_unmatched(workspace.settings, walk(workspace.root))
     files = list(workspace.fixture_files(options.paths))
     if not files and not workspace.settings.builders:
         raise PromptReviewError(f"no fixtures found in {workspace.root}")

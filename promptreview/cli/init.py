@@ -4,6 +4,7 @@ import posixpath
 from collections import Counter, defaultdict
 
 from promptreview.cli.terminal import say
+from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
@@ -26,7 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
     git = Git(workspace.root)
-    found = survey(work_tree(git, lambda _: True), workspace.settings)
+    tree = work_tree(git, lambda _: True)
+    warn_about_unmatched(workspace.settings, tree)
+    found = survey(tree, workspace.settings)
     settings = found.added_to(workspace.settings)
     if not any(map(settings.is_fixture, found.sorts)):
         say(f"Found no recordings or prompt snapshots in {workspace.root}.", "pending")

@@ -3,6 +3,7 @@ import os
 from pathlib import Path
 
 from promptreview.cli.terminal import say
+from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client import ci
 from promptreview.client.api import Server
 from promptreview.client.git import Git
@@ -20,7 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
-    context = ci.detect(Git(workspace.root), os.environ)
+    git = Git(workspace.root)
+    context = ci.detect(git, os.environ)
+    warn_about_unmatched(workspace.settings, git.paths())
     only = [name for path in options.paths if (name := workspace.name(path)) != "."]
     outcomes = set()
     server = Server.from_environment(os.environ)

@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from promptreview.cli.terminal import say, say_all
+from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.config import Workspace
 from promptreview.errors import FormatError, PromptReviewError
+from promptreview.files import walk
 from promptreview.formats import jsontext
 from promptreview.formats.documents import Json
 from promptreview.recording.migrate.carry_over import carry_over
@@ -74,6 +76,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _replay(options: argparse.Namespace, note: Callable[[Outcome], None]) -> Results:
     workspace = Workspace.find()
+    warn_about_unmatched(workspace.settings, walk(workspace.root))
     files = find_recordings(workspace, options.paths)
     if not files and workspace.settings.capture and not workspace.settings.builders:
         raise PromptReviewError(

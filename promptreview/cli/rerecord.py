@@ -5,6 +5,7 @@ from pathlib import Path
 
 from promptreview.cli import upload
 from promptreview.cli.terminal import say, say_findings
+from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client import ci, unchecked
 from promptreview.client.api import Server
 from promptreview.client.manifest import Manifest
@@ -39,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     manifest = Manifest(Workspace.find())
+    warn_about_unmatched(manifest.workspace.settings, manifest.git.paths())
     context = ci.detect(manifest.git, os.environ)
     if (
         context.pull_request or context.event in ("pull_request", "merge_queue")

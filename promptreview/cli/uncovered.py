@@ -1,20 +1,21 @@
-"""A warning about recordings that no glob covers.
+"""Warnings about globs that match no file, and about recordings that no glob covers.
 
-It runs with every upload, so it takes samples and has a budget. `init` reads every file.
+The second runs with every upload, so it takes samples and has a budget. `init` reads every file.
 """
 
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice, zip_longest
 from pathlib import Path
 
 from promptreview import limits
 from promptreview.client.git import Git
 from promptreview.compare.text.invisible import printable
-from promptreview.config import Workspace
+from promptreview.config import Settings, Workspace
 from promptreview.paths import is_vendored
+from promptreview.unmatched import unmatched_globs
 
 _ENDINGS = (
     ".yaml",
@@ -41,14 +42,24 @@ _PARSED_BYTES = limits.MEGABYTE
 _MOST_NAMED = 3
 
 
+def warn_about_unmatched(settings: Settings, paths: Iterable[str]) -> None:
+    """`paths` are the files that the command can see: git's, or those on disk."""
+    for warning in unmatched_globs(settings, paths):
+        _warn(warning)
+
+
 def warn_about_uncovered(workspace: Workspace) -> None:
+    warn_about_unmatched(workspace.settings, Git(workspace.root).paths())
     if examples := list(islice(_recordings(workspace), _MOST_NAMED)):
-        warning = (
-            f"promptreview: warning: no glob covers recordings such as {', '.join(examples)}, so "
-            "nobody reviews them. `promptreview init` gives the settings that do; to leave them "
-            "out on purpose, list them under `exclude`."
+        _warn(
+            f"no glob covers recordings such as {', '.join(examples)}, so nobody reviews them. "
+            "`promptreview init` gives the settings that do; to leave them out on purpose, list "
+            "them under `exclude`."
         )
-        print(printable(warning), file=sys.stderr)
+
+
+def _warn(warning: str) -> None:
+    print(printable(f"promptreview: warning: {warning}"), file=sys.stderr)
 
 
 def _recordings(workspace: Workspace) -> Iterator[str]:

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -181,6 +181,12 @@ class Git:
         names = (line[3:].removeprefix(prefix) for line in status.split(b"\0")[:-1])
         paths = (name.decode("utf-8", "surrogateescape") for name in names)
         return list(dict.fromkeys(filter(wanted, paths)))
+
+    def paths(self) -> Iterator[str]:
+        """The files that git tracks or would add. The second kind is slower to list."""
+        for kind in ("--cached", "--others"):
+            listing = self.run("ls-files", "-z", "--exclude-standard", kind)
+            yield from listing.decode("utf-8", "surrogateescape").split("\0")[:-1]
 
     def changes_per_file(self, days: int) -> Counter[str]:
         log = self.ask(

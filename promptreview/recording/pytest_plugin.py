@@ -6,10 +6,27 @@ It must load even under pytest 6.2, so the other plugins are imported after the 
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 import pytest
 
+if TYPE_CHECKING:
+    from promptreview.config import Workspace
+
 _OLDEST_PYTEST = (7, 2)
+
+
+class UnmatchedGlobs:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        """After the tests, which may have written the first files that a glob matches."""
+        from promptreview.files import walk
+        from promptreview.unmatched import unmatched_globs
+
+        for warning in unmatched_globs(self._workspace.settings, walk(self._workspace.root)):
+            terminalreporter.write_line(f"promptreview: warning: {warning}")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -54,3 +71,4 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "promptreview: replays a recorded prompt fixture")
     config.pluginmanager.register(ReplayPlugin(workspace, config), "promptreview-session")
     config.pluginmanager.register(CapturePlugin(workspace), "promptreview-capture")
+    config.pluginmanager.register(UnmatchedGlobs(workspace), "promptreview-globs")
