@@ -1,7 +1,7 @@
 import argparse
-import json
 import posixpath
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from promptreview.cli.terminal import say
 from promptreview.cli.uncovered import warn_about_unmatched
@@ -9,19 +9,21 @@ from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
 from promptreview.client.starting.runners import runner_of
-from promptreview.client.starting.survey import Survey, survey
+from promptreview.client.starting.settings_text import add_builders, as_toml
+from promptreview.client.starting.survey import Survey, survey, unlisted_builders
 from promptreview.client.starting.workflow import forge_of, workflow
 from promptreview.client.tree_files import work_tree
-from promptreview.config import USUAL, Settings, Workspace, settings_in
+from promptreview.config import OWN_FILE, USUAL, Settings, Workspace, settings_in
 from promptreview.installing import EXAMPLE_URL
 from promptreview.wording import count
 
-_FILE = "promptreview.toml"
 _MOST_FOLDERS = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = f"It asks nothing, and writes only {_FILE}, if there are no settings yet."
+    parser.epilog = (
+        f"It asks nothing. It writes {OWN_FILE}, or adds only `builders` to existing settings."
+    )
 
 
 def run(options: argparse.Namespace) -> int:
@@ -31,14 +33,20 @@ def run(options: argparse.Namespace) -> int:
     warn_about_unmatched(workspace.settings, tree)
     found = survey(tree, workspace.settings)
     settings = found.added_to(workspace.settings)
+    existing = settings_in(workspace.root)
+    file = workspace.root / (existing.name if existing else OWN_FILE)
     if not any(map(settings.is_fixture, found.sorts)):
         say(f"Found no recordings or prompt snapshots in {workspace.root}.", "pending")
-        say(f"With pytest, `capture = true` in {_FILE} pins the requests that your tests send.")
+        say(f"With pytest, `capture = true` in {file.name} pins the requests that your tests send.")
         say("For files of another kind, name them there with `fixtures = [GLOB]`.")
         return 1
     _say_found(found, settings)
     say()
-    _settle(workspace, found)
+    builders = unlisted_builders(tree, found, settings)
+    if existing:
+        _complete(file, settings, found, builders)
+    else:
+        _create(file, settings, builders)
     say()
     forge, runner = forge_of(git), runner_of(workspace.root, found.sorts, found.recordings)
     say(f"For {forge.name} with {runner.name}, put this in {forge.destination}:", "bold")
@@ -47,9 +55,7 @@ def run(options: argparse.Namespace) -> int:
     text = workflow(forge, runner, ci.detect(git, {}).default_branch)
     if EXAMPLE_URL in text:
         say("In place of git.example.com and COMMIT, name your copy of promptreview.")
-    say()
-    for line in text.splitlines():
-        say(line)
+    _say_text(text)
     say()
     say("Pull requests from forks need one more step: see docs/ci.md in promptreview.")
     say("Next: `promptreview demo --repo .` shows your last commits in a dashboard,", "bold")
@@ -86,34 +92,33 @@ def _places(paths: list[str]) -> str:
     return named + (f" and {count(more, 'more folder')}" if more > 0 else "")
 
 
-def _settle(workspace: Workspace, found: Survey) -> None:
-    settings = found.added_to(workspace.settings)
-    if settings_in(workspace.root) is None:
-        text = f'# "{USUAL}" stands for fixtures/, cassettes/, __snapshots__/ and the like.\n'
-        text += _as_toml(fixtures=settings.fixtures or (USUAL,), exclude=settings.exclude)
-        with (workspace.root / _FILE).open("x", encoding="utf-8") as file:
-            file.write(text)
-        say(f"Wrote {workspace.root / _FILE}. Commit it:", "bold")
-    elif settings == workspace.settings:
+def _create(file: Path, settings: Settings, builders: tuple[str, ...]) -> None:
+    text = f'# "{USUAL}" stands for fixtures/, cassettes/, __snapshots__/ and the like.\n'
+    text += as_toml(
+        fixtures=settings.fixtures or (USUAL,), exclude=settings.exclude, builders=builders
+    )
+    with file.open("x", encoding="utf-8") as opened:
+        opened.write(text)
+    say(f"Wrote {file}. Commit it:", "bold")
+    _say_text(text)
+
+
+def _complete(file: Path, settings: Settings, found: Survey, builders: tuple[str, ...]) -> None:
+    """Narrow globs may be on purpose, so those are only suggested. A missing builder never is."""
+    if builders:
+        add_builders(file, builders)
+        say(f"Added {', '.join(builders)} to `builders` in {file}. Commit it.", "bold")
+    if text := as_toml(
+        fixtures=settings.fixtures if found.fixtures else (),
+        exclude=settings.exclude if found.exclude else (),
+    ):
+        say(f"Your globs are left as they are. To follow the above, set these in {file}:", "bold")
+        _say_text(text)
+    elif not builders:
         say("Your settings cover all of that, and are left as they are.", "bold")
-        return
-    else:
-        say("Your settings are left as they are. To follow the above, set these in them:", "bold")
-        text = _as_toml(
-            fixtures=settings.fixtures if found.fixtures else (),
-            exclude=settings.exclude if found.exclude else (),
-        )
+
+
+def _say_text(text: str) -> None:
     say()
     for line in text.splitlines():
         say(line)
-
-
-def _as_toml(**lists: tuple[str, ...]) -> str:
-    # Without the escapes for what is not ASCII, a JSON string is a TOML string.
-    return "".join(
-        f"{name} = [\n"
-        + "".join(f"    {json.dumps(glob, ensure_ascii=False)},\n" for glob in globs)
-        + "]\n"
-        for name, globs in lists.items()
-        if globs
-    )

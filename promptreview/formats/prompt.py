@@ -6,6 +6,8 @@ from promptreview.formats.leftovers import left_over
 from promptreview.hashing import fingerprint
 
 VERSION = 1
+# What our own recorder writes as "recorder". Only those fixtures can be replayed.
+RECORDER = "python"
 TEXT_KEY = "$text"
 HAND_EDITED = "its checksum does not match, so it was edited by hand or merged by git"
 _KEYS = {"promptreview", "builder", "label", "shape", "input", "state", "outputs", "checksum"}

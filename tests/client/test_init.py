@@ -107,6 +107,9 @@ def recording(builder, recorder="python"):
         ("README.md", ""),
         ("promptreview.toml", "capture = true"),
         ("pyproject.toml", "[tool.promptreview] # Ours\r\ncapture = true\r\n[tool.other]\r\n"),
+        ("pyproject.toml", "[tool]\npromptreview = {capture = true}"),
+        ("pyproject.toml", "[tool]\npromptreview.capture = true\nother.a = 1\n"),
+        ("promptreview.toml", "\ufeff[tool.promptreview]\ncapture = true"),
     ],
 )
 def test_init_writes_the_builders_where_the_settings_are(repository, monkeypatch, file, text):
@@ -125,12 +128,16 @@ def test_init_writes_the_builders_where_the_settings_are(repository, monkeypatch
     assert settings.capture is bool(text)
 
 
-def test_init_names_the_file_whose_builders_lack_a_module(repository, monkeypatch, capsys):
+@pytest.mark.parametrize("listed", ['["app"]', '"app"'])
+def test_init_adds_a_missing_builder_and_changes_nothing_else(repository, monkeypatch, listed):
+    text = "# Ours\r\n[tool.promptreview]\r\nbuilders = {}\r\n\r\n[tool.other]\r\na   = 'b'\r\n"
     recordings = {f"fixtures/{name}.json": recording(f"{name}:f") for name in ("app.a", "apps")}
-    repository.commit(recordings | {"pyproject.toml": '[tool.promptreview]\nbuilders = ["app"]'})
+    repository.commit(recordings | {"pyproject.toml": text.format(listed)})
     monkeypatch.chdir(repository.root)
     main(["init"])
-    assert 'pyproject.toml:\n\nbuilders = [\n    "app",\n    "apps",\n]' in capsys.readouterr().out
+    written = (repository.root / "pyproject.toml").read_bytes().decode()
+    assert written == text.format('["app", "apps"]')
+    assert repository.git("status", "--porcelain").split() == ["M", "pyproject.toml"]
 
 
 def test_init_writes_nothing_if_it_finds_nothing(repository):

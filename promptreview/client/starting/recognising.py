@@ -7,6 +7,7 @@ from promptreview import formats
 from promptreview.compare.chat.parts import is_chat
 from promptreview.formats.documents import Captured, Cassette, Json, Prompt, Snapshot, Unreadable
 from promptreview.formats.printed import read_value
+from promptreview.formats.prompt import RECORDER
 
 
 class Sort(Enum):
@@ -63,6 +64,14 @@ def sort_of(path: str, data: bytes) -> Sort:
         case Unreadable():
             return Sort.UNSURE
     return _sort_of_text(path, document)
+
+
+def builder_module(path: str, data: bytes) -> str:
+    """The module that replay must import for this file, or "" if `@record` did not write it."""
+    document = formats.read(data, path)
+    if isinstance(document, Prompt) and document.unread.get("recorder") == RECORDER:
+        return document.builder.partition(":")[0]
+    return ""
 
 
 def _sort_of_text(path: str, document: Prompt) -> Sort:

@@ -7,7 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from promptreview import limits
-from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort, sort_of
+from promptreview.client.starting.recognising import (
+    RECORDINGS,
+    UNRELATED,
+    Sort,
+    builder_module,
+    sort_of,
+)
 from promptreview.client.tree_files import InGit, Tree, map_contents
 from promptreview.config import USUAL, Settings
 from promptreview.paths import glob_pattern, is_vendored, path_problem
@@ -41,6 +47,14 @@ def survey(tree: Tree, settings: Settings) -> Survey:
     paths = [path for path in sorts if _is_worth_reading(path, tree)]
     sorts |= zip(paths, map_contents(sort_of, [(p, [tree[p]]) for p in paths]), strict=True)
     return Survey(sorts, _covering(sorts, settings), _excluding(sorts, settings))
+
+
+def unlisted_builders(tree: Tree, found: Survey, settings: Settings) -> tuple[str, ...]:
+    """The modules of `@record` fixtures that `builders` names neither alone nor by a package."""
+    paths = [path for path in found.recordings if found.sorts[path] is Sort.PROMPT]
+    modules = set(map_contents(builder_module, [(path, [tree[path]]) for path in paths]))
+    listed = tuple(f"{each}." for each in settings.builders)
+    return tuple(sorted(each for each in modules if each and not f"{each}.".startswith(listed)))
 
 
 def _is_worth_reading(path: str, tree: Tree) -> bool:

@@ -12,7 +12,6 @@ from promptreview.formats import jsontext, prompt
 from promptreview.formats.documents import Json
 from promptreview.hashing import sha256
 
-RECORDER = "python"
 Fixture: TypeAlias = dict[str, Json]
 
 
@@ -24,7 +23,7 @@ def fixture_bytes(content: dict[str, Json]) -> bytes:
 
 def with_checksum(fixture: Fixture) -> bytes:
     order = ("builder", "shape", "label", "input", "state", "outputs")
-    content = {"promptreview": prompt.VERSION, "recorder": RECORDER}
+    content = {"promptreview": prompt.VERSION, "recorder": prompt.RECORDER}
     content |= {
         key: prompt.split_texts(fixture[key])
         for key in order

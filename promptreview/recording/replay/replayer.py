@@ -22,7 +22,7 @@ from promptreview.files import read_fixture, write_atomically
 from promptreview.formats import jsontext
 from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import Prompt, Unreadable, map_spans
-from promptreview.formats.prompt import HAND_EDITED, split_texts
+from promptreview.formats.prompt import HAND_EDITED, RECORDER, split_texts
 from promptreview.hashing import sha256
 from promptreview.recording.migrate import merge_conflicts
 from promptreview.recording.migrate.advice import CARRY_OVER, Advisor
@@ -32,7 +32,6 @@ from promptreview.recording.migrate.rewriting import Choices
 from promptreview.recording.outcomes import Outcome
 from promptreview.recording.record.builders import Builder, builders, function_in
 from promptreview.recording.record.fixture_files import (
-    RECORDER,
     Fixture,
     load_fixture,
     with_checksum,
