@@ -190,9 +190,9 @@ def _table(name: str, data: bytes) -> Any:
     if name != OWN_FILE and "promptreview" not in to_text(data, errors="replace"):
         return None  # Not parsed, so that a syntax error in it does not stop us.
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
+        document = tomllib.loads(to_text(data))
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise PromptReviewError(f"line {line} is not UTF-8. Save the file as UTF-8") from None
     if "promptreview" in document:
         raise PromptReviewError("the table must be called [tool.promptreview], not [promptreview]")

@@ -19,7 +19,7 @@ def read(own=None, pyproject=None):
         (b'fixtures = ["a"]\n' + TABLE, None, "promptreview.toml: 'fixtures' is outside"),
         (None, b"[promptreview]\ncapture = true", r"pyproject.toml: .*\[tool.promptreview\]"),
         ('fixtures = ["é"]'.encode("latin-1"), None, "promptreview.toml: .*UTF-8"),
-        (None, TABLE.decode().encode("utf-16"), "pyproject.toml: .*UTF-8"),
+        (None, TABLE + b"# \xe9", "pyproject.toml: line 3 .*UTF-8"),
     ],
 )
 def test_settings_that_would_do_nothing_are_refused_by_name(own, pyproject, words):

@@ -16,11 +16,10 @@ from promptreview.compare.values import ValuePair, show, unequal_values
 from promptreview.formats.documents import Call, Json, Snapshot
 from promptreview.formats.jsontext import compact, pretty
 
-_GENERATED = {"output", "output_text", "result", "response", "llm", "end", "meta", "fingerprint"}
+_GENERATED = {"output", "output_text", "result", "response", "llm", "end", "fingerprint"}
 _GIVEN = {"input", "inputs", "config", "params", "parameters"}
-_BOOKKEEPING = {"metadata", "version", "promptreview"}
-# Finds `meta` in `meta.user`, and `steps` and `output` in `steps[0].output`. `llm.temperature` does
-# not count as `llm`, because it is a setting and not the model's output.
+# Finds `steps` and `output` in `steps[0].output`. `llm.temperature` does not count as `llm`,
+# because it is a setting and not the model's output.
 _OWN_FIELD = re.compile(r"(?:^|\]\.)(?!llm\.)([^.\[]+)")
 
 
@@ -128,7 +127,9 @@ def _context(result: Comparison, pair: ValuePair) -> None:
     own_fields = {each[1] for each in _OWN_FIELD.finditer(pair.path)}
     is_chosen = steps & _GIVEN or (pair.key == "id" and "id" not in own_fields)
     reason = None if is_chosen else volatile.reason_in_snapshot(pair.key)
-    if reason or own_fields & (_GENERATED | _BOOKKEEPING) or "tool_calls" in steps:
+    if pair.path == "promptreview":
+        reason = "the format's version"
+    if reason or own_fields & _GENERATED or "tool_calls" in steps:
         result.hide_value(pair.path, reason or "generated content", pair)
     else:
         _changed(result, Kind.CONTEXT_CHANGED, pair.path, pair, "run")

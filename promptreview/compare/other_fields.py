@@ -13,7 +13,15 @@ from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.compare.values import ABSENT, ValuePair, child_path, unequal_values
-from promptreview.formats.documents import Call, Document, Interaction, Json, Snapshot, Unreadable
+from promptreview.formats.documents import (
+    Call,
+    Document,
+    Interaction,
+    Json,
+    Prompt,
+    Snapshot,
+    Unreadable,
+)
 from promptreview.formats.leftovers import COMMENTS
 
 BOOKKEEPING = "the recorder's own notes"
@@ -36,12 +44,14 @@ _RECORDERS_MAPPINGS = re.compile(
 )
 # Hide less in a request, where an `id` or a `version` may well be the product's.
 _IN_REQUEST = re.compile(_ABOUT_THE_WIRE)
+# Outside a cassette, a plain `version` may be that of the prompt or the agent.
+_IN_PROMPT = re.compile(rf"{_TIMES.pattern}|(format|recorder)version|recorder|recordedwith|id|uuid")
 _ELSEWHERE = re.compile(
-    _ABOUT_THE_WIRE + f"|{_TIMES.pattern}"
+    _ABOUT_THE_WIRE + f"|{_IN_PROMPT.pattern}"
     # Which recorder.
-    r"|(format|schema|cassette|recorder)?version|recorder|recordedwith|creator|browser|date"
+    r"|(schema|cassette)?version|creator|browser|date"
     # How it finds an entry again.
-    r"|id|uuid|(request|body)?(hash|fingerprint)|order|index|seq|step|insertionindex|total"
+    r"|(request|body)?(hash|fingerprint)|order|index|seq|step|insertionindex|total"
     r"|recordingname|persistent|scenarioname|(required|new)scenariostate|bodyfilename"
     # What it noted about the connection and the response.
     r"|status(text|message)|reason(phrase)?|size|compression|uncompressed|responseisbinary"
@@ -52,7 +62,7 @@ _IN_RESPONSE = re.compile(
     rf"{_ELSEWHERE.pattern}|status|message|ok|url|retry|stream(ed|ing)?|idsandcomments|partheaders"
 )
 _IN_SNAPSHOT = re.compile(
-    rf"{_ELSEWHERE.pattern}|type|kind|metadata|edges|result|output|resulthash"
+    rf"{_IN_PROMPT.pattern}|index|step|type|kind|edges|result|output|resulthash"
 )
 _REQUEST_KEYS = ("request", "when")
 _RESPONSE_KEYS = ("response", "then")
@@ -71,7 +81,8 @@ def compare_unread(result: Comparison, old: Document | None, new: Document | Non
     if isinstance(new, Snapshot):
         _compare(result, "run", old_rest, new_rest, Kind.CONTEXT_CHANGED, _IN_SNAPSHOT)
     else:
-        _compare(result, "file", old_rest, new_rest, Kind.VALUE_CHANGED, _ELSEWHERE)
+        notes = _IN_PROMPT if isinstance(new, Prompt) else _ELSEWHERE
+        _compare(result, "file", old_rest, new_rest, Kind.VALUE_CHANGED, notes)
 
 
 def compare_unread_of_call(result: Comparison, where: str, old: Call, new: Call) -> None:

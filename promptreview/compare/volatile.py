@@ -11,7 +11,8 @@ _ID_OF_A_RUN = re.compile(
     r"|(system_?)?fingerprint"
 )
 _MEASURED = re.compile(
-    r"(?i)(created|recorded|updated|started|ended|finished|completed)(_?at)?|timestamp|step"
+    r"(?i)(created|recorded|updated|started|ended|finished|completed)(_?at)?|generated_?at"
+    r"|timestamp|step"
     r"|(total_?)?((latency|duration|elapsed|cost)"
     r"(_?([mnu]?s|sec(ond)?s?|millis|time|usd|eur|cents|total))?"
     r"|((prompt|completion|input|output|reasoning|cached)_?)?tokens?(_?count)?)"

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from urllib.parse import unquote
 
-from promptreview.credentials import looks, streamed, texts
+from promptreview.credentials import choices, looks, streamed, texts
 from promptreview.credentials.secret import Secret
 from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Request, Snapshot
+from promptreview.formats.jsontext import unfold
 
 _NAME_KEYS = ("name", "key", "Name", "Key", "header")
 _VALUE_KEYS = ("value", "values", "Value", "Values")
@@ -50,7 +51,9 @@ def _in_url(where: str, url: str) -> Iterator[Secret]:
         yield Secret(f"{where}, URL", "a password", login[1])
     for parameter in url.partition("?")[2].split("&"):
         name, _, value = parameter.partition("=")
-        is_credential = name.lower() in _CREDENTIAL_PARAMETERS or looks.is_credential_name(name)
+        is_credential = looks.is_credential_name(name) or (
+            name.lower() in _CREDENTIAL_PARAMETERS and not choices.is_worded(unquote(value))
+        )
         if is_credential and not looks.is_placeholder(unquote(value)):
             yield Secret(f"{where}, query parameter {name}", "a credential", value)
 
@@ -63,12 +66,15 @@ def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
                     yield Secret(f"{where}, header {name}", "a cookie", content)
         elif name == "location":
             yield from _in_url(f"{where}, header location", value)
-        elif looks.is_credential_header(name):
+        elif looks.is_credential_header(name) and (
+            choices.always_holds_a_credential(name) or choices.may_be_a_credential(value)
+        ):
             token = looks.without_scheme(value)
             if not looks.is_placeholder(token) and not looks.is_placeholder_login(value):
                 yield Secret(f"{where}, header {name}", "a credential", token)
-        elif "://" in value:
-            yield from _in_texts(f"{where}, header {name}", [value])
+        elif "://" in value or value.startswith("{"):
+            # A gateway's configuration is JSON in a header, and may hold the provider's key.
+            yield from in_value(f"{where}, header {name}", unfold(value))
 
 
 def _in_body(where: str, body: Body) -> Iterator[Secret]:
@@ -111,7 +117,9 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
 def _is_named(key: str, text: str) -> bool:
     if looks.is_credential_name(key):
         return len(text.split()) <= 2 and not looks.is_placeholder(text)
-    return looks.may_name_a_credential(key) and looks.is_random(text)
+    return (
+        looks.may_name_a_credential(key) and looks.is_random(text) and not choices.is_worded(text)
+    )
 
 
 def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from promptreview.credentials import looks
+from promptreview.credentials import choices, looks
 
 # Every name of a credential ends in one of these. Looking for them first is far faster than a
 # pattern, and most of a cassette is base64.
@@ -79,7 +79,11 @@ def _at_name(text: str, end: int) -> Iterator[Found]:
     """The value is looked for first, because that fails fastest."""
     before = text[max(0, end - _LONGEST_NAME) : end]
     value = _PARAMETER_VALUE.match(text, end)
-    if value and not looks.is_placeholder(value[1]) and _is_link_secret(text, end, before):
+    if (
+        value
+        and not looks.is_placeholder(value[1])
+        and _is_link_secret(text, end, before, value[1])
+    ):
         yield Found("a credential in a link", value.start(1), value[1])
         return
     matches = [match for pattern in _AFTER_NAME if (match := pattern.match(text, end))]
@@ -112,11 +116,13 @@ def _column(text: str, at: int) -> int:
     return len(text[max(0, at - 200) : at].rpartition("\n")[2])
 
 
-def _is_link_secret(text: str, end: int, before: str) -> bool:
+def _is_link_secret(text: str, end: int, before: str, value: str) -> bool:
     parameter = _PARAMETER.search(before)
     name = parameter[1].lower() if parameter else ""
     if name != "sig":
-        return name in looks.LINK_PARAMETERS or looks.is_credential_name(name)
+        return looks.is_credential_name(name) or (
+            name in looks.LINK_PARAMETERS and not choices.is_worded(value)
+        )
     # Many sites use `sig`. Only Azure's, known by `sv` or `se`, gives access to a file. With
     # `skoid` it expires within a week, and OpenAI returns such a link for every image, so that one
     # passes.

@@ -17,6 +17,8 @@ _INSTA_HEADER = re.compile(
     r"---\r?\n(?=(?:.*\n){0,3}?(?:source: .*\.rs\W|expression: ))"
     rf"(?:(?:{_INSTA_KEY}):.*\n(?:(?: .*|\r?)\n)*+)++---(?:\r?\n|\Z)"
 )
+# What a test put into that header, unlike the rest, which says where the test is.
+_INSTA_METADATA = re.compile(r"^(description|info):(.*\n(?:(?: .*|\r?)\n)*+)", re.MULTILINE)
 # Deno has a first line of its own, and Node's test runner has none.
 _JEST_START = re.compile(r"// \w+ Snapshot v\d+.*\n|export const snapshot = \{\};\n|(?=exports\[`)")
 _JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
@@ -33,7 +35,10 @@ _NO_STRING = re.compile(
 
 def read(text: str) -> Prompt | None:
     if insta := _INSTA_HEADER.match(text):
-        return Prompt({"text": text[insta.end() :]}, kind="text", header=insta[0])
+        written = _INSTA_METADATA.findall(insta[0])
+        metadata = {key: value.replace("\r\n", "\n").strip() for key, value in written}
+        rest = _INSTA_METADATA.sub("", insta[0])
+        return Prompt({"text": text[insta.end() :]}, kind="text", header=rest, unread=metadata)
     if not text.startswith(("# ", "// ", "export")):
         return None
     # A checkout on Windows changes every line end; a lone CRLF is part of a value.

@@ -91,6 +91,8 @@ PROVIDER = Provider(
     request_keys=["model", "tools"],
     model_segments=["models", "engines"],
     behaviour_headers=["openai-beta"],
+    # The account that pays, which differs between machines as the key does.
+    incidental_headers=[r"openai-(organization|project)"],
     message_keys=["role", "call_id"],
     instruction_roles=["system", "developer"],
     answer_roles=["assistant", "function_call", "reasoning"],

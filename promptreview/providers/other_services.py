@@ -13,7 +13,9 @@ PROVIDER = Provider(
         "stripe-version",
         "x-portkey-provider",
     ],
-    signature_prefixes=["oauth_"],
+    signing_parameters=[
+        r"oauth_(consumer_key|token|signature.*|timestamp|nonce|body_hash|version)"
+    ],
     key_formats=[
         KeyFormat("a GitHub token", "gh", r"[pousr]_[A-Za-z0-9]{36,}"),
         KeyFormat("a fine-grained GitHub token", "github_pat_", r"\w{60,}"),

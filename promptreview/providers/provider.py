@@ -51,10 +51,14 @@ class Provider:
     request_keys: Sequence[str] = ()
     # Path segments that a model's name follows, as in /models/NAME.
     model_segments: Sequence[str] = ()
-    # Headers that select behaviour. Any other header is hidden.
+    # Headers that hold no credential, so they are shown in full even if they look like a token.
     behaviour_headers: Sequence[str] = ()
-    # Starts of query parameters that carry a signature.
-    signature_prefixes: Sequence[str] = ()
+    # Regular expressions, in lower case, for the headers that choose nothing and for the query
+    # parameters of a signature. Only these and credentials are hidden.
+    incidental_headers: Sequence[str] = ()
+    signing_parameters: Sequence[str] = ()
+    # Regular expressions for the addresses at which `?key=` is always the API key.
+    key_in_query: Sequence[str] = ()
 
     # Messages: keys that show an object to be one, and roles that hold instructions.
     message_keys: Sequence[str] = ()

@@ -43,7 +43,7 @@ def test_the_system_text_is_a_lane(provider):
 @pytest.mark.parametrize("provider", HEADERS)
 def test_a_header_that_selects_behaviour_is_compared(provider):
     header = HEADERS[provider]
-    old, new = (asking(None, sent_headers={header: value, "x-trace": value}) for value in "ab")
+    old, new = (asking(None, sent_headers={header: value, "x-trace-id": value}) for value in "ab")
     assert found(old, new) == [("request_changed", f"request 1, header {header}")]
 
 

@@ -6,15 +6,18 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array
 
+from promptreview.charsets import to_text
+
 
 def as_toml(**lists: tuple[str, ...]) -> str:
     return tomlkit.dumps({name: _array(items) for name, items in lists.items() if items})
 
 
 def add_builders(file: Path, modules: tuple[str, ...]) -> None:
-    """Everything else in the file stays as it is, comments and line ends too."""
-    newline = "\r\n" if b"\r\n" in file.read_bytes() else "\n"
-    document = tomlkit.parse(file.read_text(encoding="utf-8-sig"))
+    """The other settings, the comments and the line ends stay as they are."""
+    text = to_text(file.read_bytes())
+    newline = "\r\n" if "\r\n" in text else "\n"
+    document = tomlkit.parse(text.replace(newline, "\n"))
     table: Any = document.get("tool", {}).get("promptreview", document)
     listed = table.get("builders", [])
     if isinstance(listed, Array):

@@ -1,61 +1,97 @@
 """One request against another: what the product sent."""
 
-import re
 from urllib.parse import parse_qsl
 
 from promptreview.compare.chat.comparing import compare_chats
 from promptreview.compare.chat.parts import is_plain, parts_of
 from promptreview.compare.chat.unpaired import blocks_alone
 from promptreview.compare.http.echoes import ECHO, Echoes
+from promptreview.compare.http.envelope import (
+    Value,
+    chosen,
+    chosen_headers,
+    header_value,
+    parameters_of,
+)
 from promptreview.compare.http.pairing import endpoint, split_url
 from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison
 from promptreview.compare.text.comparing import compare_text
-from promptreview.compare.values import ValuePair, readable, unequal_values
+from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
 from promptreview.formats.documents import Body, Json, Request
 from promptreview.formats.jsontext import compact
-from promptreview.providers import KNOWN
 
 ENVELOPE = "address and headers"
-_SIGNATURE_PREFIXES = "|".join(KNOWN.signature_prefixes)
-_SIGNING_PARAMETER = re.compile(
-    rf"(?i)query\.(({_SIGNATURE_PREFIXES}).*|key|api_?key|access_token|token|sig|signature)"
-)
 
 
 def compare_requests(
     result: Comparison, where: str, old: Request, new: Request, echoes: Echoes
 ) -> list[Block]:
     reported = len(result.findings)
-    if old.url != new.url and _address(old) == _address(new):
-        result.hide(f"{where}, url", "how it is written, or a local port")
-    for pair in unequal_values(_address(old), _address(new)):
-        place = f"{where}, {pair.path}"
-        if _SIGNING_PARAMETER.fullmatch(pair.path):
-            result.hide(place, "credential or signature")
-        elif echoes.explain_value(pair):
-            result.hide_value(place, ECHO, pair)
-        else:
-            result.report_value(Kind.REQUEST_CHANGED, place, pair)
-    for pair in unequal_values(old.headers, new.headers):
-        place = f"{where}, header {pair.path}"
-        if pair.path in KNOWN.behaviour_headers:
-            result.report_value(Kind.REQUEST_CHANGED, place, pair, "header")
-        else:
-            result.hide_value(place, "incidental header", pair)
+    _compare_addresses(result, where, old, new, echoes)
+    _compare_headers(result, where, old, new, echoes)
     notes = result.said_since(reported, where)
     envelope = [Block(ENVELOPE, "", "", notes=notes)] if notes else []
     return envelope + _compare_bodies(result, where, old.body, new.body, echoes)
 
 
+def _compare_addresses(
+    result: Comparison, where: str, old: Request, new: Request, echoes: Echoes
+) -> None:
+    if old.url == new.url and old.method == new.method:
+        return
+    pairs = list(unequal_values(_address(old), _address(new)))
+    if not pairs:
+        result.hide(f"{where}, url", "how it is written, or a local port")
+    parameters = parameters_of(old), parameters_of(new)
+    for pair in pairs:
+        if pair.path.startswith("query."):
+            values = [side.get(pair.key) for side in parameters]
+        else:
+            values = [Value(pair.old), Value(pair.new)]
+        _judge(result, f"{where}, {pair.path}", pair, values, echoes)
+
+
+def _compare_headers(
+    result: Comparison, where: str, old: Request, new: Request, echoes: Echoes
+) -> None:
+    old_headers, new_headers = (
+        result.rules.without_masked(each.headers) or {} for each in (old, new)
+    )
+    for pair in unequal_values(old.headers, new.headers):
+        sides = pair.old, pair.new
+        values = [None if each is ABSENT else header_value(pair.key, each) for each in sides]
+        if pair.key not in old_headers and pair.key not in new_headers:
+            values = [each and each._replace(noise="masked") for each in values]
+        _judge(result, f"{where}, header {pair.path}", pair, values, echoes, "header")
+
+
+def _judge(
+    result: Comparison,
+    place: str,
+    pair: ValuePair,
+    values: list[Value | None],
+    echoes: Echoes,
+    scope: str = "",
+) -> None:
+    """`values` are the two sides of `pair`. It is hidden only if neither is a choice."""
+    old, new = (each.shown if each else ABSENT for each in values)
+    shown = pair._replace(old=old, new=new)
+    reasons = [each.noise for each in values if each]
+    if all(reasons):
+        result.hide_value(place, reasons[0], shown)
+    elif result.rules.same_when_masked(pair.old, pair.new):
+        result.hide_value(place, "masked", shown)
+    elif echoes.explain_value(pair):
+        result.hide_value(place, ECHO, shown)
+    else:
+        result.report_value(Kind.REQUEST_CHANGED, place, shown, scope)
+
+
 def request_line(request: Request) -> str:
     """Method and address, with every query parameter that is no credential."""
-    query = [
-        f"{name}={value}"
-        for name, value in sorted(_address(request)["query"].items())
-        if not _SIGNING_PARAMETER.fullmatch(f"query.{name}")
-    ]
+    query = [f"{name}={value}" for name, value in chosen(parameters_of(request)).items()]
     return endpoint(request) + ("?" + "&".join(query) if query else "")
 
 
@@ -74,8 +110,7 @@ def request_texts(request: Request) -> list[str]:
 
 
 def _header_lines(request: Request) -> list[str]:
-    names = sorted(request.headers.keys() & KNOWN.behaviour_headers)
-    return [f"header {name}: {request.headers[name]}" for name in names]
+    return [f"header {name}: {value}" for name, value in chosen_headers(request).items()]
 
 
 def _address(request: Request) -> dict[str, Json]:

@@ -8,8 +8,10 @@ from dataclasses import replace
 from promptreview.compare import volatile
 from promptreview.compare.findings import Finding
 from promptreview.config import Settings
+from promptreview.credentials.choices import HASHED
 
 _PATTERNS = (
+    HASHED,
     r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
     r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?",
     # Not the date in a model's name.

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from promptreview import credentials
 from promptreview.compare.chat.parts import chat_parts, questions_in
+from promptreview.compare.http.envelope import chosen_headers
 from promptreview.compare.http.requests import request_line
 from promptreview.formats.captured import ASSERTED
 from promptreview.formats.documents import Json, Request, Span, map_spans
 from promptreview.formats.prompt import VERSION, split_texts
-from promptreview.providers import KNOWN
 from promptreview.recording.capture.collected import Collected
 from promptreview.recording.record.fixture_files import fixture_bytes
 from promptreview.recording.record.lanes import place_lanes
@@ -48,11 +49,9 @@ def _entry(request: Request, lanes: Sequence[Span], scrubber: Scrubber) -> Json:
         body = place_lanes(
             {"body": body}, [each._replace(text=clean(each.text)) for each in lanes]
         )["body"]
-    headers = {
-        name: clean(value)
-        for name, value in sorted(request.headers.items())
-        if name in KNOWN.behaviour_headers
-    }
+    # Cleaned first, so that a known secret is not even hashed.
+    cleaned = {name: clean(value) for name, value in request.headers.items()}
+    headers = chosen_headers(replace(request, headers=cleaned))
     entry = {} if request.url == ASSERTED else {"endpoint": clean(request_line(request))}
     return entry | ({"headers": headers} if headers else {}) | {"body": body}
 

@@ -194,6 +194,7 @@ def test_a_quoted_answer_may_differ_and_may_not_go_or_double(template, is_change
 
 def test_only_a_credential_in_the_query_is_hidden():
     old, new = (
-        cassette(interaction(url=f"https://a.test/s?keyword={word}&key={word}")) for word in "ab"
+        cassette(interaction(url=f"https://a.test/s?keyword={word}&api_key={word}"))
+        for word in "ab"
     )
     assert found(old, new) == [("request_changed", "request 1, query.keyword")]

@@ -1,0 +1,90 @@
+"""Which query parameters and headers of a request are noise. Any other may choose the model."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import parse_qsl
+
+from promptreview.compare.http.pairing import endpoint, split_url
+from promptreview.credentials import choices, looks
+from promptreview.formats.documents import Request
+from promptreview.providers import KNOWN
+
+CREDENTIAL = "credential or signature"
+INCIDENTAL = "incidental header"
+_SIGNING_PARAMETER = re.compile("|".join(KNOWN.signing_parameters))
+_KEY_IN_QUERY = re.compile("|".join(KNOWN.key_in_query))
+_INCIDENTAL_HEADER = re.compile("|".join(KNOWN.incidental_headers))
+# These can choose an API's version or a language, so only what clients send unasked is noise.
+_USUAL_TYPE = (
+    r"(\*/\*|text/(plain|event-stream)|multipart/form-data|application/(json|x-ndjson"
+    r"|x-www-form-urlencoded|octet-stream|vnd\.amazon\.eventstream))"
+    r"(; ?(charset|boundary|q)=[^,]*)?"
+)
+_USUAL_TYPES = re.compile(rf"({_USUAL_TYPE}(, ?|$))*", re.IGNORECASE)
+_USUAL_VALUES = {
+    "accept": _USUAL_TYPES,
+    "content-type": _USUAL_TYPES,
+    "accept-language": re.compile(r"\*"),
+}
+
+
+class Value(NamedTuple):
+    # What may be printed or committed.
+    shown: str
+    # Why it is noise, if it is.
+    noise: str = ""
+
+
+_A_CREDENTIAL = Value("(a credential)", CREDENTIAL)
+
+
+def parameters_of(request: Request) -> dict[str, Value]:
+    repeated: dict[str, list[Value]] = {}
+    query = split_url(request.url)[2]
+    for name, text in parse_qsl(query, keep_blank_values=True, errors="surrogateescape"):
+        repeated.setdefault(name, []).append(_parameter(request, name, text))
+    return {
+        name: Value(", ".join(each.shown for each in values), min(each.noise for each in values))
+        for name, values in repeated.items()
+    }
+
+
+def header_value(name: str, text: str) -> Value:
+    if name in KNOWN.behaviour_headers:
+        return Value(text)
+    usual = _USUAL_VALUES.get(name)
+    if _INCIDENTAL_HEADER.fullmatch(name) or (
+        usual and (usual.fullmatch(text) or choices.is_stand_in(text))
+    ):
+        return Value(text, INCIDENTAL)
+    if choices.always_holds_a_credential(name) or choices.is_login(text):
+        return _A_CREDENTIAL
+    if looks.is_credential_header(name) or name.endswith("signature"):
+        return _credential_or_choice(text)
+    return Value(choices.with_tokens_hashed(text))
+
+
+def chosen_headers(request: Request) -> dict[str, str]:
+    return chosen({name: header_value(name, text) for name, text in request.headers.items()})
+
+
+def chosen(values: dict[str, Value]) -> dict[str, str]:
+    return {name: value.shown for name, value in sorted(values.items()) if not value.noise}
+
+
+def _parameter(request: Request, name: str, text: str) -> Value:
+    if (
+        looks.is_credential_name(name)
+        or _SIGNING_PARAMETER.fullmatch(name.lower())
+        or (name == "key" and _KEY_IN_QUERY.search(endpoint(request)))
+    ):
+        return _A_CREDENTIAL
+    if name.lower() in ("key", "token", "sig", "signature"):
+        return _credential_or_choice(text)
+    return Value(text)
+
+
+def _credential_or_choice(text: str) -> Value:
+    if choices.may_be_a_credential(text):
+        return _A_CREDENTIAL
+    return Value(text, CREDENTIAL if choices.is_stand_in(text) else "")
