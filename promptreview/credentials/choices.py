@@ -10,10 +10,11 @@ HASHED = r"<sha256:[0-9a-f]{12}>"
 _CREDENTIAL_HEADER = re.compile(
     r"(.*-)?(auth|authorization|cookie|secret|pass(wd|phrase)?|pwd|credentials?|jwt|[cx]srf.*)"
 )
-_BETWEEN_WORDS = re.compile(r"[-_./:@, ]|(?<=[a-z]{2})(?=[A-Z])")
+_BETWEEN_WORDS = re.compile(r"[-_./:@, ]")
+_BEFORE_CAPITAL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{4})(?=[A-Z]\d?$)")
 # A word, a number, a date, or a model's size or version such as 8x7b and gpt4o.
 _WORD = re.compile(
-    r"([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}|\d{0,4}|20\d\d[01]\d[0-3]\d"
+    r"([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}|\d{1,4}|20\d\d[01]\d[0-3]\d"
     r"|([a-z]{3,8}|\dx)?\d{1,3}[bkmoB]"
 )
 _STAND_IN = re.compile(
@@ -67,6 +68,6 @@ def with_tokens_hashed(text: str) -> str:
 
 def _looks_generated(text: str) -> bool:
     return not all(
-        is_worded(run) or (run.isdigit() and len(run) < looks.SHORTEST)
+        is_worded(_BEFORE_CAPITAL.sub(" ", run)) or (run.isdigit() and len(run) < looks.SHORTEST)
         for run in _LONG_RUN.findall(text)
     )

@@ -109,7 +109,9 @@ def test_what_may_be_a_credential_is_not_shown_beside_a_choice(request_with, nam
     assert TOKEN not in str((result.findings, result.edits))
 
 
-@pytest.mark.parametrize("key", [GOOGLE_KEY, TOKEN, "3f9a2c7e1b4d8a60", "k3x9-7qz2-m4n8-p1w5"])
+@pytest.mark.parametrize(
+    "key", [GOOGLE_KEY, TOKEN, "3f9a2c7e1b4d8a60", "k3x9-7qz2-m4n8-p1w5", "ltgfUhzCdzKcmcqU"]
+)
 def test_a_real_key_in_the_query_is_a_secret_and_is_never_shown(key):
     result = compared(with_query("key", "strict"), with_query("key", key))
     assert [each.kind for each in result.findings] == ["secret", "request_changed"]
