@@ -1,6 +1,5 @@
 import secrets
 from datetime import datetime
-from uuid import UUID, uuid4
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -45,13 +44,12 @@ class Membership(models.Model):
         return f"{self.user} in {self.project}"
 
 
-def new_secret(prefix: str = "") -> tuple[str, str]:
-    """A secret to show once, and its digest to store. It is random, so a fast hash will do."""
-    secret = prefix + secrets.token_urlsafe(32)
-    return secret, digest_of(secret)
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
 
 
 def digest_of(secret: str) -> str:
+    """What is stored of a secret. It is random, so a fast hash will do."""
     return sha256(secret.encode(errors="replace"))
 
 
@@ -95,17 +93,22 @@ class Token(models.Model):
         owner: User | None = None,
         expires_at: datetime | None = None,
         created_by: User | None = None,
+        random: str = "",
     ) -> str:
-        secret, digest = new_secret("prv_read_" if owner else "prv_upload_")
+        secret = cls.written(random or new_secret(), owner)
         cls.objects.create(
             project=project,
             name=name,
             owner=owner,
-            digest=digest,
+            digest=digest_of(secret),
             expires_at=expires_at,
             created_by=owner or created_by,
         )
         return secret
+
+    @staticmethod
+    def written(random: str, owner: User | None) -> str:
+        return f"prv_{'read' if owner else 'upload'}_{random}"
 
     @property
     def expired(self) -> bool:
@@ -129,11 +132,3 @@ class AuditEvent(models.Model):
     @classmethod
     def log(cls, project: Project, user: User | None, action: str, detail: str) -> None:
         cls.objects.create(project=project, user=user, action=action, detail=detail)
-
-    @classmethod
-    def log_once(
-        cls, project: Project, user: User, action: str, detail: str, form_key: UUID | None
-    ) -> bool:
-        """False if this copy of the form was sent before."""
-        facts = {"project": project, "user": user, "action": action, "detail": detail}
-        return cls.objects.get_or_create(form_key=form_key or uuid4(), defaults=facts)[1]

@@ -1,160 +1,157 @@
-"""Finding every place in a project that holds a given text."""
+"""Finding every place in a project that holds a secret, and what it would say without it."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, is_dataclass
+from functools import partial
 from typing import Any, NamedTuple
-from urllib.parse import unquote
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from fixtures_app.content import store
-from fixtures_app.models import Delivery, Part, Project
+from fixtures_app.models import Card, ChangeSet, Part, Project
+from fixtures_app.models.fields import batches
+from fixtures_app.operations.secret_text import Secret, Span, blank
+from fixtures_app.operations.stored_texts import rewritten, tables
+from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.checks import VERDICTS
+from fixtures_app.rule.gate import Outcome, Owed
 from promptreview import formats
 from promptreview.charsets import to_text
-from promptreview.formats.documents import Json
+from promptreview.compare.kinds import SEVERITIES, Kind
 from promptreview.hashing import fingerprint
-from promptreview.wording import shorten
 
-BLANK = "[erased]"
-# A message quotes a stretch of text, which may begin or end inside the secret.
-_SHORTEST_PIECE = 12
-# The other fields of a report are paths, which name what was decided.
-_MESSAGES_IN_REPORT = (
-    "verdicts",
-    "withheld",
-    "no_replay",
-    "coverage",
-    "not_checked",
-    "stored_checks",
-)
+_AROUND = 60
+# Stored as codes, so they stay even if one is somebody's password.
+_OWN_WORDS = {*State, *Outcome, *Owed, *Kind, *SEVERITIES, *VERDICTS}
 
 
-class Secret:
-    def __init__(self, text: str) -> None:
-        self.text, self._size = text, min(len(text), _SHORTEST_PIECE)
-        pieces = {text[at : at + self._size] for at in range(len(text) - self._size + 1)}
-        self._piece_starts = re.compile(f"(?={'|'.join(map(re.escape, pieces))})")
+class Match(NamedTuple):
+    """A stretch of a text that would be blanked, with the words around it."""
 
-    def blank(self, value: Json) -> Json:
-        """A copy without the secret or a long piece of it. Keys stay."""
-        if isinstance(value, dict):
-            return {key: self.blank(each) for key, each in value.items()}
-        if isinstance(value, list):
-            return [self.blank(each) for each in value]
-        if not isinstance(value, str):
-            return value
-        kept: list[str] = []
-        end = 0
-        for piece in self._piece_starts.finditer(value):
-            if piece.start() > end or not kept:
-                kept += [value[end : piece.start()], BLANK]
-            end = piece.start() + self._size
-        return "".join(kept) + value[end:]
-
-    def blank_report(self, report: dict[str, Any]) -> dict[str, Any]:
-        blanked = {name: self.blank(report[name]) for name in _MESSAGES_IN_REPORT if name in report}
-        if "jobs" in report:
-            blanked["jobs"] = [self.blank_report(each) for each in report["jobs"]]
-        return report | blanked
-
-    def is_in_file(self, data: bytes, path: str) -> bool:
-        """Also where the file escapes, wraps, encodes or compresses it."""
-        if self.text in to_text(data, errors="replace"):
-            return True
-        # A stream spreads its text over events, under one key.
-        by_key: dict[str, list[str]] = defaultdict(list)
-        for key, text in _texts(formats.read(data, path)):
-            by_key[key].append(text)
-        joined = ("".join(texts).replace("\r\n", "\n") for texts in by_key.values())
-        return any(self.text in text or self.text in unquote(text) for text in joined)
-
-
-class Mention(NamedTuple):
-    """A row that holds the secret, and what its fields will say instead."""
-
-    what: str
-    row: Model
-    blanked: dict[str, Json]
+    where: str
+    before: str
+    found: str
+    after: str
 
     @property
-    def lines(self) -> list[str]:
-        return [shorten(text, 300) for _, text in _texts(self.blanked) if BLANK in text]
+    def key(self) -> str:
+        return fingerprint(*self)
 
 
 @dataclass
 class Places:
     # The paths of each version of a fixture. Content that no run names has none.
     contents: dict[str, list[str]] = field(default_factory=dict)
-    # The hashes of reports, which hold the replay messages.
-    reports: list[str] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
-    # Paths and branches identify reviews, so they cannot be changed.
-    names: list[str] = field(default_factory=list)
+    # How often each is there: the secret or its credential part, and other pieces of it.
+    whole: Counter[Match] = field(default_factory=Counter)
+    partial: Counter[Match] = field(default_factory=Counter)
+    # Paths, branches and commits identify reviews, so they cannot be changed.
+    names: set[str] = field(default_factory=set)
 
     @property
     def count(self) -> int:
-        return len(self.contents) + len(self.reports) + len(self.mentions)
+        return len(self.contents) + self.whole.total()
 
     @property
     def key(self) -> str:
-        rows = [(each.what, each.row.pk) for each in self.mentions]
-        return fingerprint(sorted(self.contents), self.reports, rows)
+        return fingerprint(sorted(self.contents), sorted(self.whole))
 
 
-def find(project: Project, secret: Secret) -> Places:
-    manifests = set(project.runs.values_list("manifest", flat=True))
-    parts = Part.objects.filter(run__project=project)
-    reports = {name for rows in (project.runs, parts) for (name,) in rows.values_list("report")}
-    paths = _paths_by_content(project, manifests, reports)
-    places = Places(mentions=_mentions(project, secret))
-    for name in project.blobs.filter(erased=False).order_by("pk").values_list("sha256", flat=True):
-        if name in paths:
-            if secret.is_in_file(store.get(project, name) or b"", min(paths[name])):
-                places.contents[name] = sorted(paths[name])
-        elif name in reports:
-            report = store.get_json(project, name)
-            if secret.blank_report(report) != report:
-                places.reports.append(name)
-        elif name not in manifests and _is_in_leftover(secret, store.get(project, name) or b""):
-            places.contents[name] = []
-    names = {path for each in paths.values() for path in each}
-    names |= set(project.runs.values_list("branch", flat=True))
-    places.names = sorted(name for name in names if secret.text in name)
-    return places
+class Search:
+    """`ticked` has the keys of the partial matches that are to go too."""
+
+    def __init__(self, project: Project, secret: Secret, ticked: Collection[str] = ()) -> None:
+        self._project, self._secret, self._ticked = project, secret, ticked
+        self._manifests = set(project.runs.values_list("manifest", flat=True))
+        with_reports = (project.runs, Part.objects.filter(run__project=project))
+        self._reports = {name for rows in with_reports for (name,) in rows.values_list("report")}
+        self._paths = _paths_by_content(project, self._manifests, self._reports)
+        self._names = {
+            *(path for paths in self._paths.values() for path in paths),
+            *(name for run in project.runs.values_list("branch", "target_branch") for name in run),
+            *project.runs.values_list("commit", flat=True),
+            *project.runs.values_list("head_commit", flat=True),
+            project.slug,
+            project.default_branch,
+        }
+        self.places = Places(names=set(filter(secret.whole_in, self._names)))
+
+    def run(self) -> Places:
+        self.places.contents = dict(self._contents())
+        for _ in (*self.rows(), *self.reports()):
+            pass
+        return self.places
+
+    def rows(self) -> Iterator[tuple["QuerySet[Any]", dict[str, Any]]]:
+        """Each row that would change, and its new values."""
+        made_again = derived_from(self._project, self.places.contents)
+        for rows, fields in tables(self._project):
+            skipped, what = made_again.get(rows.model, ()), rows.model._meta.verbose_name
+            for pk, *values in rows.values_list("pk", *(f.name for f in fields)).iterator():
+                changed = {}
+                for column, old in zip(fields, values, strict=True) if pk not in skipped else ():
+                    new = rewritten(old, partial(self.blanked, f"{what}: {column.verbose_name}"))
+                    if new != old:
+                        limit = column.max_length
+                        changed[column.name] = new[:limit] if limit else new
+                if changed:
+                    yield rows.filter(pk=pk), changed
+
+    def reports(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Each report that would change, by its hash, and its new content."""
+        for name in sorted(self._reports):
+            old = store.get_json(self._project, name)
+            if (new := rewritten(old, partial(self.blanked, "message from CI"))) != old:
+                yield name, new
+
+    def blanked(self, where: str, text: str) -> str:
+        if text in self._names or text in _OWN_WORDS:
+            return text
+        spans = self._secret.whole_in(text)
+        self.places.whole.update(_match(where, text, span) for span in spans)
+        text = blank(text, spans)
+        pieces = {span: _match(where, text, span) for span in self._secret.pieces_in(text)}
+        self.places.partial.update(pieces.values())
+        return blank(text, [span for span, match in pieces.items() if match.key in self._ticked])
+
+    def _contents(self) -> Iterator[tuple[str, list[str]]]:
+        blobs = self._project.blobs.filter(erased=False).order_by("pk")
+        for name in blobs.values_list("sha256", flat=True):
+            paths = sorted(self._paths.get(name, ()))
+            if paths or (name not in self._manifests and name not in self._reports):
+                data = store.get(self._project, name) or b""
+                if is_in_file(self._secret, data, min(paths, default="")):
+                    yield name, paths
 
 
-def _mentions(project: Project, secret: Secret) -> list[Mention]:
-    deliveries = Delivery.objects.filter(integration__project=project)
-    links = ("commit_url", "pull_request_url", "build_url")
-    tables: list[tuple[str, QuerySet[Any], tuple[str, ...]]] = [
-        (
-            "Run",
-            project.runs.all(),
-            ("title", "description", "actor", *links, "no_replay", "stored_obligations"),
-        ),
-        ("Reason or note", project.reviews.exclude(reason=""), ("reason",)),
-        ("Decided edit", project.reviews.filter(edit_count__gt=0), ("edits",)),
-        ("Comment", project.comments.all(), ("text",)),
-        ("Log entry", project.audit_events.all(), ("detail",)),
-        ("Name of a token", project.tokens.all(), ("name",)),
-        ("Error of an integration", project.integrations.all(), ("last_failure",)),
-        ("Error of a delivery", deliveries.exclude(error=""), ("error",)),
-    ]
-    found = []
-    for what, rows, fields in tables:
-        for row in rows.order_by("pk").only(*fields).iterator():
-            blanked = {name: secret.blank(getattr(row, name)) for name in fields}
-            if changed := {k: new for k, new in blanked.items() if new != getattr(row, k)}:
-                found.append(Mention(what, row, changed))
+def _match(where: str, text: str, span: Span) -> Match:
+    start, end = span
+    before = "…" * (start > _AROUND) + text[max(0, start - _AROUND) : start]
+    after = text[end : end + _AROUND] + "…" * (len(text) > end + _AROUND)
+    return Match(where, before, text[start:end], after)
+
+
+def is_in_file(secret: Secret, data: bytes, path: str) -> bool:
+    """Also where the file compresses it, or spreads it over the events of a stream."""
+    if secret.whole_in(to_text(data, errors="replace")):
+        return True
+    by_key: dict[str, list[str]] = defaultdict(list)
+    for key, text in _texts(formats.read(data, path)):
+        by_key[key].append(text)
+    return any(secret.whole_in("".join(texts)) for texts in by_key.values())
+
+
+def derived_from(project: Project, contents: Collection[str]) -> dict[type[Model], set[int]]:
+    """The ids of the rows that are made again when these contents are erased."""
+    found: dict[type[Model], set[int]] = defaultdict(set)
+    for batch in batches(contents):
+        changes = project.changes.filter(Q(old_content__in=batch) | Q(new_content__in=batch))
+        sets = ChangeSet.objects.filter(changes__in=changes)
+        cards = Card.objects.filter(change_set__in=sets)
+        for rows in (changes, sets, cards, project.readings.filter(content__in=batch)):
+            found[rows.model].update(rows.values_list("pk", flat=True))
     return found
-
-
-def _is_in_leftover(secret: Secret, data: bytes) -> bool:
-    """For content that no run names, which may be a fixture or a report."""
-    text = to_text(data, errors="replace")
-    return secret.is_in_file(data, "") or secret.blank(text) != text
 
 
 def _paths_by_content(

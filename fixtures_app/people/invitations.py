@@ -8,19 +8,23 @@ from django.urls import reverse
 from django.utils import timezone
 
 from fixtures_app.models import AuditEvent, Invitation, Project, Role, User
-from fixtures_app.models.people import new_secret
+from fixtures_app.models.people import digest_of, new_secret
 
 VALID_FOR = timedelta(days=7)
 SESSION_KEY = "invitation"
 
 
 def invite(
-    project: Project | None, role: int = Role.ADMIN, note: str = "", by: User | None = None
+    project: Project | None,
+    role: int = Role.ADMIN,
+    note: str = "",
+    by: User | None = None,
+    secret: str = "",
 ) -> str:
     """The path of a new invitation link."""
-    secret, digest = new_secret()
+    secret = secret or new_secret()
     Invitation.objects.create(
-        digest=digest,
+        digest=digest_of(secret),
         project=project,
         role=role,
         note=note,

@@ -46,9 +46,10 @@ def remove(membership: Membership, by: User, upload_token_ids: Collection[str] =
 
 
 @transaction.atomic
-def save(membership: Membership, by: User) -> int:
+def save(membership: Membership, fields: list[str], by: User) -> int:
     """Returns how many invitations ended, because only an admin may invite."""
-    membership.save()
+    membership.save(update_fields=fields)
+    membership.refresh_from_db()
     detail = (
         f"{membership.user} is {membership.get_role_display().lower()}, named "
         f"{membership.ci_name or 'nothing else'} in CI"

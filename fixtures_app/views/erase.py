@@ -11,16 +11,20 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from fixtures_app.models import Role
 from fixtures_app.operations import erasing
-from fixtures_app.operations.secret_search import BLANK, Secret, find
+from fixtures_app.operations.secret_search import Search
+from fixtures_app.operations.secret_text import BLANK, SHORTEST, Secret
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.views.access import READ, WRITE, ProjectRequest, member
 from promptreview.wording import count
+
+# Fewer than the fields that Django takes in one form.
+_MOST_LISTED = 500
 
 
 class SearchForm(forms.Form):
     text = forms.CharField(
         label="The secret",
-        min_length=6,
+        min_length=SHORTEST,
         max_length=5000,
         widget=forms.Textarea(attrs={"rows": 2, "autocomplete": "off", "spellcheck": "false"}),
         help_text="Exactly as it reads. It is only searched for, and is not stored.",
@@ -49,22 +53,28 @@ def erase(request: ProjectRequest) -> HttpResponse:
     secret, answer = Secret(search.cleaned_data["text"]), ConfirmForm(request.POST)
     if answer.is_valid():
         shown, reason = answer.cleaned_data["places"], answer.cleaned_data["reason"]
+        ticked = set(request.POST.getlist("also"))
         try:
-            erased = erasing.erase(project, request.user, secret, shown, reason)
+            erased = erasing.erase(project, request.user, secret, shown, ticked, reason)
         except RefusedError as error:
             messages.error(request, str(error))
         else:
-            done = f"Erased in {count(erased.count, 'place')}."
+            done = f"Erased in {count(erased, 'place')}."
             messages.success(request, f"{done} Revoke it too: git and older backups still have it.")
             return redirect("audit", project.slug)
     elif "places" in request.POST:
         messages.error(request, "Say why, in at most 500 characters. Nothing was erased.")
-    places = find(project, secret)
+    places = Search(project, secret).run()
     initial = {"text": secret.text, "places": places.key, "reason": request.POST.get("reason")}
     versions = Counter(path for paths in places.contents.values() for path in paths or [""])
+    # A piece of the password matters more than the host's name.
+    partial = sorted(places.partial.items(), key=lambda each: not secret.is_telling(each[0].found))
     context = {
         "search": search,
         "places": places,
+        "credentials": secret.credentials,
+        "whole": list(places.whole.items())[:_MOST_LISTED],
+        "partial": partial[:_MOST_LISTED],
         "versions": sorted(versions.items()),
         "form": ConfirmForm(initial=initial, auto_id="confirm_%s"),
     }

@@ -34,15 +34,24 @@ class NewProjectForm(ModelForm):
         return name
 
 
-class ProjectForm(ModelForm):
+class EditForm(ModelForm):
+    """Its `changed_data` is what its user changed, though the page may be older than the row."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for name, field in self.fields.items():
+            was_shown = self.add_initial_prefix(name) in self.data
+            field.show_hidden_initial = was_shown or not self.is_bound
+
+
+class ProjectForm(EditForm):
     class Meta:
         model = Project
         fields = ["name", "default_branch", "long_lived_branches", "forbid_self_approval"]
 
 
 def _form_key() -> forms.UUIDField:
-    """The answer shows a secret that is stored nowhere, so it cannot redirect, and a reload posts
-    the form again. This tells the two posts apart from two forms."""
+    """Tells a form that is sent twice from two forms."""
     widget = forms.HiddenInput(attrs={"autocomplete": "off"})
     return forms.UUIDField(required=False, initial=uuid4, widget=widget)
 
@@ -55,7 +64,7 @@ class InvitationForm(ModelForm):
         fields = ["note", "role"]
 
 
-class MembershipForm(ModelForm):
+class MembershipForm(EditForm):
     class Meta:
         model = Membership
         fields = ["role", "ci_name"]

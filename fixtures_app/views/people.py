@@ -6,13 +6,15 @@ from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import AuditEvent, Role, Token, User
+from fixtures_app.models import Role, Token, User
 from fixtures_app.models.people import digest_of
 from fixtures_app.people import invitations, memberships
+from fixtures_app.people.once import Made, log_once
 from fixtures_app.views.access import READ, WRITE, ProjectRequest, member
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import InvitationForm, MembershipForm, TokenForm
@@ -41,10 +43,11 @@ def members(request: ProjectRequest) -> HttpResponse:
         role, note = Role(form.cleaned_data["role"]), form.cleaned_data["note"]
         detail = f"invited {note or 'someone'} as {role.label.lower()}"
         with transaction.atomic():
-            key = form.cleaned_data["form_key"]
-            if not AuditEvent.log_once(project, request.user, "member", detail, key):
-                return _made_already(request, "invitation")
-            link = site_url(request) + invitations.invite(project, role, note, request.user)
+            made = log_once(project, request.user, "member", detail, form.cleaned_data["form_key"])
+            if made.is_new:
+                invitations.invite(project, role, note, request.user, made.secret)
+        _say_if_repeated(request, made, "invitation")
+        link = made.secret and site_url(request) + reverse("join", args=[made.secret])
         form = InvitationForm()
     context = {
         "form": form,
@@ -59,13 +62,10 @@ def members(request: ProjectRequest) -> HttpResponse:
     return render(request, "settings/members.html", context)
 
 
-def _made_already(request: ProjectRequest, what: str) -> HttpResponse:
-    messages.info(
-        request,
-        f"That {what} was created already, and is not shown again. "
-        "If you have no copy, revoke it and create another.",
-    )
-    return redirect(request.path)
+def _say_if_repeated(request: ProjectRequest, made: Made, what: str) -> None:
+    lost = "" if made.secret else " If you have no copy, revoke it and create another."
+    if not made.is_new:
+        messages.info(request, f"That {what} was created already.{lost}")
 
 
 @member(Role.ADMIN, (*READ, *WRITE))
@@ -87,7 +87,7 @@ def edit_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
         more = names and f" Upload tokens that they made still work: {names}."
         messages.success(request, f"Removed {membership.user}.{more}")
     elif form.is_valid():
-        ended = memberships.save(membership, request.user)
+        ended = memberships.save(membership, form.changed_data, request.user)
         more = f" Revoked their {count(ended, 'open invitation')}." if ended else ""
         messages.success(request, f"Saved.{more}")
     else:
@@ -116,10 +116,11 @@ def tokens(request: ProjectRequest) -> HttpResponse:
         owner = request.user if kind == "personal" else None
         detail = f"created the {kind} token {name}"
         with transaction.atomic():
-            key = form.cleaned_data["form_key"]
-            if not AuditEvent.log_once(project, request.user, "token", detail, key):
-                return _made_already(request, "token")
-            secret = Token.issue(project, name, owner, expiry, request.user)
+            made = log_once(project, request.user, "token", detail, form.cleaned_data["form_key"])
+            if made.is_new:
+                Token.issue(project, name, owner, expiry, request.user, made.secret)
+        _say_if_repeated(request, made, "token")
+        secret = made.secret and Token.written(made.secret, owner)
         form = TokenForm(may_upload=request.is_admin)
     listed = (
         project.tokens.filter(revoked_at=None).select_related("owner", "created_by").order_by("-pk")

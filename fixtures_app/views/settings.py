@@ -13,8 +13,7 @@ from fixtures_app.views.forms import ProjectForm
 def general(request: ProjectRequest) -> HttpResponse:
     form = ProjectForm(request.POST or None, instance=request.project)
     if form.is_valid():
-        # Only these columns: an upload may be moving the project's head right now.
-        form.instance.save(update_fields=list(form.fields))
+        form.instance.save(update_fields=form.changed_data)
         for name in form.changed_data:
             detail = f"{form[name].label}: {form.initial[name]!r} → {form.cleaned_data[name]!r}"
             AuditEvent.log(request.project, request.user, "setting", detail)

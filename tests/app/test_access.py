@@ -1,10 +1,14 @@
 import re
+from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from django.contrib.sessions.models import Session
+from django.core.management import call_command
 from django.test import Client
+from django.utils import timezone
 
-from fixtures_app.models import Invitation, Role, Token
+from fixtures_app.models import AuditEvent, Invitation, Project, Role, Token
 
 MEMBERS, TOKENS = "/p/shop/settings/members/", "/p/shop/settings/tokens/"
 
@@ -96,3 +100,47 @@ def test_sending_a_form_again_creates_nothing_even_after_the_first_was_used(admi
     assert "created already" in client.post(MEMBERS, form, follow=True).text
     assert not Invitation.objects.exists()
     assert secret not in str([each.get_decoded() for each in Session.objects.all()])
+
+
+def test_a_double_click_makes_one_token_and_both_answers_show_it(admin):
+    client, form = signed_in(admin), {"name": "CI", "kind": "upload", "form_key": uuid4()}
+    first, second = (re.findall(r"prv_[\w-]+", client.post(TOKENS, form).text) for _ in range(2))
+    assert first == second
+    assert works(second[0])
+    AuditEvent.objects.update(created_at=timezone.now() - timedelta(minutes=2))
+    later = client.post(TOKENS, form).text
+    assert "prv_" not in later
+    assert "revoke it and create another" in later
+    assert Token.objects.count() == 1
+
+
+def test_a_stale_members_page_gives_no_role_back(leaver, edit, project):
+    edit(role=Role.VIEWER)
+    edit(role=Role.ADMIN, ci_name="lea", **{"initial-role": Role.ADMIN, "initial-ci_name": ""})
+    membership = leaver.memberships.get()
+    assert (membership.role, membership.ci_name) == (Role.VIEWER, "lea")
+
+
+def test_a_stale_settings_page_changes_only_what_its_user_changed(admin, project):
+    client, url = signed_in(admin), "/p/shop/settings/"
+    inputs = re.findall(r'<input type="(?:hidden|text)"[^>]*>', client.get(url).text)
+    shown = {
+        re.search(r'name="(.*?)"', each)[1]: "".join(re.findall(r'value="(.*?)"', each))
+        for each in inputs
+    }
+    Project.objects.update(forbid_self_approval=True)
+    client.post(url, shown | {"name": "Renamed"})
+    project.refresh_from_db()
+    assert (project.name, project.forbid_self_approval) == ("Renamed", True)
+
+
+def test_a_new_password_ends_a_lockout_whatever_the_names_case(admin, monkeypatch):
+    def sign_in(password):
+        return Client().post("/accounts/login/", {"login": admin.username, "password": password})
+
+    pages = [sign_in("wrong").text for _ in range(6)]
+    assert "Try again in 5 minutes" in pages[-1]
+    assert "changepassword" in pages[-1]
+    monkeypatch.setattr("getpass.getpass", lambda prompt: "a new and long one")
+    call_command("changepassword", admin.username.upper())
+    assert sign_in("a new and long one").status_code == 302

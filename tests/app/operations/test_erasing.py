@@ -10,7 +10,8 @@ from django.db import connection
 from fixtures_app.content import store
 from fixtures_app.models import AuditEvent, Card, Comment, Review
 from fixtures_app.operations.backups import back_up
-from fixtures_app.operations.secret_search import Secret
+from fixtures_app.operations.secret_search import is_in_file
+from fixtures_app.operations.secret_text import Secret, blank
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from promptreview.hashing import sha256
@@ -30,13 +31,15 @@ def search(client, text=CODE):
     return client.post(PAGE, {"text": text})
 
 
-def confirm(client, found, text=CODE):
-    places = found.context["places"].key
-    return client.post(PAGE, {"text": text, "places": places, "reason": f"leaked {text}"})
+def confirm(client, found, text=CODE, also=()):
+    form = {"text": text, "places": found.context["places"].key, "reason": f"leaked {text}"}
+    return client.post(PAGE, form | {"also": [match.key for match, _ in also]})
 
 
-def erase(client):
-    assert confirm(client, search(client)).status_code == 302
+def erase(client, text=CODE, *, pieces=False):
+    found = search(client, text)
+    also = found.context["partial"] if pieces else ()
+    assert confirm(client, found, text, also).status_code == 302
 
 
 def everything_stored(project):
@@ -75,7 +78,7 @@ def test_an_erased_secret_is_in_no_table_no_new_backup_and_no_page(ci, as_admin,
     ci.propose({"a": LEAK + "More.", "b": CLEAN, "c.json": escaped}, verdicts={"b": cut_off})
     assert any("4711" in text for _, text in every_page(as_admin))
 
-    erase(as_admin)
+    erase(as_admin, pieces=True)
     back_up(tmp_path / "backup")
     assert [name for name, text in everything_stored(ci.project) if "door-" in text] == []
     assert store.get(ci.project, sha256(escaped.encode())) is None
@@ -85,7 +88,7 @@ def test_an_erased_secret_is_in_no_table_no_new_backup_and_no_page(ci, as_admin,
     assert [url for url, text in pages.items() if "door-" in text] == []
     assert Review.objects.get(action="reject").reason == "This leaks [erased]!"
     assert Comment.objects.get().text == "Is [erased] real?"
-    assert "blanked the text in run" in AuditEvent.objects.get(action="erase").detail
+    assert "run: title" in AuditEvent.objects.get(action="erase").detail
     assert ci.gate(first) == "failed"
     call_command("verify")
 
@@ -134,7 +137,7 @@ def test_searching_erases_nothing_and_a_place_that_came_later_is_shown_first(ci,
 
 def test_a_name_that_holds_the_secret_is_said_to_stay(ci, as_admin):
     ci.baseline({f"{CODE}.txt": CLEAN})
-    assert search(as_admin).context["places"].names == [f"{CODE}.txt"]
+    assert search(as_admin).context["places"].names == {f"{CODE}.txt"}
 
 
 def test_a_text_that_is_too_short_to_be_a_secret_is_refused(as_admin):
@@ -162,10 +165,74 @@ BINARY += f"    body: {{string: !!binary {ZIPPED}}}\n"
         BINARY.encode(),
         cassette({"string": STREAM}, **{"content-type": ["text/event-stream"]}).encode(),
         json.dumps({"url": CODE.replace("-", "%2D")}).encode(),
+        f"The code is {CODE[:9]}\n  {CODE[9:]}.".encode(),
+        json.dumps({"text": f"{CODE[:9]}\r\n{CODE[9:]}"}).encode(),
+        b"Authorization: Basic " + base64.b64encode(f"al:{CODE}".encode()),
     ],
-    ids=["UTF-16", "compressed file", "compressed body", "stream", "address"],
+    ids=[
+        "UTF-16",
+        "compressed file",
+        "compressed body",
+        "stream",
+        "address",
+        "lines",
+        "JSON lines",
+        "Basic",
+    ],
 )
 def test_a_secret_is_found_however_the_file_stores_it(data):
     assert CODE.encode() not in data
-    assert Secret(CODE).is_in_file(data, "f")
-    assert not Secret(CODE + "x").is_in_file(data, "f")
+    assert is_in_file(Secret(CODE), data, "f")
+    assert not is_in_file(Secret(CODE + "xy"), data, "f")
+
+
+PASSWORD = "s3cr3t/Pa55w0rd"
+DATABASE = "postgres://app:s3cr3t%2FPa55w0rd@db.internal.example.com/shop"
+
+
+def basic(login):
+    return f"Authorization: Basic {base64.b64encode(login.encode()).decode()}"
+
+
+@pytest.mark.parametrize(
+    ("secret", "text", "expected"),
+    [
+        (DATABASE, f"Use {DATABASE}.", "Use [erased]."),
+        (DATABASE, f"It is {PASSWORD}!", "It is [erased]!"),
+        (DATABASE, "https://wiki.internal.example.com/shop", None),
+        (f"DB_PASSWORD={PASSWORD}", f"It is {PASSWORD}!", "It is [erased]!"),
+        (f"Bearer {CODE}", f"({CODE})", "([erased])"),
+        (basic(f"al:{PASSWORD}"), f"It is {PASSWORD}!", "It is [erased]!"),
+        *(
+            (PASSWORD, basic(f"{user}:{PASSWORD}"), "Authorization: Basic [erased]")
+            for user in ("a", "al", "ali")
+        ),
+        ("postgres://postgres:postgres@db/shop", "We use postgres.", None),
+        ("123456", "commit 0f123456a0b1c2d3e4f5", None),
+        ("123456", "PIN 123456", "PIN [erased]"),
+        ("open sesame now", "> open\n  sesame now", "> [erased]"),
+    ],
+)
+def test_what_is_erased_of_a_text(secret, text, expected):
+    assert blank(text, Secret(secret).whole_in(text)) == (expected or text)
+
+
+def test_a_piece_is_offered_and_stays_unless_it_is_ticked(ci, as_admin):
+    clone = f"https://ci:{CODE}@git.example.com/acme/shop.git"
+    link = "https://git.example.com/acme/shop/commit/m1"
+    run = ci.baseline({"a": CLEAN}, commit_url=link, title=f"Clone {clone}", actor=CODE[:15])
+    found = search(as_admin, clone)
+    assert "Clone <b>[erased]</b>" in found.text
+    assert "checked" not in found.text.partition("<main")[2]
+    cut_off, host = found.context["partial"]
+    assert (cut_off[0].found, host[0].found) == (CODE[:15], "git.example.com/acme/shop")
+    confirm(as_admin, found, clone, also=[cut_off])
+    row = ci.row(run)
+    assert (row.title, row.actor, row.commit_url) == ("Clone [erased]", "[erased]", link)
+
+
+def test_a_password_that_is_one_of_the_products_words_breaks_no_run(ci, as_admin):
+    ci.baseline({"a": CLEAN}, verdicts={"a": "matched"})
+    run = ci.propose({"a": CLEAN}, verdicts={"a": "differed"}, title="It differed")
+    erase(as_admin, "differed")
+    assert (ci.row(run).title, ci.gate(run)) == ("It [erased]", "failed")
