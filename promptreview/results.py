@@ -9,12 +9,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from promptreview.files import write_atomically
+from promptreview.files import FOLDER, own_folder, write_atomically
 from promptreview.hashing import sha256
 from promptreview.stored import from_stored
 from promptreview.work_tree import WorkTree
 
-FOLDER = ".promptreview"
 # Set for the suite that `rerecord` runs.
 RERECORDING = "PROMPTREVIEW_RERECORDING"
 # Stored in place of a candidate's hash when the fixture should be deleted.
@@ -106,13 +105,6 @@ class ResultStore:
     def __init__(self, root: Path) -> None:
         self._root = root
         self._folder = root / FOLDER
-
-    def folder(self, name: str) -> Path:
-        """A scratch folder that git ignores."""
-        if not (self._folder / ".gitignore").exists():
-            write_atomically(self._folder / ".gitignore", b"*\n")
-        (self._folder / name).mkdir(exist_ok=True)
-        return self._folder / name
 
     def save_candidate(self, data: bytes) -> str:
         name = sha256(data)
@@ -232,4 +224,4 @@ class ResultStore:
 
     def _write(self, name: str, data: bytes) -> None:
         folder, _, file = name.partition("/")
-        write_atomically(self.folder(folder) / file, data)
+        write_atomically(own_folder(self._root, folder) / file, data)

@@ -10,18 +10,20 @@ import gzip
 import json
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from django.core.management import CommandError, call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
+from django.db.models import Min
 
 from fixtures_app.models import Project, User
 from fixtures_app.operations.migrating import require_database
+from promptreview.user_files import RefusedError, change_file
 
 _FORMAT = 1
 _APPS = ("fixtures_app", "account", "socialaccount")
@@ -29,28 +31,55 @@ _ROWS_AT_ONCE = 500
 _BYTES_AT_ONCE = 8 * 1024 * 1024
 
 
-def back_up(file: Path) -> int:
+def back_up(file: Path) -> tuple[int, Path | None]:
+    """The number of rows, and the folder to which another database's backup was moved."""
     require_database(migrated=False)
     if file.is_dir() or not file.parent.is_dir():
         raise CommandError(f"cannot write {file}: name a file in a folder that exists")
-    draft, rows = file.with_name(file.name + ".partial"), 0
-    try:
+    # It tells one database from another, and is the same after a restore.
+    since = str(Project.objects.aggregate(first=Min("created_at"))["first"])
+    rows = 0
+
+    def write(draft: Path) -> None:
+        nonlocal rows
         draft.touch(mode=0o600)
         with gzip.open(draft, "wt", compresslevel=1) as out, _snapshot():
-            applied = sorted(MigrationRecorder(connection).applied_migrations())
-            print(json.dumps({"promptreview_backup": _FORMAT, "migrations": applied}), file=out)
-            for model in _stored_models():
-                columns = [field.attname for field in model._meta.concrete_fields]
-                print(json.dumps({"table": model._meta.label, "columns": columns}), file=out)
-                chunk = 4 if "packed" in columns else _ROWS_AT_ONCE
-                for row in model._base_manager.order_by("pk").values_list(*columns).iterator(chunk):
-                    print(json.dumps(row, default=_as_text), file=out)
-                    rows += 1
-            print(json.dumps({"rows": rows}), file=out)
-        draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
+            rows = _write_rows(out, since)
+
+    # If a server loses its data and starts afresh, its nightly backup must spare the last good one.
+    earlier = _header_of(file)
+    keep_in = file.parent / "replaced" if earlier and earlier.get("since") != since else None
+    try:
+        change_file(
+            file, write, expected=lambda old: bool(_header_of(old)), root=None, keep_in=keep_in
+        )
+    except RefusedError as refusal:
+        raise CommandError(refusal) from None
+    return rows, keep_in
+
+
+def _write_rows(out: TextIO, since: str) -> int:
+    applied, rows = sorted(MigrationRecorder(connection).applied_migrations()), 0
+    header = {"promptreview_backup": _FORMAT, "since": since, "migrations": applied}
+    print(json.dumps(header), file=out)
+    for model in _stored_models():
+        columns = [field.attname for field in model._meta.concrete_fields]
+        print(json.dumps({"table": model._meta.label, "columns": columns}), file=out)
+        chunk = 4 if "packed" in columns else _ROWS_AT_ONCE
+        for row in model._base_manager.order_by("pk").values_list(*columns).iterator(chunk):
+            print(json.dumps(row, default=_as_text), file=out)
+            rows += 1
+    print(json.dumps({"rows": rows}), file=out)
     return rows
+
+
+def _header_of(file: Path) -> dict[str, Any] | None:
+    """None unless it is a backup."""
+    with suppress(CommandError):
+        header = next(_lines(file), None) if file.is_file() else None
+        if isinstance(header, dict) and "promptreview_backup" in header:
+            return header
+    return None
 
 
 def restore(file: Path) -> int:

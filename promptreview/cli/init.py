@@ -15,6 +15,7 @@ from promptreview.client.starting.workflow import forge_of, workflow
 from promptreview.client.tree_files import work_tree
 from promptreview.config import OWN_FILE, USUAL, Settings, Workspace, settings_in
 from promptreview.installing import EXAMPLE_URL
+from promptreview.user_files import change_file
 from promptreview.wording import count
 
 _MOST_FOLDERS = 3
@@ -97,8 +98,7 @@ def _create(file: Path, settings: Settings, builders: tuple[str, ...]) -> None:
     text += as_toml(
         fixtures=settings.fixtures or (USUAL,), exclude=settings.exclude, builders=builders
     )
-    with file.open("x", encoding="utf-8") as opened:
-        opened.write(text)
+    change_file(file, text.encode(), expected=None, root=file.parent)
     say(f"Wrote {file}. Commit it:", "bold")
     _say_text(text)
 

@@ -22,6 +22,7 @@ from promptreview.recording.replay.coverage import coverage_of, summary_of
 from promptreview.recording.replay.replayer import Replayer, find_recordings
 from promptreview.reporting.runs import Styled
 from promptreview.results import Results, ResultStore
+from promptreview.user_files import DAYS_KEPT, REPLACED
 from promptreview.wording import count
 
 _MOST_IN_FULL = 20
@@ -122,7 +123,7 @@ def _carry_over(workspace: Workspace, files: list[Path], choices: Choices) -> li
             replace(outcome, verdict="matched", updated=True), in_full=number < _MOST_IN_FULL
         )
     for file, reason in carried.failed.items():
-        say(f"not carried over: {workspace.name(file)}: {reason}", "failed")
+        say(f"not carried over: {workspace.name(file.parent)}/{file.name}: {reason}", "failed")
     for step, times in carried.steps.items():
         say(f"In {count(times, 'fixture')}, {step}.")
     if carried.removed:
@@ -168,6 +169,8 @@ def replay_all(
     for lines, paths in by_cause.items():
         say_all(Styled(f"error: {path}", "failed") for path in paths)
         say_all([*(Styled(f"  {line}") for line in lines), Styled()])
+    if updated:
+        say(f"What was replaced is kept for {DAYS_KEPT} days in {REPLACED}.")
     if resolved:
         say(
             f"Rewrote {count(updated, 'fixture')}, {resolved:,} of them conflicted. Next: "

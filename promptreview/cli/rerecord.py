@@ -20,9 +20,10 @@ from promptreview.reporting.nights import (
     night_summary,
     why_recording_failed,
 )
+from promptreview.user_files import DAYS_KEPT
 from promptreview.wording import count, shorten, some_of
 
-_NAMED_TESTS = 20
+_NAMED = 20
 _LONGEST_REASON = 2000
 
 
@@ -53,9 +54,14 @@ def run(options: argparse.Namespace) -> int:
     if uploading:
         Server.from_environment(os.environ)  # Checked now, before the suite spends money.
     done = rerecord(manifest.workspace, options.command)
-    fresh = {path: file for path, file in done.files.items() if path in manifest.committed}
-    for path in done.files.keys() - fresh.keys():
-        say(f"{path} is not committed, so its recording is left in {done.files[path]}")
+    changes = done.changes
+    fresh = {path: file for path, file in changes.files.items() if path in manifest.committed}
+    for path in changes.files.keys() - fresh.keys():
+        say(f"{path} is not committed, so its recording is left in {changes.files[path]}")
+    if changes.left:
+        say(f"Changed meanwhile, and not taken for a recording: {some_of(changes.left, _NAMED)}")
+    if changes.kept_in.exists():
+        say(f"What was replaced meanwhile is kept for {DAYS_KEPT} days in {changes.kept_in}")
     lacking = unchecked.not_recorded(manifest, done)
     if not fresh and not lacking:
         raise PromptReviewError("no cassette is committed, so there is nothing to check")
@@ -68,7 +74,7 @@ def run(options: argparse.Namespace) -> int:
     if failure:
         say(f"{failure[0].upper()}{failure[1:]}", "failed")
     if unconfirmed:
-        say(f"The recordings can be read in {done.folder}")
+        say(f"The recordings can be read in {changes.folder}")
     if advice := unchecked.advice(options.command, done, set(lacking)):
         say(advice, "failed")
     if options.report_only:
@@ -80,7 +86,7 @@ def _failure(done: Rerecorded) -> str:
     if not done.status:
         return ""
     tests = done.tests.failed_tests
-    named = f"; {count(len(tests), 'test')} failed: {some_of(tests, _NAMED_TESTS)}" if tests else ""
+    named = f"; {count(len(tests), 'test')} failed: {some_of(tests, _NAMED)}" if tests else ""
     return f"the command exited with {done.status}{named}"
 
 

@@ -16,12 +16,14 @@ from promptreview.client.merge_check import MergeCheck
 from promptreview.client.upload import post_run, wait_for_decision, wait_while
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
+from promptreview.files import FOLDER
 from promptreview.reporting.runs import run_lines
-from promptreview.results import FOLDER, Current, ResultStore
+from promptreview.results import Current, ResultStore
 from promptreview.wording import count, some_of
 
 _STEP_SUMMARY_BYTES = 500_000
 _STATUS_SECONDS = 60
+_NAMED_FILES = 20
 # The fixtures, the run, and the upload's other fields.
 _Upload = tuple[Manifest, ci.Context, dict[str, Any]]
 
@@ -82,7 +84,13 @@ def _read_checkout(workspace: Workspace, options: argparse.Namespace) -> _Upload
     current = ResultStore(workspace.root).current(workspace.settings.is_fixture)
     _explain(current, manifest)
     results = current.results
-    manifest.add_results(results, manifest.add_work_tree())
+    if left_out := manifest.add_work_tree(results):
+        say(
+            f"Left out {count(len(left_out), 'untracked file')} that no test named, in no known "
+            f"format of a recording: {some_of(left_out, _NAMED_FILES)}. "
+            "To have one reviewed, `git add` it.",
+            "pending",
+        )
     extras: dict[str, Any] = {"coverage": results.coverage, "no_replay": options.no_replay}
     if options.junit:
         from promptreview.client.junit import read_verdict

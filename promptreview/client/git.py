@@ -188,6 +188,10 @@ class Git:
             listing = self.run("ls-files", "-z", "--exclude-standard", kind)
             yield from listing.decode("utf-8", "surrogateescape").split("\0")[:-1]
 
+    def untracked(self) -> set[str]:
+        names = self.run("ls-files", "--others", "--exclude-standard", "-z")
+        return set(names.decode("utf-8", "surrogateescape").split("\0")[:-1])
+
     def changes_per_file(self, days: int) -> Counter[str]:
         log = self.ask(
             "log",
@@ -205,8 +209,11 @@ class Git:
         if b"\r\n" not in data:
             return data
         converted = data.replace(b"\r\n", b"\n")
-        stored = self.run("hash-object", f"--path={path}", "--stdin", stdin=data).decode().strip()
-        return converted if stored == git_oid(converted) else data
+        return converted if self.oid_if_added(path, data) == git_oid(converted) else data
+
+    def oid_if_added(self, path: str, data: bytes) -> str:
+        """After git has converted line ends and applied filters, such as that of Git LFS."""
+        return self.run("hash-object", f"--path={path}", "--stdin", stdin=data).decode().strip()
 
     def _sizes(self, oids: list[str]) -> dict[str, int]:
         if not oids:

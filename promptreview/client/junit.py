@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 from promptreview.compare.findings import Finding
 from promptreview.compare.text.invisible import printable
 from promptreview.errors import PromptReviewError
-from promptreview.files import write_atomically
 from promptreview.reporting.describe import describe
+from promptreview.user_files import change_file
 from promptreview.wording import count
 
 
@@ -52,7 +52,13 @@ def write_report(file: Path, run: dict[str, Any]) -> None:
         add(change["path"], None if approved else change["state"], [*lines, change["url"]])
     suite.set("tests", str(len(suite)))
     suite.set("failures", str(len(suite.findall("*/failure"))))
-    write_atomically(file, ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True))
+    report = ElementTree.tostring(suite, encoding="utf-8", xml_declaration=True)
+    change_file(file, report, expected=_is_earlier_report, root=None)
+
+
+def _is_earlier_report(file: Path) -> bool:
+    with file.open("rb") as opened:
+        return b'\n<testsuite name="promptreview"' in opened.read(100)
 
 
 def _xml(text: str) -> str:

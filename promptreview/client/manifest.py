@@ -65,13 +65,27 @@ class Manifest:
             return
         self._add("candidate", Content(path, data, {"sha256": sha256(data)}))
 
-    def add_work_tree(self) -> list[str]:
+    def add_work_tree(self, results: Results) -> list[str]:
+        """Proposes what differs from the commit. Returns the untracked files that it left out."""
         changed = self.git.changed(self.workspace.settings.is_fixture)
+        left_out = self._left_out(changed, results)
         for path in changed:
-            self.propose(path, self._on_disk(path))
-        return changed
+            if path not in left_out:
+                self.propose(path, self._on_disk(path))
+        self._add_results(results, changed)
+        return sorted(left_out)
 
-    def add_results(self, results: Results, changed: list[str]) -> None:
+    def _left_out(self, changed: list[str], results: Results) -> set[str]:
+        known = {*self.committed, *results.verdicts, *results.opened, *results.played}
+        if not (new := set(changed) - known):
+            return set()
+        # Imported late: an upload that changes nothing needs no parser.
+        from promptreview.client.untracked import is_in_a_recording_format
+
+        root = self.workspace.root
+        return {p for p in new & self.git.untracked() if not is_in_a_recording_format(root / p)}
+
+    def _add_results(self, results: Results, changed: list[str]) -> None:
         store = ResultStore(self.workspace.root)
         for path, verdict in results.verdicts.items():
             on_disk = sha256(self._on_disk(path) or b"")

@@ -11,9 +11,9 @@ from promptreview.client.api import Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.git import Git
 from promptreview.config import Workspace
-from promptreview.files import write_atomically
-from promptreview.hashing import sha256
+from promptreview.hashing import git_oid, sha256
 from promptreview.paths import path_problem
+from promptreview.user_files import RefusedError, change_file
 
 Candidate = dict[str, Any]
 
@@ -22,10 +22,6 @@ class Pulled(NamedTuple):
     outcome: Literal["written", "deleted", "present", "passed over", "refused"]
     path: str
     note: str = ""
-
-
-class _RefusedError(Exception):
-    pass
 
 
 class Offer(NamedTuple):
@@ -61,8 +57,8 @@ class Puller:
                 continue
             try:
                 yield self._apply(chosen)
-            except _RefusedError as refusal:
-                yield Pulled("refused", path, str(refusal))
+            except RefusedError as refusal:
+                yield Pulled("refused", path, refusal.cause)
             for content, other in fitting.items():
                 if content != chosen["sha256"]:
                     yield Pulled("passed over", path, f"an older approval, {other['url']}")
@@ -82,46 +78,55 @@ class Puller:
         return bool(sha256(self._git.contents([entry])[0]) == candidate["replaces"])
 
     def _apply(self, candidate: Candidate) -> Pulled:
-        path, content = candidate["path"], candidate["sha256"]
-        file = self._safe_target(path)
-        predecessor = candidate["old_path"] and self._safe_target(candidate["old_path"])
-        if predecessor and predecessor.exists() and candidate["old_path"] in self._edited:
-            raise _RefusedError(f"{candidate['old_path']} has uncommitted edits")
-        on_disk = self._git.as_git_would_store(path, file.read_bytes()) if file.is_file() else None
-        present = content == (None if on_disk is None else sha256(on_disk))
-        if not present and (
-            path in self._edited or (file.exists() and path not in self._committed)
-        ):
-            raise _RefusedError("it has uncommitted edits; commit or discard them, then pull again")
-        if content is None:
-            file.unlink(missing_ok=True)
-        elif not present:
-            write_atomically(file, self._download(content))
+        path, old_path, content = candidate["path"], candidate["old_path"], candidate["sha256"]
+        root, file = self._workspace.root, self._safe_target(path)
+        predecessor = self._safe_target(old_path) if old_path else None
+        moved = _read(predecessor) if predecessor else None
+        if moved is not None:
+            self._require_committed(old_path, moved)
+        now = _read(file)
+        stored = None if now is None else sha256(self._git.as_git_would_store(path, now))
+        present = content == stored
+        if not present:
+            self._require_committed(path, now)
+            change_file(file, self._download(content) if content else None, expected=now, root=root)
         if predecessor:
-            predecessor.unlink(missing_ok=True)
+            change_file(predecessor, None, expected=moved, root=root)
         outcome: Any = "present" if present else "written" if content else "deleted"
-        return Pulled(outcome, path, f"replaces {candidate['old_path']}" if predecessor else "")
+        return Pulled(outcome, path, f"replaces {old_path}" if old_path else "")
+
+    def _require_committed(self, path: str, data: bytes | None) -> None:
+        """`git status` is not enough: it overlooks ignored files and those that it is told to."""
+        entry = self._committed.get(path)
+        is_committed = data is None or (
+            entry and entry.oid in (git_oid(data), self._git.oid_if_added(path, data))
+        )
+        if path in self._edited or not is_committed:
+            cause = f"{path} has uncommitted edits; commit or discard them, then pull again"
+            raise RefusedError(path, cause)
 
     def _safe_target(self, path: str) -> Path:
         if problem := path_problem(path):
-            raise _RefusedError(f"the path {problem}")
+            raise RefusedError(path, f"the path {problem}")
         if not self._workspace.settings.is_fixture(path):
-            raise _RefusedError("this project's settings do not make it a fixture")
+            raise RefusedError(path, "this project's settings do not make it a fixture")
         place = self._workspace.root
         for name in path.split("/"):
             if place.exists() and not place.is_dir():
-                raise _RefusedError(f"{place.name} is a file, not a folder")
+                raise RefusedError(path, f"{place.name} is a file, not a folder")
             # On macOS and Windows these two names would be one file.
             names = [entry.name for entry in place.iterdir()] if place.is_dir() else []
             if name not in names and (
                 lookalike := next((n for n in names if _folded(n) == _folded(name)), None)
             ):
-                raise _RefusedError(f"{name} differs from {lookalike} only by case or Unicode form")
+                raise RefusedError(
+                    path, f"{name} differs from {lookalike} only by case or Unicode form"
+                )
             place /= name
             if place.is_symlink():
-                raise _RefusedError(f"{name} is a symbolic link")
-        if place.is_dir() or not place.resolve().is_relative_to(self._workspace.root):
-            raise _RefusedError("it is a folder, or outside the work tree")
+                raise RefusedError(path, f"{name} is a symbolic link")
+        if place.is_dir():
+            raise RefusedError(path, "it is a folder")
         return place
 
     def _download(self, content: str) -> bytes:
@@ -129,6 +134,10 @@ class Puller:
         if sha256(data) != content:
             raise ServerError(f"the bytes sent for {content} do not have that hash")
         return data
+
+
+def _read(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
 
 
 def _folded(name: str) -> str:

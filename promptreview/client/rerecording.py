@@ -1,19 +1,16 @@
 """Running a suite that overwrites its cassettes, and leaving them as they were."""
 
-import filecmp
 import os
-import shutil
 import signal
 import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import NamedTuple
 
+from promptreview.client.originals import Changes, Originals
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
-from promptreview.files import walk, write_atomically
 from promptreview.results import RERECORDING, Results, ResultStore
 
 _STOP_SIGNALS = [
@@ -24,69 +21,26 @@ _SECONDS_TO_STOP = 5
 
 class Rerecorded(NamedTuple):
     status: int
-    folder: Path
-    # Where each file that the command wrote has been put, by the path that it had.
-    files: dict[str, Path]
-    # What it deleted and did not write again.
-    deleted: set[str]
+    changes: Changes
     # What the pytest plugin saw meanwhile. Empty for any other runner.
     tests: Results
 
 
 def rerecord(workspace: Workspace, command: list[str]) -> Rerecorded:
-    store, started = ResultStore(workspace.root), time.time_ns()
-    folder = store.folder("rerecord")
-    originals, fresh = folder / "originals", folder / "fresh"
-    if originals.exists():
-        raise PromptReviewError(
-            "an earlier rerecord was killed, or is still running. "
-            "The fixtures as they were before it are in "
-            f"{originals}; copy back what you need (or use `git restore`), then delete that folder"
-        )
-    shutil.rmtree(folder)
-    stamps = {}
-    (folder / "copying").mkdir(parents=True)
-    for file in workspace.fixture_files():
-        path = file.relative_to(workspace.root).as_posix()
-        _copy(file, folder / "copying" / path)
-        stamps[path] = file.stat().st_mtime_ns
+    originals, started, tests = Originals(workspace), time.time_ns(), Results()
     with _signals_deferred() as received:
-        (folder / "copying").rename(originals)
+        originals.copy()
         try:
-            status = _run(command, received)
-            deleted = {path for path in stamps if not (workspace.root / path).exists()}
+            status = 0 if received else _run(command, received)
+            tests = ResultStore(workspace.root).load(since=started)
         finally:
-            _restore(workspace, stamps, originals, fresh)
+            changes = originals.put_back(tests.opened)
     if received:
         raise PromptReviewError(
-            "interrupted; the cassettes are as they were, and nothing was uploaded"
+            "interrupted; the cassettes are as they were, and nothing was uploaded. "
+            f"What was in their place is in {changes.kept_in}"
         )
-    tests = store.load(since=started)
-    return Rerecorded(status, fresh, {path: fresh / path for path in walk(fresh)}, deleted, tests)
-
-
-def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copy2(source, target)
-
-
-def _restore(workspace: Workspace, stamps: dict[str, int], originals: Path, fresh: Path) -> None:
-    for file in list(workspace.fixture_files()):
-        path = file.relative_to(workspace.root).as_posix()
-        if (
-            path not in stamps
-            or file.stat().st_mtime_ns != stamps[path]
-            or not filecmp.cmp(file, originals / path, shallow=False)
-        ):
-            _copy(file, fresh / path)
-            if path not in stamps:
-                file.unlink()
-    for path in stamps:
-        file = workspace.root / path
-        if (fresh / path).exists() or not file.exists():
-            write_atomically(file.resolve(), (originals / path).read_bytes())
-            shutil.copystat(originals / path, file)
-    shutil.rmtree(originals)
+    return Rerecorded(status, changes, tests)
 
 
 @contextmanager

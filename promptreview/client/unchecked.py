@@ -1,14 +1,12 @@
 """Which committed cassettes a re-record should have checked and did not, and why."""
 
 import re
-from pathlib import Path
+from itertools import compress
 
-from promptreview import formats
 from promptreview.client.manifest import Manifest
+from promptreview.client.originals import is_cassette
 from promptreview.client.rerecording import Rerecorded
 from promptreview.client.workers import parallel_map
-from promptreview.files import read_fixture
-from promptreview.formats.documents import Cassette
 from promptreview.reporting.nights import DELETED
 
 _REWRITE_FLAG = re.compile(r"--record-mode[= ]rewrite")
@@ -19,16 +17,16 @@ _OVERRIDE = (
 
 def unconfirmed(done: Rerecorded) -> dict[str, str]:
     """The recordings that no passing test stands behind. Any of them may be cut off."""
-    unknown = done.files.keys() - done.tests.opened.keys() if done.status else ()
+    unknown = done.changes.files.keys() - done.tests.opened.keys() if done.status else ()
     why = f"the command exited with {done.status}, and its test is not known to have passed"
-    spoiled = {path: why for path, why in done.tests.spoiled.items() if path in done.files}
+    spoiled = {path: why for path, why in done.tests.spoiled.items() if path in done.changes.files}
     return dict.fromkeys(unknown, why) | spoiled
 
 
 def not_recorded(manifest: Manifest, done: Rerecorded) -> dict[str, str]:
     """A suite that runs to its end may leave cassettes out on purpose. Those are not counted."""
-    untouched = manifest.committed.keys() - done.files.keys() - done.deleted
-    deleted = done.deleted & manifest.committed.keys()
+    untouched = manifest.committed.keys() - done.changes.files.keys() - done.changes.deleted
+    deleted = done.changes.deleted & manifest.committed.keys()
     reasons = {path: done.tests.spoiled.get(path, DELETED) for path in deleted}
     for path in untouched & done.tests.opened.keys():
         mode = done.tests.opened[path].record_mode
@@ -36,7 +34,7 @@ def not_recorded(manifest: Manifest, done: Rerecorded) -> dict[str, str]:
     ran_to_its_end = bool(done.tests.opened) and not done.tests.cut_short
     if done.status and not ran_to_its_end:
         why = f"the command exited with {done.status} and had not recorded it"
-    elif not done.files.keys() & manifest.committed.keys() and not reasons:
+    elif not done.changes.files.keys() & manifest.committed.keys() and not reasons:
         why = "the command recorded no cassette"
     else:
         return reasons
@@ -46,8 +44,8 @@ def not_recorded(manifest: Manifest, done: Rerecorded) -> dict[str, str]:
 
 def advice(command: list[str], done: Rerecorded, paths: set[str]) -> str:
     """What to do about the `paths` that were not recorded. A failed command's log says it."""
-    replayed = (paths - done.deleted) & done.tests.opened.keys()
-    if not replayed and (done.status or paths <= done.deleted):
+    replayed = (paths - done.changes.deleted) & done.tests.opened.keys()
+    if not replayed and (done.status or paths <= done.changes.deleted):
         return ""
     if not _REWRITE_FLAG.search(" ".join(command)):
         return f"For pytest-recording, pass --record-mode=rewrite. Mind that {_OVERRIDE}."
@@ -62,9 +60,5 @@ def advice(command: list[str], done: Rerecorded, paths: set[str]) -> str:
 def _cassettes_among(manifest: Manifest, paths: list[str]) -> list[str]:
     files = [manifest.workspace.root / path for path in paths]
     size = sum(manifest.committed[path].size for path in paths)
-    answers = parallel_map(_is_cassette, files, size)
-    return [path for path, is_cassette in zip(paths, answers, strict=True) if is_cassette]
-
-
-def _is_cassette(file: Path) -> bool:
-    return file.is_file() and isinstance(formats.read(read_fixture(file), file.name), Cassette)
+    answers = parallel_map(is_cassette, files, size)
+    return list(compress(paths, answers))

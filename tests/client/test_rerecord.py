@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.client.conftest import uploaded_run
+from tests.support.builders import answer, answering, cassette
 from tests.support.provider import Provider
 from tests.support.server import review_link, wait_for
 
@@ -78,18 +79,19 @@ def test_exactly_the_providers_changes_reach_the_dashboard(connected, accept, se
 
 CLOBBER = (
     "import os, pathlib, sys, time; os.remove('cassettes/b'); "
-    "[pathlib.Path('cassettes', n).write_text('x') for n in 'ac']; "
+    f"[pathlib.Path('cassettes', n).write_text({answering(answer(region='eu'))!r}) for n in 'ac']; "
 )
 
 
 @pytest.fixture
 def tapes(repository):
-    repository.commit({"cassettes/a": "one", "cassettes/b": "two"})
-    repository.write({"cassettes/a": "an edit that is not committed"})
+    edited = f"{cassette()}# an edit that is not committed"
+    repository.commit({"cassettes/a": cassette(), "cassettes/b": cassette()})
+    repository.write({"cassettes/a": edited})
     yield repository
     assert {path.name: path.read_text() for path in (repository.root / "cassettes").iterdir()} == {
-        "a": "an edit that is not committed",
-        "b": "two",
+        "a": edited,
+        "b": cassette(),
     }
 
 

@@ -34,6 +34,7 @@ def test_a_changed_work_tree_is_proposed_approved_pulled_and_green(accept, sessi
         "fixtures/new/b.bin": b"\xff\0"
     }
     repository.write(edited)
+    repository.git("add", "fixtures/new")
     (repository.root / "fixtures/gone.txt").unlink()
     proposed = repository.promptreview("upload")
     assert proposed.returncode == 1

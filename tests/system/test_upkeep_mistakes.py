@@ -1,3 +1,6 @@
+import gzip
+from pathlib import Path
+
 import pytest
 from django.core.management import CommandError
 
@@ -27,3 +30,37 @@ def test_a_database_that_cannot_be_opened_is_named(tmp_path):
     url = f"sqlite:///{tmp_path}/typo/db"
     done = promptreview("manage", "verify", "--data", tmp_path, DATABASE_URL=url)
     assert done.stderr.startswith("promptreview: cannot use the database")
+
+
+def test_a_backup_replaces_no_other_file(new_server):
+    server = new_server()
+    (server.folder / "notes").write_text("mine")
+    (server.folder / "link").symlink_to("notes")
+    for file in filter(Path.is_file, list(server.folder.iterdir())):
+        if before := file.read_bytes():
+            with pytest.raises(CommandError, match="left as it is"):
+                server.manage("backup", file)
+            assert file.read_bytes()[:16] == before[:16]
+
+
+def test_a_nightly_backup_replaces_the_last_one_and_keeps_that_of_another_database(
+    new_server, tmp_path
+):
+    lost, started_afresh, file = new_server(), new_server(), tmp_path / "nightly.gz"
+    for slug in ("one", "two"):
+        lost.create_project(slug)
+        lost.manage("backup", file)
+    assert list(tmp_path.iterdir()) == [file]
+    assert file.stat().st_mode & 0o777 == 0o600
+    last = file.read_bytes()
+    assert b'"two"' in gzip.decompress(last)
+    assert "replaced" in started_afresh.manage("backup", file)
+    assert [each.read_bytes() for each in tmp_path.glob("replaced/nightly.gz/*")] == [last]
+
+
+def test_prune_refuses_a_negative_age_and_takes_any_other(new_server):
+    server = new_server()
+    server.create_project("shop")
+    with pytest.raises(CommandError, match="--days"):
+        server.manage("prune", "--days", "-1")
+    assert "removed 0 runs" in server.manage("prune", "--days", "9999999999")

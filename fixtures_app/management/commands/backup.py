@@ -13,6 +13,11 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *_: Any, file: Path, **__: Any) -> None:
+        rows, kept_in = back_up(file)
+        if kept_in:
+            self.stdout.write(
+                f"The backup that was there may be of another database, so it is kept in {kept_in}."
+            )
         self.stdout.write(
-            f"Wrote {back_up(file):,} rows to {file}. The secret key is not in it; keep that too."
+            f"Wrote {rows:,} rows to {file}. The secret key is not in it; keep that too."
         )

@@ -1,12 +1,15 @@
 from datetime import timedelta
 from typing import Any
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import BaseCommand, CommandError, CommandParser
 
 from fixtures_app.models import Project
 from fixtures_app.operations.migrating import require_database
 from fixtures_app.operations.pruning import prune
 from promptreview.wording import count
+
+# Far more would reach back before the year 1, which no date can hold.
+_MOST_DAYS = 100_000
 
 
 class Command(BaseCommand):
@@ -18,9 +21,11 @@ class Command(BaseCommand):
         )
 
     def handle(self, *_: Any, days: int, **__: Any) -> None:
+        if days < 0:
+            raise CommandError(f"--days must be 0 or more, not {days}")
         require_database()
         for project in Project.objects.order_by("slug"):
-            pruned = prune(project, timedelta(days=days))
+            pruned = prune(project, timedelta(days=min(days, _MOST_DAYS)))
             self.stdout.write(
                 f"{project.slug}: removed {count(pruned.runs, 'run')} and "
                 f"{count(pruned.blobs, 'blob')}"

@@ -7,6 +7,7 @@ import tomlkit
 from tomlkit.items import Array
 
 from promptreview.charsets import to_text
+from promptreview.user_files import change_file
 
 
 def as_toml(**lists: tuple[str, ...]) -> str:
@@ -15,7 +16,8 @@ def as_toml(**lists: tuple[str, ...]) -> str:
 
 def add_builders(file: Path, modules: tuple[str, ...]) -> None:
     """The other settings, the comments and the line ends stay as they are."""
-    text = to_text(file.read_bytes())
+    before = file.read_bytes()
+    text = to_text(before)
     newline = "\r\n" if "\r\n" in text else "\n"
     document = tomlkit.parse(text.replace(newline, "\n"))
     table: Any = document.get("tool", {}).get("promptreview", document)
@@ -24,7 +26,8 @@ def add_builders(file: Path, modules: tuple[str, ...]) -> None:
         listed.extend(modules)
     else:
         table["builders"] = [listed, *modules] if listed else list(modules)
-    file.write_text(tomlkit.dumps(document), encoding="utf-8", newline=newline)
+    after = tomlkit.dumps(document).replace("\n", newline).encode()
+    change_file(file, after, expected=before, root=file.parent)
 
 
 def _array(items: tuple[str, ...]) -> Array:

@@ -14,7 +14,7 @@ from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules
 from promptreview.config import Settings, Workspace
 from promptreview.errors import FormatError, PromptReviewError
-from promptreview.files import check_size, read_fixture, write_atomically
+from promptreview.files import check_size, read_fixture
 from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import (
     Captured,
@@ -31,6 +31,7 @@ from promptreview.recording.record.lanes import keep_machine_text
 from promptreview.recording.record.scrubbing import Scrubber
 from promptreview.reporting.describe import describe
 from promptreview.results import DELETION, ResultStore, Verdict, is_ci
+from promptreview.user_files import RefusedError, change_file
 from promptreview.wording import count
 
 _MOST_FINDINGS = 5
@@ -64,7 +65,7 @@ class Checker:
         if not lines:
             return Checked(path, Verdict("matched", tested))
         if self._update or (recorded is None and not is_ci()):
-            return self._write(path, fresh)
+            return self._write(path, recorded, fresh)
         candidate = DELETION if fresh is None else self._store.save_candidate(fresh)
         update = f"`pytest --promptreview-update {shlex.quote(rerun)}`"
         lines.append(
@@ -134,13 +135,14 @@ class Checker:
             lines += [f"    {mask}" for mask in masks]
         return capture_bytes(head, keep_machine_text(bodies, entries)), lines
 
-    def _write(self, path: str, fresh: bytes | None) -> Checked:
-        file = self._workspace.root / path
-        if fresh is None:
-            file.unlink()
-            return Checked(path, written=True)
-        write_atomically(file, fresh)
-        return Checked(path, Verdict("matched", sha256(fresh)), written=True)
+    def _write(self, path: str, recorded: bytes | None, fresh: bytes | None) -> Checked:
+        root = self._workspace.root
+        try:
+            change_file(root / path, fresh, expected=recorded, root=root)
+        except RefusedError as refusal:
+            verdict = Verdict("error", sha256(recorded or b""), refusal.cause)
+            return Checked(path, verdict, [str(refusal)])
+        return Checked(path, Verdict("matched", sha256(fresh)) if fresh else None, written=True)
 
 
 def _cause(document: Document) -> str:

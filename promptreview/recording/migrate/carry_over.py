@@ -10,7 +10,7 @@ from pathlib import Path
 from promptreview import formats
 from promptreview.config import Workspace
 from promptreview.errors import FormatError
-from promptreview.files import read_fixture, write_atomically
+from promptreview.files import read_fixture
 from promptreview.formats.documents import Json, Prompt
 from promptreview.recording.migrate.advice import Advice, Advisor
 from promptreview.recording.outcomes import Outcome
@@ -21,6 +21,7 @@ from promptreview.recording.record.fixture_files import (
     load_fixture,
     with_checksum,
 )
+from promptreview.user_files import RefusedError, change_file, real_path
 
 _HASH = re.compile(r"[0-9a-f]{12}(?=\.json$)")
 
@@ -33,7 +34,7 @@ class Carried:
     # Old fixtures whose turn has been recorded again already.
     removed: int = 0
     steps: Counter[str] = field(default_factory=Counter)
-    # Files that stay because their new form does not replay, each with the reason.
+    # Files that stay, as when their new form does not replay, each with the reason.
     failed: dict[Path, str] = field(default_factory=dict)
     # Of those that were moved, the ones whose outputs differ too.
     edited: list[Outcome] = field(default_factory=list)
@@ -46,23 +47,27 @@ def carry_over(
     files: list[Path],
 ) -> Carried:
     """A file about which there is an open question stays as it is."""
-    carried = Carried()
+    carried, root = Carried(), workspace.root
 
-    def carry(file: Path, advice: Advice) -> Path | None:
+    def carry(file: Path, before: bytes, advice: Advice) -> Path | None:
+        # Asked first, so that no new file is written for one that cannot be removed.
+        if real_path(file, root) != file.parent.resolve() / file.name:
+            raise RefusedError(file, "it is a symbolic link; carry over its target, and link again")
         fixture = advice.fixture
         if advice.questions:
             only_values = all(each.flag == "--set" for each in advice.questions)
             newer = advisor.recordings_of(fixture["builder"]) if only_values else []
             if not any(_is_same_turn(each, fixture) for each in newer):
                 return file
-            _remove(file)
+            _remove(file, before, root)
             carried.removed += 1
             return None
         target = _new_path(workspace, file, fixture)
-        if target != file.resolve() and target.exists():
+        moves = target.resolve() != file.resolve()
+        if moves and target.exists():
             if not _has_same_input(target, fixture):
                 return file
-            _remove(file)
+            _remove(file, before, root)
             carried.removed += 1
             return target
         data = with_checksum(fixture)
@@ -70,9 +75,9 @@ def carry_over(
         if outcome.verdict == "error" or (outcome.verdict == "skipped" and _is_hand_edited(file)):
             carried.failed[file] = outcome.reason
             return file
-        write_atomically(target, outcome.fresh or data)
-        if target != file.resolve():
-            _remove(file)
+        change_file(target, outcome.fresh or data, expected=None if moves else before, root=root)
+        if moves:
+            _remove(file, before, root)
         carried.moved += 1
         carried.steps.update(advice.steps)
         if outcome.findings:
@@ -80,15 +85,22 @@ def carry_over(
         return target
 
     # All the advice first, because moving a file changes which builders have recordings.
-    plans = [(file, advisor.advice(file)) for file in files]
-    kept = [carry(file, advice) if advice else file for file, advice in plans]
-    carried.files = list(dict.fromkeys(file.resolve() for file in kept if file))
+    plans = [(file.absolute(), read_fixture(file), advisor.advice(file)) for file in files]
+    kept = []
+    for file, before, advice in plans:
+        try:
+            kept.append(carry(file, before, advice) if advice else file)
+        except RefusedError as refusal:
+            carried.failed[file] = refusal.cause
+            kept.append(file)
+    # A link leads nowhere once its target has moved.
+    carried.files = list(dict.fromkeys(file for file in kept if file and file.exists()))
     return carried
 
 
 def _new_path(workspace: Workspace, file: Path, fixture: Fixture) -> Path:
     """Where the recorder would look for it. A folder or a name that the user chose is kept."""
-    folder = file.resolve().parent
+    folder = file.parent
     old_builder = load_fixture(read_fixture(file))["builder"]
     if folder.name == folder_for(workspace, old_builder).name:
         folder = folder.with_name(folder_for(workspace, fixture["builder"]).name)
@@ -130,7 +142,7 @@ def _includes(new: Json, old: Json, *, may_add_keys: bool = False) -> bool:
     return has_keys and all(_includes(new[key], item) for key, item in old.items())
 
 
-def _remove(file: Path) -> None:
-    file.unlink()
+def _remove(file: Path, expected: bytes, root: Path) -> None:
+    change_file(file, None, expected=expected, root=root)
     with suppress(OSError):
         file.parent.rmdir()

@@ -103,6 +103,7 @@ class CallRecorder:
         save_recording(
             data,
             builder=self._builder.name,
+            root=self._workspace.root,
             folder=folder_for(self._workspace, self._builder.name),
             words=words or "turn",
             entry_hash=entry_hash(entry),

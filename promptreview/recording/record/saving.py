@@ -10,9 +10,9 @@ from pathlib import Path
 from promptreview import formats
 from promptreview.compare.fixtures import compare
 from promptreview.errors import PromptReviewError
-from promptreview.files import write_atomically
 from promptreview.formats.documents import Prompt
 from promptreview.recording.record.duplicates import Duplicates
+from promptreview.user_files import change_file, real_path
 
 logger = logging.getLogger("promptreview")
 _writing = threading.Lock()
@@ -24,6 +24,7 @@ def save_recording(
     data: bytes,
     *,
     builder: str,
+    root: Path,
     folder: Path,
     words: str,
     entry_hash: str,
@@ -32,19 +33,21 @@ def save_recording(
 ) -> None:
     """A new file is WORDS-HASH.json. `at_default` are the arguments that passed their default."""
     ending = f"{entry_hash}.json"
-    with _exclusively(folder):
+    with _exclusively(real_path(folder, root)):
         existing = [each for each in os.scandir(folder) if each.name.endswith(".json")]
         if known := next((each.name for each in existing if each.name.endswith(ending)), None):
-            _write(folder / known, data, builder)
-        elif not _update_duplicate(existing, data, at_default):
+            _write(folder / known, data, builder, root)
+        elif not _update_duplicate(existing, data, at_default, root):
             if len(existing) >= most:
                 raise PromptReviewError(
                     f"it has {most} recordings already; raise max_recordings for more"
                 )
-            _write(folder / f"{words}-{ending}", data, builder)
+            _write(folder / f"{words}-{ending}", data, builder, root)
 
 
-def _update_duplicate(files: list[os.DirEntry[str]], data: bytes, at_default: set[str]) -> bool:
+def _update_duplicate(
+    files: list[os.DirEntry[str]], data: bytes, at_default: set[str], root: Path
+) -> bool:
     """Whether a file holds this turn with other ids or times. Rewrites it if it is outdated."""
     document = formats.read(data)
     if not isinstance(document, Prompt):
@@ -55,16 +58,16 @@ def _update_duplicate(files: list[os.DirEntry[str]], data: bytes, at_default: se
         found = next((file for file in duplicates.replaceable() if file not in _seen), None)
         if found is None:
             return False
-        write_atomically(found, data)
+        change_file(found, data, expected=found.read_bytes(), root=root)
     _seen.add(found)
     return True
 
 
-def _write(file: Path, data: bytes, builder: str) -> None:
+def _write(file: Path, data: bytes, builder: str, root: Path) -> None:
     repeated = file in _seen
     _seen.add(file)
-    if file.exists():
-        before = file.read_bytes()
+    before = file.read_bytes() if file.exists() else None
+    if before is not None:
         document = formats.read(before, file.name)
         if before == data:
             return
@@ -82,7 +85,7 @@ def _write(file: Path, data: bytes, builder: str) -> None:
                     findings[0].message,
                 )
                 return
-    write_atomically(file, data)
+    change_file(file, data, expected=before, root=root)
 
 
 @contextmanager

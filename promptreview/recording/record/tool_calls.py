@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 
 from promptreview.compare.fixtures import compare
 from promptreview.compare.rules import Rules
-from promptreview.files import read_fixture, write_atomically
+from promptreview.files import read_fixture
 from promptreview.formats.documents import Json
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.prompt import VERSION, split_texts
@@ -21,6 +21,7 @@ from promptreview.recording.record.call_recorder import current_workspace
 from promptreview.recording.record.fixture_files import fixture_bytes
 from promptreview.reporting.describe import describe
 from promptreview.results import Results, ResultStore, Verdict, is_ci, keep_worst
+from promptreview.user_files import change_file
 
 F = TypeVar("F", bound=Callable[..., Any])
 # Saved once, when the tests are over.
@@ -71,12 +72,12 @@ class Calls:
                 raise AssertionError(
                     f"{path} is missing. Run the test on your own machine, and commit the snapshot."
                 )
-            write_atomically(file, now)
+            change_file(file, now, expected=None, root=workspace.root)
         recorded = read_fixture(file)
         rules = Rules(replace(workspace.settings, only_tools=only or workspace.settings.only_tools))
         findings = [] if recorded == now else compare(path, recorded, now, rules).findings
         if findings and updating:
-            write_atomically(file, now)
+            change_file(file, now, expected=recorded, root=workspace.root)
             recorded, findings = now, []
         candidate = ResultStore(workspace.root).save_candidate(now) if findings else None
         verdict = Verdict(

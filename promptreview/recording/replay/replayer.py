@@ -18,7 +18,7 @@ from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules, check_masks
 from promptreview.config import Workspace
 from promptreview.errors import CostlyPatternError, FormatError, PromptReviewError
-from promptreview.files import read_fixture, write_atomically
+from promptreview.files import read_fixture
 from promptreview.formats import jsontext
 from promptreview.formats.conflicts import first_conflict
 from promptreview.formats.documents import Prompt, Unreadable, map_spans
@@ -42,6 +42,7 @@ from promptreview.recording.record.scrubbing import Scrubber
 from promptreview.recording.replay import exits
 from promptreview.recording.replay.calling import call_builder
 from promptreview.results import ResultStore, Verdict
+from promptreview.user_files import RefusedError, change_file
 
 _SETUP_HINT = '. If something must run first, name it in `setup`, as in setup = "django:setup"'
 _MISSING_ATTRIBUTE = (
@@ -121,7 +122,10 @@ class Replayer:
         elif outcome.verdict in ("differed", "error") and (advice := self.advisor.advice(file)):
             outcome = advice.added_to(outcome)
         if self._update and outcome.fresh:
-            write_atomically(file, outcome.fresh)
+            try:
+                change_file(file, outcome.fresh, expected=data, root=self._workspace.root)
+            except RefusedError as refusal:
+                return Outcome(outcome.path, "error", outcome.tested, str(refusal))
             return replace(
                 outcome, verdict="matched", tested=sha256(outcome.fresh), reason="", updated=True
             )

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from promptreview.files import own_folder
 from promptreview.results import Results, ResultStore, Verdict
 
 
@@ -13,7 +14,7 @@ def store(tmp_path):
 
 def old_candidate(store, data):
     name = store.save_candidate(data)
-    os.utime(store.folder("candidates") / name, (0, 0))
+    os.utime(own_folder(store._root, "candidates") / name, (0, 0))
     return name
 
 
@@ -24,7 +25,7 @@ def results(path, candidate=None, tested="0"):
 def test_a_candidate_goes_when_the_verdict_that_named_it_is_replaced(store):
     store.save(results("a.json", old_candidate(store, b"first")))
     store.save(results("a.json", tested="updated"))
-    assert list(store.folder("candidates").iterdir()) == []
+    assert list(own_folder(store._root, "candidates").iterdir()) == []
 
 
 def test_a_candidate_that_another_shard_has_named_stays(store):
