@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from promptreview.files import own_folder
 from promptreview.results import Results, ResultStore, Verdict
 
 
@@ -14,7 +13,7 @@ def store(tmp_path):
 
 def old_candidate(store, data):
     name = store.save_candidate(data)
-    os.utime(own_folder(store._root, "candidates") / name, (0, 0))
+    os.utime(store._folder / "candidates" / name, (0, 0))
     return name
 
 
@@ -25,7 +24,7 @@ def results(path, candidate=None, tested="0"):
 def test_a_candidate_goes_when_the_verdict_that_named_it_is_replaced(store):
     store.save(results("a.json", old_candidate(store, b"first")))
     store.save(results("a.json", tested="updated"))
-    assert list(own_folder(store._root, "candidates").iterdir()) == []
+    assert list(store._folder.glob("candidates/*")) == []
 
 
 def test_a_candidate_that_another_shard_has_named_stays(store):
