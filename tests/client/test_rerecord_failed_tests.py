@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from tests.client.conftest import uploaded_run
+from tests.support.builders import cassette
 from tests.support.programs import relayed_python
 from tests.support.provider import Provider
 from tests.support.server import review_link
@@ -132,8 +133,8 @@ def test_a_shared_cassette_needs_each_of_its_tests_to_pass(record, rewrite, stop
 
 
 def test_a_failed_command_that_is_not_pytest_confirms_nothing(repository):
-    repository.commit({"cassettes/a": "one"})
-    command = "open('cassettes/a', 'w').write('one'); exit(3)"
+    repository.commit({"cassettes/a": cassette()})
+    command = f"open('cassettes/a', 'w').write({cassette()!r}); exit(3)"
     done = repository.promptreview("rerecord", "--", sys.executable, "-c", command)
     assert done.returncode == 2
     assert "not checked: cassettes/a: the command exited with 3" in done.stdout

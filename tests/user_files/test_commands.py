@@ -43,6 +43,7 @@ def test_rerecord_leaves_what_is_saved_meanwhile_and_is_no_cassette(taped):
     assert taped.read("fixtures/prompt.txt") == "Be kind."
     assert taped.read("fixtures/notes.md") == "Mine"
     assert taped.read("cassettes/a.yaml") == OLD
+    assert b"Be brief." in contents(taped.root / ".git/promptreview/replaced")
     assert "1 drifted" in done.stdout
     assert "fixtures/notes.md, fixtures/prompt.txt" in done.stdout
 

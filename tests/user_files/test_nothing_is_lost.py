@@ -39,8 +39,11 @@ def pull(case):
         old = case.committed[path]
         moved = {"path": f"{path}.new", "old_path": path}
         return {
-            "path": path, "old_path": None, "sha256": sha256(b"new"),
-            "replaces": sha256(old), "replaces_git_oid": git_oid(old),
+            "path": path,
+            "old_path": None,
+            "sha256": sha256(b"new"),
+            "replaces": sha256(old),
+            "replaces_git_oid": git_oid(old),
             **case.random.choice([{}, {"sha256": None}, moved]),
         }
 
