@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 from promptreview.compare.findings import Finding
-from promptreview.compare.http.pairing import endpoint, split_url
+from promptreview.compare.http.addresses import endpoint, split_url
 from promptreview.compare.kinds import Kind
 from promptreview.formats.documents import Captured, Cassette, Document, Request
 from promptreview.formats.jsontext import compact

@@ -107,6 +107,7 @@ def _record_landings(project: Project, run: Run, changes: list[Change]) -> None:
         for item, own in zip(change.to_approve, (edits if approved else [], []), strict=False):
             facts = {"run_id": run.pk, "approved": approved, "edits": json.dumps(own)}
             rows.append(Landing.columns(item.subject) | facts)
+    rows.sort(key=lambda row: not row["deleted"])
     if rows:
         insert(Landing, list(rows[0]), (list(row.values()) for row in rows))
     affected = states.open_at(project, {str(row["path"]) for row in rows if row["approved"]})

@@ -31,7 +31,8 @@ def history(
     if not base.landed:
         found += _on_branches(project, order, paths)
     versions: dict[str, list[PastVersion]] = defaultdict(list)
-    for _, version in sorted(found, key=lambda each: each[0]):
+    # In one run, a file may leave a path and another may take it.
+    for _, version in sorted(found, key=lambda it: (it[0], not it[1].item.subject.deleted)):
         versions[version.item.subject.path].append(version)
     return versions
 

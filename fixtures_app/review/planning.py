@@ -18,6 +18,7 @@ from fixtures_app.review.reports import Report
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
 from fixtures_app.summaries.landings import base_chain
+from promptreview.compare.matching.files import renumbered
 from promptreview.compare.patterns import MaskBudget
 from promptreview.paths import SETTINGS_PATH
 
@@ -43,6 +44,19 @@ class _Kept(NamedTuple):
     inputs: tuple[object, ...]
     paths: set[str]
     last_decision: int
+
+
+def _with_renumbered_apart(items: list[ToApprove]) -> list[ToApprove]:
+    """A file whose content may have moved to another number becomes a deletion and an addition."""
+    old = {each.subject.path: each.old_content for each in items if each.old_content}
+    new = {each.subject.path: each.subject.content for each in items if not each.subject.deleted}
+    reused = renumbered(old, new)
+    apart = []
+    for item in items:
+        if (path := item.subject.path) in reused:
+            apart.append(item._replace(subject=Subject(path, old[path], deleted=True)))
+        apart.append(item._replace(old_content=None) if path in reused else item)
+    return apart
 
 
 class Planner:
@@ -110,7 +124,7 @@ class Planner:
         own = [item for item in found if item]
         if run.base is None:
             own = self._beside_last_approved(own) + self._lost_since_baseline(run, manifest)
-        committed = self._changes(own)
+        committed = self._changes(_with_renumbered_apart(own))
         settings = self._approved_settings(run, [*committed, *inherited])
         plan = Plan(self._analysed_rows(committed, manifest, report, settings), inherited)
         candidates = self._candidates(manifest, report, plan.changes, past)
@@ -218,7 +232,10 @@ class Planner:
                 times_replaced=subject.times_replaced,
                 spent=sorted(spent),
             )
-            if removal := deleted.pop(renames.get(path, ""), None):
+            removal = deleted.pop(renames.get(path, ""), None)
+            if removal and removal.subject.path == path:
+                change.old_content = removal.subject.content
+            elif removal:
                 change.old_content, change.old_path = removal.subject.content, removal.subject.path
                 change.old_times_replaced = removal.subject.times_replaced
                 change.spent = sorted(spent | removal.spent)

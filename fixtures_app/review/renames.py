@@ -8,7 +8,7 @@ from fixtures_app.models import Decision, Project, Review
 from fixtures_app.models.fields import batches
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import Subject, ToApprove
-from promptreview.compare.renames import pair_renames
+from promptreview.compare.matching.files import pair_renames
 from promptreview.hashing import fingerprint
 
 

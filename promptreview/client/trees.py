@@ -12,7 +12,7 @@ from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.fixtures import compare
 from promptreview.compare.http.enums import enum_values_in
-from promptreview.compare.renames import pair_renames
+from promptreview.compare.matching.files import pair_renames, renumbered
 from promptreview.compare.rules import Rules
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
@@ -82,34 +82,35 @@ def compare_files(
 def _compare_all(
     jobs: list[_Job], old: Tree, settings: Settings, keep_hidden: bool
 ) -> list[FileReport]:
-    def reports_on(some: list[_Job], known: _EnumValues) -> dict[str, FileReport]:
+    def reports_on(some: list[_Job], known: _EnumValues) -> dict[_Job, FileReport]:
         work = partial(_compare, settings, known, keep_hidden)
         reports = map_contents(work, [(job, (job.old, job.new)) for job in some])
-        return {report.path: report for report in reports}
+        return dict(zip(some, reports, strict=True))
 
     reports = reports_on(jobs, frozenset())
     if any(report.new_enum_values for report in reports.values()):
         # Only now is it worth asking what the rest of the tree holds.
         files = [(path, [file]) for path, file in old.items()]
         known = _EnumValues().union(*map_contents(partial(_enum_values, settings), files))
-        again = [job for job in jobs if reports[job.path].new_enum_values & known]
+        again = [job for job in jobs if reports[job].new_enum_values & known]
         reports |= reports_on(again, known)
     return list(reports.values())
 
 
 def _plan(old: Tree, new: Tree) -> list[_Job]:
     old_ids, new_ids = ({name: each.content_id for name, each in t.items()} for t in (old, new))
-    deleted = {name: content for name, content in old_ids.items() if name not in new}
-    added = {name: content for name, content in new_ids.items() if name not in old}
+    gone = {name: content for name, content in old_ids.items() if content != new_ids.get(name)}
+    come = {name: content for name, content in new_ids.items() if content != old_ids.get(name)}
+    edited = (gone.keys() & come.keys()) - renumbered(gone, come)
+    deleted, added = ({n: side[n] for n in side.keys() - edited} for side in (gone, come))
     files = {old_ids[name]: old[name] for name in deleted}
     files |= {new_ids[name]: new[name] for name in added}
     renames = pair_renames(deleted, added, lambda content: read_all([files[content]])[0] or b"")
+    renames |= {name: name for name in edited}
     jobs = [_Job(name, old[name], None) for name in deleted.keys() - renames.values()]
-    for name, content in new_ids.items():
-        if name in renames:
-            jobs.append(_Job(name, old[renames[name]], new[name], renames[name]))
-        elif content != old_ids.get(name):
-            jobs.append(_Job(name, old.get(name), new[name]))
+    for name in come:
+        was = renames.get(name, "")
+        jobs.append(_Job(name, old.get(was), new[name], "" if was == name else was))
     return sorted(jobs, key=lambda job: job.path)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from promptreview.compare.chat.parts import chat_parts, questions_in
-from promptreview.compare.renames import HASH_IN_NAME
+from promptreview.compare.matching.names import HASH_IN_NAME
 from promptreview.formats.documents import Cassette, Document, Json, Prompt
 from promptreview.formats.jsontext import compact, strings
 

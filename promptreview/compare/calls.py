@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 
 from promptreview.compare import volatile
-from promptreview.compare.align import Item, align
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.pairing import Item, align
 from promptreview.compare.other_fields import compare_unread_of_call
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison, Section

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
-from promptreview.compare.kinds import Kind, Severity
+from promptreview.compare.kinds import Kind, Severity, Trait, has_trait
 
 Refactoring: TypeAlias = Literal["", "alone", "with edits"]
 
@@ -68,6 +68,8 @@ class Edit:
     place: str = ""
     # The end of the line above, to help the reader find the place.
     above: str = ""
+    # `added` is not new: it stood elsewhere in the prompt.
+    is_moved: bool = False
     # Its text was too long to store, so no card can show it.
     cut: bool = False
     # Empty unless it is part of a refactoring. "with edits" if its fixture's prompt changed too.
@@ -81,6 +83,11 @@ class Edit:
     @classmethod
     def of(cls, kind: Kind, key: str, title: str, **fields: Any) -> Self:
         return cls(key, kind.value, kind.severity, title, **fields)
+
+    @property
+    def is_white_space(self) -> bool:
+        is_text = has_trait(self.kind, Trait.TEXT) and not self.is_moved
+        return is_text and self.removed.split() == self.added.split()
 
     @property
     def shown(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from promptreview.compare.http.cassettes import (
 )
 from promptreview.compare.http.requests import ENVELOPE
 from promptreview.compare.kinds import SEVERITIES, Kind
+from promptreview.compare.moves import join_moves
 from promptreview.compare.other_fields import compare_unread, hide_the_rest
 from promptreview.compare.prompts import compare_prompts, named_outputs, output_alone
 from promptreview.compare.refactoring import mark_refactoring
@@ -66,6 +67,7 @@ def compare(
     if recorded != now and not result.findings and not result.hidden:
         old_text, new_text = (_as_text(result, data or b"") for data in (recorded, now))
         hide_the_rest(result, path, old_text.outputs["text"], new_text.outputs["text"])
+    join_moves(result)
     if not result.edits and not (old_path and recorded == now):
         result.note(_NO_FINDINGS)
     if old_path:

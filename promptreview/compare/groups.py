@@ -1,6 +1,5 @@
 """Same edit, one decision: a run's changes grouped by what changed."""
 
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,10 +7,10 @@ from typing import Generic, TypeVar
 
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import SEVERITIES, Kind, Severity
+from promptreview.compare.matching.words import words_in
 from promptreview.compare.text.lead_ins import ends_open
 
 Member = TypeVar("Member", bound=Hashable)
-_WORD = re.compile(r"\w+")
 # An edit gets a card for each sentence that it stands in, up to this many. More sentences than that
 # probably come from one template, filled with different data.
 _FEW = 3
@@ -96,13 +95,15 @@ def _card_of(edit: SharedEdit, owners: tuple[int, ...]) -> Hashable:
     return "info" if edit.severity == "info" else owners
 
 
-def urgent_first(group: Group[Member]) -> tuple[int, bool, int]:
-    """By severity, then edits to prompts before the refactoring, then by size."""
-    return SEVERITIES.index(group.severity), group.edits[0].is_refactoring, -len(group.members)
+def urgent_first(group: Group[Member]) -> tuple[int, ...]:
+    """As its first edit is read, and then by size."""
+    return *reading_order(group.edits[0])[:3], -len(group.members)
 
 
-def reading_order(edit: SharedEdit) -> tuple[int, bool, int, int]:
-    return SEVERITIES.index(edit.severity), edit.is_refactoring, -edit.fixtures, -edit.times
+def reading_order(edit: SharedEdit) -> tuple[int, ...]:
+    """By severity. Edits to prompts come before a refactoring, and words before white space."""
+    kind = SEVERITIES.index(edit.severity), edit.is_refactoring, edit.usual.is_white_space
+    return *kind, -edit.fixtures, -edit.times
 
 
 def _shared(edits: Iterable[Iterable[Edit]]) -> Iterator[tuple[SharedEdit, tuple[int, ...]]]:
@@ -162,7 +163,7 @@ def _by_neighbours(variants: list[_Variant]) -> list[list[_Variant]]:
     """Splits an edit by the words next to it: "90 days" is not "90 percent"."""
     split: dict[tuple[str, ...], list[_Variant]] = defaultdict(list)
     for variant in variants:
-        before, after = (_WORD.findall(text) for text in (variant.edit.before, variant.edit.after))
+        before, after = (words_in(text) for text in (variant.edit.before, variant.edit.after))
         split["".join(before[-1:]), "".join(after[:1])].append(variant)
     return list(split.values()) if len(split) < _FEW else [variants]
 
@@ -172,5 +173,5 @@ def _times(variants: list[_Variant]) -> int:
 
 
 def _are_alike(first: Edit, second: Edit) -> bool:
-    one, other = (set(_WORD.findall(f"{edit.before} {edit.after}")) for edit in (first, second))
+    one, other = (set(words_in(f"{edit.before} {edit.after}")) for edit in (first, second))
     return 2 * len(one & other) >= max(len(one), len(other))

@@ -51,6 +51,7 @@ class Kind(StrEnum):
     LANE_REDECLARED = "lane_redeclared", "review"
     LANE_RESIZED = "lane_resized", "info", Trait.IN_LANE_TABLE
 
+    RENAMED = "renamed", "review", Trait.EXACT
     OUTPUT_REMOVED = "output_removed", "urgent", Trait.FOLDED | Trait.WRITTEN | Trait.EXACT
     OUTPUT_ADDED = "output_added", "review", Trait.WRITTEN | Trait.EXACT
     VALUE_CHANGED = "value_changed", "review", Trait.WRITTEN | Trait.EXACT

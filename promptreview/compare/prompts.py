@@ -10,7 +10,9 @@ from promptreview.compare.chat.unpaired import (
 )
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.entries import pair_entries
 from promptreview.compare.refactoring import compare_inputs
+from promptreview.compare.renames import report_renamed
 from promptreview.compare.result import Block, Comparison, Section
 from promptreview.compare.snapshotted import are_structured, has_texts, pieces_of, read_alone
 from promptreview.compare.text.comparing import compare_text
@@ -62,8 +64,16 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         old_outputs, new_outputs = (
             side or {} for side in masked(result, "outputs", old_outputs, new_outputs)
         )
-    for name in new_outputs | old_outputs:
-        sides = old_outputs.get(name, ABSENT), new_outputs.get(name, ABSENT)
+    was = pair_entries(old_outputs, new_outputs)
+    pairs = [
+        (name, old_outputs[was[name]] if name in was else ABSENT, new_outputs[name])
+        for name in new_outputs
+    ]
+    kept = set(was.values())
+    pairs += [(name, value, ABSENT) for name, value in old_outputs.items() if name not in kept]
+    for name, *sides in pairs:
+        if was.get(name, name) != name:
+            report_renamed(result, name, "output" if new.builder else "entry", was[name], name)
         # A snapshot's entries are named after tests, and often hold the same sentences.
         is_entry = not new.builder and isinstance(sides[1], str) and sides[1].count(" ") > 1
         scope = _ENTRY if is_entry else name

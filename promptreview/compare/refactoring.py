@@ -5,9 +5,15 @@ from dataclasses import replace
 
 from promptreview.compare.findings import Edit, Finding, Refactoring
 from promptreview.compare.kinds import Kind, Trait, has_trait
-from promptreview.compare.renames import CLASS_TAGS
 from promptreview.compare.result import Comparison
-from promptreview.compare.values import ABSENT, ValuePair, child_path, show, unequal_values
+from promptreview.compare.values import (
+    ABSENT,
+    CLASS_TAGS,
+    ValuePair,
+    child_path,
+    show,
+    unequal_values,
+)
 from promptreview.formats.documents import Json
 from promptreview.hashing import fingerprint
 

@@ -46,6 +46,8 @@ class Block:
     derived: bool = False
     parents: tuple[str, ...] = ()
     moved_with_parent: bool = False
+    # The name that its section had, if that was another.
+    was: str = ""
     # Changes in words, such as "parameter `id` now required" or a changed header.
     notes: list[str] = field(default_factory=list)
     old_attachment: Attachment | None = None

@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 from operator import ne
 from typing import NamedTuple, Self
 
-from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
+from promptreview.compare.matching.pairing import Item, align
 from promptreview.formats.documents import Json, LanedText
 from promptreview.formats.jsontext import compact
-from promptreview.wording import NO_VALUE, shorten
+from promptreview.wording import NO_VALUE, around_difference, shorten
 
 SHORTEST_VECTOR = 32
 FEW_NUMBERS = 3
 _LONGEST_PLAIN_VALUE = 80
+_LONGEST_SHOWN = 120
+# In a recorded input, these name a class and are no part of its value.
+CLASS_TAGS = ("$object", "$enum", "$class")
 ABSENT: Json = type("Absent", (), {"__repr__": lambda _: NO_VALUE})()
 
 
@@ -24,7 +27,8 @@ class ValuePair(NamedTuple):
 
     @property
     def summary(self) -> str:
-        old, new = show(self.old), show(self.new)
+        texts = (as_text(readable(each, with_texts=True)) for each in (self.old, self.new))
+        old, new = around_difference(*texts, room=_LONGEST_SHOWN)
         return f"{old} → {new}" if old != new else f"changed: {old}"
 
     @property
@@ -67,7 +71,7 @@ def as_text(value: Json) -> str:
 
 
 def show(value: Json) -> str:
-    return shorten(as_text(readable(value, with_texts=True)), 120)
+    return shorten(as_text(readable(value, with_texts=True)), _LONGEST_SHOWN)
 
 
 def readable(value: Json, *, with_texts: bool = False) -> Json:
@@ -88,6 +92,20 @@ def readable(value: Json, *, with_texts: bool = False) -> Json:
 def _is_vector(value: Json) -> bool:
     is_long = isinstance(value, list) and len(value) >= SHORTEST_VECTOR
     return is_long and set(map(type, value)) <= {int, float}
+
+
+def values_in(value: Json) -> Iterator[str]:
+    """The texts and numbers, without the names that a refactoring changes."""
+    if isinstance(value, dict):
+        is_object = "$object" in value
+        for key, item in value.items():
+            if key not in CLASS_TAGS and not (is_object and key == "given"):
+                yield from values_in(item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from values_in(item)
+    elif isinstance(value, str | int | float):
+        yield str(value)
 
 
 def child_path(path: str, key: str) -> str:
@@ -123,7 +141,7 @@ def _elements(
         yield from zip(range(len(new)), old, new, strict=True)
         return
     items = ([Item(None, sign(value)) for value in side] for side in (old, new))
-    for old_item, new_item, moved in align(*items, can_move=lambda _: False):
+    for old_item, new_item, moved in align(*items, can_move=False):
         if old_item is not None and new_item is not None and not moved:
             yield new_item, old[old_item], new[new_item]
             continue

@@ -1,6 +1,8 @@
 """Findings as plain lines, for terminals, test failures and forge comments."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from promptreview.compare.findings import Edit, Finding
@@ -8,12 +10,12 @@ from promptreview.compare.groups import SharedEdit
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.compare.text.invisible import printable, quote
 from promptreview.compare.text.lead_ins import ends_open
-from promptreview.wording import count, shorten
+from promptreview.wording import around_difference, count, shorten
 
 COARSE = "too much changed to compare word by word, so the diff is coarser"
 MOST_EDITS = 20
 _LONGEST_QUOTE = 120
-_BRIEF_QUOTE = 45
+_BRIEF_QUOTE = 70
 _CONTEXT = 50
 
 
@@ -57,7 +59,7 @@ def _edit_lines(details: dict[str, Any]) -> Iterator[str]:
 
 
 def replacement(removed: str, added: str, room: int = _LONGEST_QUOTE) -> str:
-    old, new = (quote(shorten(text, room)) for text in (removed, added))
+    old, new = map(quote, around_difference(removed, added, room))
     if removed and added:
         return f"{old} → {new}"
     return f"added {new}" if added else f"removed {old}"
@@ -70,14 +72,21 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
     is_text = has_trait(edit.kind, Trait.TEXT)
     if brief:
         title, room, has_context = shorten(title, _LONGEST_QUOTE), _BRIEF_QUOTE, False
-        values = [(each.strip() or each) if is_text else _without_quotes(each) for each in values]
         if edit.title_says_all or has_trait(edit.kind, Trait.WHOLE_FILE):
             return title
+        plain = [(each.strip() or each) if is_text else _without_quotes(each) for each in values]
+        values = values if plain[0] == plain[1] else plain
     if has_trait(edit.kind, Trait.FOLDED) or not any(values):
         return title
     if not (is_text or has_context):
-        return f"{title}: {' → '.join(printable(shorten(each, room)) for each in values if each)}"
-    line = f"{title}: {replacement(values[0], values[1], room)}"
+        sides = around_difference(*values, room=room)
+        return f"{title}: {' → '.join(printable(each) for each in sides if each)}"
+    if edit.is_moved:
+        line = f"{title}: {quote(shorten(edit.added.strip(), room))}"
+    elif brief and edit.is_white_space and not all(values):
+        line = f"{title}: {'added' if edit.added else 'removed'} {_in_words(''.join(values))}"
+    else:
+        line = f"{title}: {replacement(values[0], values[1], room)}"
     came_or_went = not (all(values) or edit.before or edit.after)
     if ends_open(edit.lead) and (came_or_went or not brief):
         line += f" under {quote(edit.lead[-room:])}"
@@ -85,9 +94,20 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
     return f"{line} in {quote(sentence)}" if has_context else line
 
 
+def _in_words(space: str) -> str:
+    for character, noun in (("\n", "line break"), (" ", "space"), ("\t", "tab")):
+        if not space.strip(character):
+            return count(len(space), noun)
+    return quote(space)
+
+
 def _without_quotes(value: str) -> str:
-    """Unless the string could then be taken for a number."""
-    return value[1:-1] if value[:1] == value[-1:] == '"' and value[1:2].isalpha() else value
+    """A JSON string as its text, unless that could be taken for a number or for `true`."""
+    if value[:1] == value[-1:] == '"' and value[1:2].isalpha():
+        with suppress(ValueError):
+            text: str = json.loads(value)
+            return value if text in ("true", "false", "null") else text
+    return value
 
 
 def describe_shared(shared: SharedEdit, fixtures: int) -> str:

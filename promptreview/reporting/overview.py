@@ -1,7 +1,8 @@
 """What a card or a whole run does, in a few words."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -23,7 +24,6 @@ _LISTS: dict[str, str] = {
     Kind.LANE_MOVED: "Moved",
     Kind.OUTPUT_REMOVED: "Outputs removed",
     Kind.OUTPUT_ADDED: "Outputs added",
-    Kind.TEXT_CHANGED: "Text edited",
     Kind.PATH_REMOVED: "Gone from responses",
     Kind.PATH_ADDED: "New in responses",
     Kind.INTERACTION_REMOVED: "Requests dropped",
@@ -50,32 +50,50 @@ def heading(edits: Sequence[SharedEdit]) -> str:
 def overview(groups: Iterable[Group[Any]], tokens: Iterable[Tokens] = ()) -> list[OverviewLine]:
     """Urgent things first, and then what happens most often. `tokens` has each fixture's."""
     topics = _by_topic(edit for group in groups for edit in group.edits)
-    if len(apart := [part for topic in topics for part in _apart(topic)]) <= _MOST_LINES:
-        topics = apart
-    shown = topics if len(topics) <= _MOST_LINES else topics[: _MOST_LINES - 1]
+    shown = topics if len(topics) <= _MOST_LINES else _chosen(topics)
     lines = [
         OverviewLine(topic[0].severity, _tell(topic, _ROOM_FOR_NAMES, counted=True))
         for topic in shown
     ]
-    if rest := topics[len(shown) :]:
-        more = count(sum(map(len, rest)), "more edit")
-        lines.append(OverviewLine(rest[0][0].severity, f"and {more}"))
+    if rest := [edit for topic in topics if not any(topic is it for it in shown) for edit in topic]:
+        places = _list([*dict.fromkeys(_place(edit.usual) for edit in rest)], _ROOM_FOR_NAMES)
+        lines.append(
+            OverviewLine(rest[0].severity, f"and {count(len(rest), 'more edit')}: {places}")
+        )
     return lines + [OverviewLine("info", line) for line in token_lines(tokens)]
 
 
-def _apart(topic: list[SharedEdit]) -> list[list[SharedEdit]]:
-    """Two text edits say more in their own words than as a count."""
-    is_pair = len(topic) == 2 and topic[0].usual.kind == Kind.TEXT_CHANGED
-    return [[edit] for edit in topic] if is_pair else [topic]
+def _chosen(topics: list[list[SharedEdit]]) -> list[list[SharedEdit]]:
+    """Of one severity, each kind of edit gets a line before any gets a second."""
+    seen: Counter[str] = Counter()
+    ranks = []
+    for position, (first, *_) in enumerate(topics):
+        ranks.append((reading_order(first)[:3], seen[first.usual.kind], position))
+        seen[first.usual.kind] += 1
+    return [topics[at] for at in sorted(rank[-1] for rank in sorted(ranks)[: _MOST_LINES - 1])]
+
+
+def _place(edit: Edit) -> str:
+    return printable(edit.name or edit.title.partition(": ")[0])
 
 
 def _by_topic(edits: Iterable[SharedEdit]) -> list[list[SharedEdit]]:
+    """The edits of one topic are told in one line."""
     topics: dict[tuple[str, ...], list[SharedEdit]] = defaultdict(list)
     for edit in sorted(edits, key=reading_order):
-        usual = edit.usual
-        topic = usual.kind, edit.severity, "" if _is_listed(usual) else usual.title
-        topics[() if edit.is_refactoring else topic].append(edit)
+        words = "" if _is_listed(edit.usual) else _in_brief(edit, _ROOM_FOR_NAMES)
+        topics[() if edit.is_refactoring else (edit.usual.kind, edit.severity, words)].append(edit)
     return list(topics.values())
+
+
+def _in_brief(edit: SharedEdit, room: int) -> str:
+    """With each place that has it, such as several sections or tools."""
+    usual = edit.usual
+    names = [*dict.fromkeys(each.name for each in reversed(edit.variants))]
+    if names[1:] and usual.name in usual.title and not has_trait(usual.kind, Trait.FIELD):
+        rest = usual.title.rpartition(usual.name)[2]
+        usual = replace(usual, title=_list(names, room // 2) + rest)
+    return describe_edit(usual, brief=True)
 
 
 def _refactoring(edits: Sequence[SharedEdit]) -> str:
@@ -113,20 +131,14 @@ def _tell(topic: list[SharedEdit], room: int, *, counted: bool = False) -> str:
     how_often = (
         _how_often(topic) if counted and (are_equally_common or not _is_listed(usual)) else ""
     )
+    if usual.kind == Kind.RENAMED and (others := len(topic[0].variants) - 1):
+        return f"{describe_edit(usual, brief=True)}, and {count(others, 'other')}"
     if not _is_listed(usual):
-        others = f", and {count(len(topic) - 1, 'other')}" if topic[1:] and usual.added else ""
-        return describe_edit(usual, brief=True) + how_often + others
+        return _in_brief(topic[0], room) + how_often
     times: dict[str, int] = {}
     for edit in topic:
-        # Other kinds use their most common name, since a stream names a field less exactly.
-        for each in edit.variants if usual.kind == Kind.TEXT_CHANGED else [edit.usual]:
-            times.setdefault(
-                printable(each.name), edit.fixtures if edit.fixtures > 1 else edit.times
-            )
-    if usual.kind == Kind.TEXT_CHANGED and len(topic) == len(times) == 1:
-        return describe_edit(usual, brief=True) + how_often
-    if usual.kind == Kind.TEXT_CHANGED:
-        return f"{count(len(topic), 'text edit')} in {_list(list(times), room)}{how_often}"
+        often = edit.fixtures if edit.fixtures > 1 else edit.times
+        times.setdefault(printable(edit.usual.name), often)
     is_each_counted = counted and not are_equally_common
     names = [f"{name} ({n:,}×)" if is_each_counted and n > 1 else name for name, n in times.items()]
     return f"{_LISTS[usual.kind]}: {_list(names, room)}{how_often}"
@@ -144,6 +156,8 @@ def _how_often(topic: list[SharedEdit]) -> str:
     if topic[0].usual.kind in (Kind.FIXTURE_ADDED, Kind.FIXTURE_REMOVED):
         return f" ({count(sum(edit.fixtures for edit in topic), 'fixture')})"
     first = topic[0]
+    if topic[1:] and not _is_listed(first.usual):
+        return f" (in {count(sum(edit.times for edit in topic), 'place')})"
     if first.fixtures > 1:
         return f" (in {count(first.fixtures, 'fixture')})"
     return f" (in {count(first.times, 'place')})" if first.times > 1 else ""

@@ -6,7 +6,7 @@ import pytest
 
 from promptreview.compare.fixtures import compare
 from promptreview.compare.groups import group_edits
-from promptreview.compare.renames import pair_renames
+from promptreview.compare.matching.files import pair_renames
 from promptreview.hashing import sha256
 from promptreview.reporting.overview import heading
 from tests.support.builders import answer, asking, cassette, chat, interaction

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from promptreview import formats
-from promptreview.compare.renames import pair_renames
+from promptreview.compare.matching.files import pair_renames
 from tests.formats.test_cassettes import frame
 from tests.support.builders import answer, compared, events, found
 from tests.support.recordings import EVENTS, deltas

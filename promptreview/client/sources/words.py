@@ -12,14 +12,13 @@ from typing import NamedTuple
 
 from promptreview.client.sources.changed_lines import UNDECODED, ChangedLines
 from promptreview.client.sources.ranking import is_aside
+from promptreview.compare.matching.words import words_in
 from promptreview.reporting.sources import CodeLine, Question, Source
-from promptreview.wording import UNSPACED
 
 # One word, or two or three in a row.
 Phrase = tuple[str, ...]
 
 # In a script without spaces, each character is a word.
-_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:[.-][^\W{UNSPACED}]+)*")
 # Syntax that would stick to a word: an escape such as \n or \u00e9, or the f of f"…".
 _CODE = re.compile(r"\\u([0-9a-fA-F]{4})|\\[nrt]|(?<![\w'])[fFrRbu]{1,2}(?=[\"'])")
 # A file explains an edit if it has half of the edit's word pairs. If the changed lines have over a
@@ -201,7 +200,7 @@ def _of_length(length: int, phrases: set[Phrase]) -> set[Phrase]:
 def _words(text: str) -> list[str]:
     """Used for source lines and for fixtures' texts, since both may hold escapes."""
     plain = _CODE.sub(lambda match: chr(int(match[1], 16)) if match[1] else " ", text)
-    return _WORD.findall(plain.casefold())
+    return words_in(plain.casefold())
 
 
 def _phrases(words: list[str]) -> list[Phrase]:

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from promptreview.compare.align import Item, align
 from promptreview.compare.answers.replies import Replies
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.pairing import Item, align
 from promptreview.compare.result import Comparison
 
 

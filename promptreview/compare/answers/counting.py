@@ -1,7 +1,7 @@
 """The tokens of a comparison."""
 
 from promptreview.compare.answers.tokens import Spent, Tokens, estimate, recorded
-from promptreview.compare.http.pairing import model_asked
+from promptreview.compare.http.addresses import model_asked
 from promptreview.compare.result import PARAMETERS, Comparison, Section
 
 

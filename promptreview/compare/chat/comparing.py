@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from promptreview.compare.align import Item, align
 from promptreview.compare.chat.attachments import is_blob
-from promptreview.compare.chat.echoed import EchoedParts, Side
+from promptreview.compare.chat.echoed import EchoedParts
 from promptreview.compare.chat.parts import Part, own_values, parts_of
-from promptreview.compare.chat.schemas import schema_changes
 from promptreview.compare.chat.structure import (
     CallLinks,
     is_other_api,
@@ -15,10 +13,12 @@ from promptreview.compare.chat.structure import (
     reordered_properties,
     speaker,
 )
+from promptreview.compare.chat.tools import compare_tools
 from promptreview.compare.chat.unpaired import hide_unpaired, report_unpaired
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.echoes import ECHO, Echoes
 from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.messages import pair_parts
 from promptreview.compare.result import Block, Comparison
 from promptreview.compare.text.comparing import (
     compare_text,
@@ -67,9 +67,7 @@ class _Chats:
     def compare(self) -> list[Block]:
         old, new = self._old, self._new
         blocks: list[Block] = []
-        for old_index, new_index, moved in align(
-            self._items(old, "old"), self._items(new, "new"), can_move=_can_move
-        ):
+        for old_index, new_index, moved in pair_parts(old, new, self._is_echo):
             before = None if old_index is None else old[old_index]
             now = None if new_index is None else new[new_index]
             if before and now and not (moved and self._echoed.are_two_answers(before, now)):
@@ -81,17 +79,8 @@ class _Chats:
                 blocks += self._unpaired(now, added=True)
         return blocks
 
-    def _items(self, parts: list[Part], side: Side) -> list[Item]:
-        """Parts to align. Quoted answers differ in every recording, so their text is left out."""
-        return [
-            Item(self._family(part), "" if self._echoed.is_only_echo(part, side) else part.text)
-            for part in parts
-        ]
-
-    def _family(self, part: Part) -> tuple[str, str]:
-        if self._is_other_api and part.type in ("system", "message"):
-            return "message", speaker(part)
-        return part.type, part.family
+    def _is_echo(self, part: Part, is_new: bool) -> bool:
+        return self._echoed.is_only_echo(part, "new" if is_new else "old")
 
     def _differences(self, old: Part, new: Part) -> Iterator[ValuePair]:
         """The values besides the text that differ.
@@ -99,7 +88,7 @@ class _Chats:
         After a move to another API all keys differ, which is one finding, so only the values are
         compared.
         """
-        if not self._is_other_api or new.type == "parameters":
+        if new.type == "parameters" or (old.type == new.type and not self._is_other_api):
             is_models = speaker(new) in KNOWN.answer_roles
             return unequal_values(old.details, new.details, sign=_form if is_models else compact)
         values = self._echoed.own_values(old, "old"), self._echoed.own_values(new, "new")
@@ -111,6 +100,8 @@ class _Chats:
             blocks = [block_of_lines(new.name, old.text, new.text)]
         elif new.type == "attachment":
             blocks = [self._attachments(place, old, new)]
+        elif new.type == "tool":
+            blocks = compare_tools(self.result, place, old, new, self.value_kind)
         elif old.text != new.text and self._echoed.explain_text(old, new):
             self.result.hide(place, ECHO, old.text, new.text)
             blocks = [Block(new.name, old.text, new.text, hidden_because=ECHO)]
@@ -120,11 +111,10 @@ class _Chats:
                 place,
                 old.text,
                 new.text,
-                scope="tools" if new.type == "tool" else new.scope,
+                scope=new.scope,
                 name=new.scope,
                 lane=new.name,
                 sections=old.has_sections or new.has_sections,
-                notes=schema_changes(old.definition, new.definition),
             )
         reported = len(self.result.findings)
         texts = [block for pair in self._differences(old, new) for block in self._detail(new, pair)]
@@ -156,6 +146,11 @@ class _Chats:
         if old.keys != new.keys and (old.keys, new.keys) not in self._moved_keys:
             self._moved_keys.add((old.keys, new.keys))
             yield ValuePair(_KEYS, _KEYS, old.keys, new.keys)
+        # Otherwise the role is one of the values that are compared.
+        if (self._is_other_api or old.type != new.type) and speaker(old) != speaker(new):
+            yield ValuePair("role", "role", old.family, new.family)
+        if new.type == "field" and old.family != new.family:
+            yield ValuePair("name", "name", old.family, new.family)
         if new.type in ("tool", "parameters"):
             yield from reordered_properties(
                 old.definition or old.details, new.definition or new.details
@@ -183,7 +178,7 @@ class _Chats:
 
     def _detail(self, part: Part, pair: ValuePair) -> list[Block]:
         """Returns blocks if the value is a long text."""
-        if _is_lone_system_text(pair):
+        if _is_lone_system_text(pair) or self._was_emptied(part, pair):
             return []  # Its lane is the finding.
         place = self._place(part, pair)
         if self._echoed.explain_value(part, pair):
@@ -197,6 +192,12 @@ class _Chats:
         else:
             self.result.report_value(self.value_kind, place, pair, part.scope)
         return []
+
+    def _was_emptied(self, part: Part, pair: ValuePair) -> bool:
+        """As in `system: ""`, where the other side's text under that key is a part of its own."""
+        full, empty = (self._old, pair.new) if pair.old is ABSENT else (self._new, pair.old)
+        is_gone = part.type == "parameters" and ABSENT in (pair.old, pair.new) and not empty
+        return is_gone and any(each.keys.partition("[")[0] == pair.path for each in full)
 
     def _unpaired(self, part: Part, *, added: bool) -> list[Block]:
         place = f"{self.where}, {part.name}"
@@ -222,7 +223,3 @@ def _is_lone_system_text(pair: ValuePair) -> bool:
 def _is_long_text(pair: ValuePair) -> bool:
     sides = pair.old, pair.new
     return pair.is_prose and all(type(each) is str and not is_blob(each) for each in sides)
-
-
-def _can_move(item: Item) -> bool:
-    return isinstance(item.family, tuple) and item.family[0] != "message"

@@ -176,10 +176,9 @@ def _unwrapped(entry: Json) -> dict[str, Json]:
 def _tool(entry: Json) -> Part:
     definition = _unwrapped(entry)
     name = definition.get("name") or definition.get("type") or next(iter(definition), "")
-    texts = (
-        [definition.pop("description")] if isinstance(definition.get("description"), str) else []
-    )
-    text = _joined([*texts, pretty(definition)])
+    rest = dict(definition)
+    texts = [rest.pop("description")] if isinstance(rest.get("description"), str) else []
+    text = _joined([*texts, pretty(rest)])
     return Part("tool", f"tool {name}", f"tool {name}", text, definition=definition)
 
 

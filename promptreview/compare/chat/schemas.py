@@ -1,65 +1,149 @@
-"""What a change to a tool's parameters means, in words."""
+"""Where two definitions of a tool differ, by parameter and keyword."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from promptreview.compare.values import ABSENT, child_path, show
+from promptreview.compare.chat.parts import Part
+from promptreview.compare.matching.likeness import Profile
+from promptreview.compare.matching.pairing import Pairing, Traits
+from promptreview.compare.values import ABSENT, child_path, show, unequal_values
 from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import compact, strings
 from promptreview.providers import KNOWN
 
-_NESTED = ("properties", "required", "items")
+_Parameter = tuple[str, Json]
+_PARAMETERS = Traits[_Parameter](
+    # A type alone, such as {"type": "string"}, is no sign of a rename.
+    content=lambda each: compact(each[1]) if _descriptions(each[1]) else "",
+    names=[lambda each: each[0]],
+    profile=lambda each: Profile.of([each[0].replace("_", " "), *_descriptions(each[1])]),
+    is_ordered=False,
+)
 
 
-def schema_changes(old_tool: Json, new_tool: Json) -> list[str]:
-    return list(_changes(_schema_of(old_tool), _schema_of(new_tool), ""))
+class Difference(NamedTuple):
+    """Either `said` tells it in words, or two values do."""
+
+    parameter: str
+    keyword: str = ""
+    old: Json = ABSENT
+    new: Json = ABSENT
+    said: str = ""
+
+    @property
+    def title(self) -> str:
+        parameter = f"parameter `{self.parameter}`" if self.parameter else ""
+        return " ".join(filter(None, (parameter, self.keyword, self.said)))
 
 
-def _schema_of(tool: Json) -> dict[str, Json]:
-    for key in (*KNOWN.schema_keys, *KNOWN.json_result_keys):
-        if isinstance(tool, dict) and isinstance(tool.get(key), dict):
-            return _schema_of(tool[key]) or tool[key]
-    return {}
+def differences(old: Part, new: Part) -> Iterator[Difference]:
+    """Apart from the tool's name."""
+    return _differences(_described(old), _described(new), "", "")
 
 
-def _changes(old: dict[str, Json], new: dict[str, Json], path: str) -> Iterator[str]:
-    old_all, new_all = (_object(side.get("properties")) for side in (old, new))
-    for key in old_all | new_all:
-        name = child_path(path, key)
-        was_required, is_required = (key in _list(side.get("required")) for side in (old, new))
-        before, after = _object(old_all.get(key)), _object(new_all.get(key))
-        if key not in new_all:
-            said = ["removed"]
-        elif key not in old_all:
-            said = ["added", "now required" if is_required else "optional"]
+def words_of_tool(tool: Part) -> Iterator[str]:
+    """All that it says apart from its name, as lines without JSON's marks."""
+    return lines_of(_described(tool))
+
+
+def lines_of(value: Json, parameter: str = "", keyword: str = "") -> Iterator[str]:
+    if not isinstance(value, dict) or not value:
+        title = Difference(parameter, keyword).title
+        text = value if isinstance(value, str) else compact(value)
+        yield text if title in ("", "description") else f"{title}: {text}"
+        return
+    for key in sorted(value, key=lambda each: (each != "description", each)):
+        if key in KNOWN.property_keys and isinstance(value[key], dict) and value[key]:
+            for name, schema in value[key].items():
+                yield from lines_of(schema, _inside(parameter, _own(keyword), name))
         else:
-            said = list(_keywords(before, after))
-            if was_required != is_required:
-                said.append("now required" if is_required else "no longer required")
-        if said:
-            yield f"parameter `{name}` {', '.join(said)}"
-        if key in old_all and key in new_all:
-            yield from _changes(before, after, name)
-            yield from _changes(
-                _object(before.get("items")), _object(after.get("items")), f"{name}[]"
-            )
+            yield from lines_of(value[key], *_below(parameter, keyword, key))
 
 
-def _keywords(old: dict[str, Json], new: dict[str, Json]) -> Iterator[str]:
-    for word in old | new:
-        before, after = old.get(word, ABSENT), new.get(word, ABSENT)
-        if before == after or word in _NESTED:
+def _described(tool: Part) -> dict[str, Json]:
+    return {key: value for key, value in tool.definition.items() if key != "name"}
+
+
+def _descriptions(schema: Json) -> list[str]:
+    return [text for key, text in strings(schema) if key == "description"]
+
+
+def _inside(parameter: str, keyword: str, name: str) -> str:
+    return ".".join(filter(None, (parameter, keyword, name)))
+
+
+def _below(parameter: str, keyword: str, key: str) -> tuple[str, str]:
+    if key == "items" and parameter and not keyword:
+        return f"{parameter}[]", ""
+    is_schema = key in (*KNOWN.schema_keys, *KNOWN.json_result_keys) and not (
+        parameter or _own(keyword)
+    )
+    return parameter, "schema" if is_schema else child_path(_own(keyword), key)
+
+
+def _differences(old: Json, new: Json, parameter: str, keyword: str) -> Iterator[Difference]:
+    if not any(unequal_values(old, new)):
+        return
+    if isinstance(old, dict) and isinstance(new, dict):
+        old, new = dict(old), dict(new)
+        for key in KNOWN.property_keys:
+            if all(isinstance(side.get(key, {}), dict) for side in (old, new)):
+                yield from _parameters(old, new, key, _inside(parameter, _own(keyword), ""))
+        for key in old | new:
+            sides = old.get(key, ABSENT), new.get(key, ABSENT)
+            yield from _differences(*sides, *_below(parameter, keyword, key))
+    elif not (isinstance(old, list) and isinstance(new, list)):
+        yield Difference(parameter, keyword, old, new)
+    elif keyword == "enum" and (choices := list(_choices(old, new))):
+        yield from (Difference(parameter, said=each) for each in choices)
+    elif len(old) == len(new) and any(isinstance(each, dict) for each in new):
+        for at, sides in enumerate(zip(old, new, strict=True)):
+            yield from _differences(*sides, parameter, f"{keyword}[{at}]")
+    else:
+        yield Difference(parameter, keyword, old, new)
+
+
+def _own(keyword: str) -> str:
+    """A tool has one schema, so what is inside it need not name it."""
+    return "" if keyword == "schema" else keyword
+
+
+def _choices(old: list[Json], new: list[Json]) -> Iterator[str]:
+    yield from (f"no longer allows {show(each)}" for each in old if each not in new)
+    yield from (f"now allows {show(each)}" for each in new if each not in old)
+
+
+def _parameters(
+    old: dict[str, Json], new: dict[str, Json], key: str, path: str
+) -> Iterator[Difference]:
+    """Takes what it has compared out of `old` and `new`."""
+    if not (old.get(key) or new.get(key)):
+        return
+    before, after = old.pop(key, {}), new.pop(key, {})
+    pairing = Pairing(list(before.items()), list(after.items()), _PARAMETERS)
+    was = {second[0]: first[0] for first, second in pairing.pairs()}
+    gone, come = before.keys() - was.values(), after.keys() - was.keys()
+    if len(gone) == len(come) == 1 and before[min(gone)] == after[min(come)]:
+        was[come.pop()] = gone.pop()
+    were_required, are_required = (
+        side["required"] if isinstance(side.get("required"), list) else [] for side in (old, new)
+    )
+    told = gone | come
+    for name in filter(gone.__contains__, before):
+        yield Difference(child_path(path, name), old=before[name], said="removed")
+    for name, schema in after.items():
+        place, is_required = child_path(path, name), name in are_required
+        if name in come:
+            said = "added, now required" if is_required else "added, optional"
+            yield Difference(place, new=schema, said=said)
             continue
-        if word == "description":
-            yield "described differently"
-        elif word == "enum" and isinstance(before, list) and isinstance(after, list):
-            yield from (f"no longer allows {show(each)}" for each in before if each not in after)
-            yield from (f"now allows {show(each)}" for each in after if each not in before)
-        else:
-            yield f"{word} {show(before)} → {show(after)}"
-
-
-def _object(value: Json) -> dict[str, Json]:
-    return value if isinstance(value, dict) else {}
-
-
-def _list(value: Json) -> list[Json]:
-    return value if isinstance(value, list) else []
+        if was[name] != name:
+            told |= {name, was[name]}
+            yield Difference(child_path(path, was[name]), said=f"renamed to `{name}`")
+        if is_required != (was[name] in were_required):
+            told.add(name)
+            yield Difference(place, said="now required" if is_required else "no longer required")
+        yield from _differences(before[was[name]], schema, place, "")
+    rest = [[x for x in side if str(x) not in told] for side in (were_required, are_required)]
+    if were_required != are_required and rest[0] == rest[1]:
+        old["required"] = new["required"] = rest[0]

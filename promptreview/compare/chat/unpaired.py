@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from promptreview.compare.chat.parts import Part, is_plain, parts_of
+from promptreview.compare.chat.schemas import words_of_tool
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Block, Comparison
@@ -65,18 +66,20 @@ def report_unpaired(result: Comparison, place: str, part: Part, *, added: bool) 
     declared = lane_sizes(spans)
     report_lanes_alone(result, place, spans, added=added)
     details = details_of(part)
+    words = "\n".join(words_of_tool(part)) if part.type == "tool" else part.text
     if added and part.attachment:
         report_added(result, place, part.name, len(part.text), None, part.name)
         note_new_attachments(result, place, blocks)
     elif added:
         if not declared or details:
-            text = "\n".join(filter(None, ("" if declared else part.text, details)))
+            text = "\n".join(filter(None, ("" if declared else words, details)))
             facts = (part.family, text)
             report_added(result, place, part.name, len(part.text), facts, part.name, text)
         for block in blocks if declared else ():
             note_edits(result, Kind.TEXT_CHANGED, block, part.scope, place)
     elif not declared or any(span.text.strip() for span in spans if span.lane is None):
-        report_removed(result, place, part.name, part.text, (part.family,), part.scope, details)
+        shown = "\n".join(filter(None, (words, details)))
+        report_removed(result, place, part.name, part.text, (part.family,), part.scope, shown)
     return blocks
 
 

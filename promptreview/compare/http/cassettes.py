@@ -12,8 +12,8 @@ from promptreview.compare.answers.replies import Replies
 from promptreview.compare.chat.attachments import Attachment
 from promptreview.compare.chat.unpaired import note_new_attachments
 from promptreview.compare.findings import Finding
+from promptreview.compare.http.addresses import endpoint, model_asked, route
 from promptreview.compare.http.echoes import Echoes
-from promptreview.compare.http.pairing import endpoint, model_asked, pair_interactions, route
 from promptreview.compare.http.requests import (
     compare_requests,
     request_alone,
@@ -22,6 +22,7 @@ from promptreview.compare.http.requests import (
 )
 from promptreview.compare.http.responses import compare_responses, without_masked
 from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.requests import pair_interactions
 from promptreview.compare.other_fields import compare_unread_of_interaction
 from promptreview.compare.result import Comparison, Section
 from promptreview.formats.documents import Captured, Cassette, Interaction

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from promptreview.compare.http.pairing import endpoint, split_url
+from promptreview.compare.http.addresses import endpoint, split_url
 from promptreview.credentials import choices, looks
 from promptreview.formats.documents import Request
 from promptreview.providers import KNOWN

@@ -5,6 +5,7 @@ from urllib.parse import parse_qsl
 from promptreview.compare.chat.comparing import compare_chats
 from promptreview.compare.chat.parts import is_plain, parts_of
 from promptreview.compare.chat.unpaired import blocks_alone
+from promptreview.compare.http.addresses import endpoint, split_url
 from promptreview.compare.http.echoes import ECHO, Echoes
 from promptreview.compare.http.envelope import (
     Value,
@@ -13,7 +14,6 @@ from promptreview.compare.http.envelope import (
     header_value,
     parameters_of,
 )
-from promptreview.compare.http.pairing import endpoint, split_url
 from promptreview.compare.kinds import Kind
 from promptreview.compare.prompts import masked
 from promptreview.compare.result import Block, Comparison

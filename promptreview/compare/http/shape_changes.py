@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from promptreview.compare.align import similarity
+from rapidfuzz.distance import Indel
+
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.shapes import ANY_ID, Shape, grouped, merged
 from promptreview.compare.kinds import Kind
@@ -93,7 +94,7 @@ def _by_block_type(old: Shape, new: Shape, path: str) -> Iterator[Finding]:
 
 def _new_name(key: str, shape: Shape, added_keys: dict[str, Shape], *, alone: bool) -> str | None:
     candidates = {
-        name: similarity(_plain(key), _plain(name))
+        name: _spelled_alike(key, name)
         + (_plain(name) in _plain(key) or _plain(key) in _plain(name))
         for name, other in added_keys.items()
         if other.types == shape.types and other.keys.keys() == shape.keys.keys()
@@ -113,9 +114,13 @@ def _was_renamed(key: str, shape: Shape, added_keys: dict[str, Shape]) -> bool:
         if other.types == shape.types and name not in KNOWN.optional_keys
     ]
     return any(
-        {key, name} == {"content", "text"} or similarity(_plain(key), _plain(name)) >= 0.8
+        {key, name} == {"content", "text"} or _spelled_alike(key, name) >= 0.8
         for name in candidates
     )
+
+
+def _spelled_alike(key: str, name: str) -> float:
+    return Indel.normalized_similarity(_plain(key), _plain(name))
 
 
 def _plain(key: str) -> str:

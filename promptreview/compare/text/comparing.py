@@ -10,7 +10,7 @@ from promptreview.compare.result import Block, Comparison
 from promptreview.compare.text.diff import Hunk, common_prefix
 from promptreview.compare.text.edits import edit_of, join_rewrites, runs_of
 from promptreview.compare.text.invisible import name_invisible
-from promptreview.compare.text.lanes import blocks_of, lane_sizes, lane_texts, one_sided
+from promptreview.compare.text.lanes import block_of, blocks_of, lane_sizes, lane_texts, one_sided
 from promptreview.compare.text.sections import section_blocks, sections_of_one_side
 from promptreview.compare.text.sentences import Stretch
 from promptreview.formats.documents import Span, spans_of
@@ -31,29 +31,24 @@ def compare_text(
     kind: Kind = Kind.TEXT_CHANGED,
     name: str = "",
     sections: bool = False,
-    notes: Sequence[str] = (),
 ) -> list[Block]:
     """Reports how two texts differ, and returns the blocks that show it.
 
     `scope` names the text without its position, such as "user message". Equal changes in one scope
     are one edit, titled `name` if that is given. `lane` is set if the whole text is one lane. With
-    `sections`, a text that declares no lanes gets them from its headings and tags. `notes` describe
-    the changes in words, and make them a single edit.
+    `sections`, a text that declares no lanes gets them from its headings and tags.
     """
     old_spans, new_spans = spans_of(old), spans_of(new)
     new_lanes = lane_sizes(new_spans)
     derives = sections and not (new_lanes or lane_sizes(old_spans))
     blocks = (derives and section_blocks(old, new)) or blocks_of(old_spans, new_spans)
     for block in blocks:
-        _hide_masked(result, where, block)
-        if not block.masked_hunks:
-            block.hunks = join_rewrites(block.old or "", block.hunks)
-    blocks[0].notes = list(notes)
+        _prepare(result, where, block)
     is_edited = old != new and any(block.hunks or block.moved for block in blocks)
     if is_edited:
         _report_text(result, kind, where, old, new, blocks, lane)
     if blocks[0].derived:
-        _report_sections(result, kind, where, blocks, scope)
+        _report_sections(result, kind, where, blocks, scope, new)
     else:
         _report_lanes(result, where, old_spans, new_spans, blocks)
         for index, block in enumerate(blocks):
@@ -70,6 +65,25 @@ def compare_text(
     return blocks
 
 
+def text_block(result: Comparison, where: str, old: str, new: str) -> Block:
+    """For a caller that reports the edits itself."""
+    return _prepare(result, where, block_of(None, old, new))
+
+
+def report_edited(result: Comparison, where: str, block: Block) -> None:
+    old, new, lane = block.old or "", block.new or "", block.lane or ""
+    _report_text(result, Kind.TEXT_CHANGED, where, old, new, [block], lane)
+    if len(old) != len(new):
+        report_resized(result, where, lane, len(old), len(new))
+
+
+def _prepare(result: Comparison, where: str, block: Block) -> Block:
+    _hide_masked(result, where, block)
+    if not block.masked_hunks:
+        block.hunks = join_rewrites(block.old or "", block.hunks)
+    return block
+
+
 def text_alone(text: str, *, added: bool, sections: bool = True) -> list[Block]:
     spans = spans_of(text)
     if sections and not lane_sizes(spans):
@@ -78,14 +92,16 @@ def text_alone(text: str, *, added: bool, sections: bool = True) -> list[Block]:
 
 
 def _report_sections(
-    result: Comparison, kind: Kind, where: str, blocks: list[Block], scope: str
+    result: Comparison, kind: Kind, where: str, blocks: list[Block], scope: str, new: str
 ) -> None:
     ahead = None
     for index, block in enumerate(blocks):
         lane, place = block.lane or "", f"{where}, lane {block.lane}"
         own = _without_separator(block, blocks[index + 1 : index + 2])
         block.separator = bool(block.hunks) and not own.hunks
-        if block.new is None:
+        if block.new is None and (block.old or "").strip() in new:
+            note_edits(result, kind, own, scope, where, title=f"{block.path}, a second copy")
+        elif block.new is None:
             report_removed(result, place, lane, block.old or "", (lane,), f"section {block.path}")
         elif block.old is None:
             name, text = f"section {block.path}", block.new.strip()
@@ -250,9 +266,9 @@ def report_removed(
     text: str,
     facts: tuple[object, ...],
     name: str,
-    details: str = "",
+    shown: str = "",
 ) -> None:
-    """`details` are values that were removed with the text, such as a message's name."""
+    """`shown` is for a card, if that needs more than `text`, such as a message's name."""
     message = f"removed (was {count(len(text), 'char')})"
     finding = Finding.of(Kind.LANE_REMOVED, where, message, lane=lane, recorded_length=len(text))
     result.report(
@@ -261,7 +277,7 @@ def report_removed(
         title=f"{name}: removed",
         name=_bare(name),
         place=name,
-        removed="\n".join(filter(None, (text, details))),
+        removed=shown or text,
     )
 
 
@@ -296,16 +312,21 @@ def _is_lanes_separator(block: Block, neighbours: list[Block]) -> bool:
 
 
 def note_edits(
-    result: Comparison, kind: Kind, block: Block, scope: str, where: str, name: str = ""
+    result: Comparison,
+    kind: Kind,
+    block: Block,
+    scope: str,
+    where: str,
+    name: str = "",
+    title: str = "",
 ) -> None:
     old, new = block.old or "", block.new or ""
-    place = f"{scope} {block.path if block.derived else name}"
+    place = f"{scope} {block.path if block.derived else title or name}"
     name = (block.lane or f"start of the {scope}") if block.derived else name or scope
-    title = f"{name}: {'; '.join(block.notes)}" if block.notes else name
-    title = block.path if block.parents else title
-    says_all = bool(block.notes) and not block.parents
-    for run in [block.hunks] if block.notes and block.hunks else runs_of(old, block.hunks):
+    title = title or (block.path if block.parents else name)
+    for run in runs_of(old, block.hunks):
+        is_heading = block.was and "\n" not in old[: run[0].old_start].lstrip()
         edit = edit_of(kind, old, new, run, scope)
-        edit = replace(edit, title=title, name=name, title_says_all=says_all)
+        edit = replace(edit, title=f"{title}, renamed" if is_heading else title, name=name)
         span = Hunk(run[0].old_start, run[-1].old_end, run[0].new_start, run[-1].new_end)
         result.note(edit, where, Stretch(place, old, new, span))

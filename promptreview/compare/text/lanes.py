@@ -5,7 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from promptreview.compare.align import Item, Pair, align
+from promptreview.compare.matching.order import Pair
+from promptreview.compare.matching.pairing import Item, align
 from promptreview.compare.result import Block
 from promptreview.compare.text.diff import Hunk, diff_lines, diff_text
 from promptreview.formats.documents import Span

@@ -1,16 +1,19 @@
 """Lanes for a text that declares none, from its own sections."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from promptreview.compare.align import in_reading_order
+from promptreview.compare.matching.order import in_reading_order
+from promptreview.compare.matching.sections import Side, only_in, pair_sections
 from promptreview.compare.result import Block
 from promptreview.compare.text.lanes import blocks_of, one_sided
-from promptreview.compare.text.section_pairs import Side, only_in, pair_sections
 from promptreview.compare.text.structure import Structure, TextSection
 from promptreview.formats.documents import Span
 
 _RESUMES = "after "
+_BLANK_LINE = re.compile(r"\n[ \t\r\n]*\n")
+_SHORTEST_PARAGRAPH = 20
 
 
 class _Stretch(NamedTuple):
@@ -34,10 +37,11 @@ def section_blocks(old_text: str, new_text: str) -> list[Block] | None:
     labels |= {first: labels[second] for first, second in pairs.items()}
     moved = _moved(old, new, pairs)
     old_spans, new_spans = (
-        _spans(side.text, _stretches(side, paired, only_in(side, other, paired), moved, labels))
+        _spans(side.text, _stretches(side, other, paired, moved, labels))
         for side, other, paired in ((old, new, set(pairs)), (new, old, set(pairs.values())))
     )
-    return list(_named(blocks_of(old_spans, new_spans), sections))
+    was = {second: first.name for first, second in pairs.items() if first.name != second.name}
+    return list(_named(blocks_of(old_spans, new_spans), sections, was))
 
 
 def sections_of_one_side(text: str, *, added: bool) -> list[Block]:
@@ -66,8 +70,8 @@ def _moved(old: Side, new: Side, pairs: Mapping[TextSection, TextSection]) -> se
 
 def _stretches(
     side: Side,
+    other: Side,
     paired: set[TextSection],
-    alone: set[TextSection],
     moved: set[TextSection],
     labels: Mapping[TextSection, str],
 ) -> Iterator[_Stretch]:
@@ -77,7 +81,7 @@ def _stretches(
     So if a heading goes and its text stays, that text is compared as part of the section before.
     """
     stretches: list[_Stretch] = []
-    topmost = None
+    alone, topmost = only_in(side, other, paired), None
     starts = [*(each.start for each in side.sections[1:]), len(side.text)]
     for section, next_start in zip(side.sections, starts, strict=False):
         around = [*section.ancestors, section]
@@ -92,12 +96,32 @@ def _stretches(
             )
         elif section in paired:
             stretches.append(_Stretch(section.start, section.start, labels[section]))
+    whole = {labels[each] for each in alone}
+    stretches = [
+        each._replace(end=_before_what_stays(side.text, other.text, each))
+        if each.label in whole
+        else each
+        for each in stretches
+    ]
     stretches += (
         _Stretch(each.closed_at, each.closed_at, _RESUMES + labels[each])
         for each in side.sections
         if each.closed_at and each in paired and each not in moved
     )
     yield from sorted(stretches, key=lambda each: (each.start, not each.label.startswith(_RESUMES)))
+
+
+def _before_what_stays(text: str, other: str, stretch: _Stretch) -> int:
+    """Its last paragraphs may be no part of it: a heading came or went above them."""
+    end = stretch.end
+    for gap in reversed(list(_BLANK_LINE.finditer(text, stretch.start, end))):
+        if paragraph := text[gap.end() : end].strip():
+            if len(paragraph) < _SHORTEST_PARAGRAPH or other.count(paragraph) < text.count(
+                paragraph
+            ):
+                break
+            end = gap.end()
+    return end
 
 
 def _spans(text: str, stretches: Iterator[_Stretch]) -> list[Span]:
@@ -110,7 +134,9 @@ def _spans(text: str, stretches: Iterator[_Stretch]) -> list[Span]:
     return [*spans, Span(text[at:])]
 
 
-def _named(blocks: list[Block], sections: Mapping[str, TextSection]) -> Iterator[Block]:
+def _named(
+    blocks: list[Block], sections: Mapping[str, TextSection], was: Mapping[TextSection, str]
+) -> Iterator[Block]:
     current: TextSection | None = None
     moved: list[TextSection] = []
     for block in blocks:
@@ -118,9 +144,10 @@ def _named(blocks: list[Block], sections: Mapping[str, TextSection]) -> Iterator
         section = sections.get(label.removeprefix(_RESUMES))
         if not (block.old or block.new):
             if block.status == "same":
-                current = section and (section.parent if label.startswith(_RESUMES) else section)
+                current = section and (section.around if label.startswith(_RESUMES) else section)
             continue
-        _name(block, section or current)
+        _name(block, owner := section or current)
+        block.was = was.get(owner, "") if owner else ""
         if block.moved and section:
             block.moved_with_parent = section.parent in moved
             moved.append(section)

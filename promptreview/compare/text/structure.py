@@ -21,13 +21,22 @@ _MARK = re.compile(
       | {_RULE}[ \t]+(?P<inline>{_TITLE})[ \t]+{_RULE}{_END}
       | (?:(?<=\n\n)|(?<=\n\r\n)|\A|(?<=\A\n))
         (?P<underlined>{_TITLE}){_END}\n(?P<line>={{3,}}|-{{3,}}){_END}
+      | [ \t]*【(?P<bracketed>[^【】\n]{{1,40}})】[：:]?{_END}
       | (?P<rule>{_RULE}){_END}(?:\n{_END})?\n(?P<banner>{_TITLE}){_END}
     )""",
     re.MULTILINE | re.VERBOSE,
 )
 # Far quicker than the above at telling that a text has none.
-_MAY_HAVE_MARKS = re.compile(r"\n[ \t]*(?:[#<=─━═]|---|\*\*\*|___)")
+_MAY_HAVE_MARKS = re.compile(r"\n[ \t]*(?:[#<=─━═【]|---|\*\*\*|___)")
 _BLANK_LINES = re.compile(r"(?:[ \t\r]*\n)*")
+_BLANK_LINE_AT_END = re.compile(r"\n[ \t\r]*\n\Z")
+_CODE = re.compile(
+    r"""^\s*(?:(?:[a-z][\w.-]*|\.{0,2}/\S+)\ (?:\S+\ ){0,3}--?[a-zA-Z]  # rm -r
+    | \.{0,2}/\w | [\w.\[\]]+\ ?[-+]?=\ ?\S | [a-z][\w.]*\(.*[({);]$
+    | (?:import|from|def|class|export|echo|cd|sudo|RUN|COPY|FROM)\ .*[^.!?]$)""",
+    re.VERBOSE,
+)
+_NO_PROSE = re.compile(r"\s*(?:[a-z_$]|\# [a-z]).*[^.!?]")
 _BANNER = 0
 _MOST_SECTIONS = 2000
 _DEEPEST = 20
@@ -45,6 +54,8 @@ class TextSection:
     level: int | None = None
     # For a tag: the offset after its closing tag.
     closed_at: int = 0
+    # The section whose text goes on after that.
+    around: "TextSection | None" = None
 
     @property
     def ancestors(self) -> list["TextSection"]:
@@ -98,7 +109,11 @@ class Structure:
                 while around and around[-1].level is not None and around[-1].level >= heading[1]:
                     around.pop()
             if section.name and len(around) < _DEEPEST:
-                section.parent = around[-1] if around else None
+                section.around = around[-1] if around else None
+                # A tag after a heading's text stands by itself, unless that text leads up to it.
+                stands_alone = tag and around and not self._leads_up_to(around[-1], mark)
+                outer = [each for each in around if not stands_alone or each.closed_at]
+                section.parent = outer[-1] if outer else None
                 found.append(section)
                 around.append(section)
         if len(found) > _MOST_SECTIONS:
@@ -108,10 +123,31 @@ class Structure:
             section.end = section.end_before(next_start)
         return found
 
+    def _leads_up_to(self, section: TextSection, tag: re.Match[str]) -> bool:
+        before = self.text[section.body_start : tag.start()]
+        is_set_off = _BLANK_LINE_AT_END.search(before[-8:]) and tag[0].startswith("<")
+        return not is_set_off or before.rstrip()[-1:] in ("", ":", "：")
+
+
+def _is_comment(heading: re.Match[str]) -> bool:
+    """As in a script that has no fence: "# copy the scans", with a command right below."""
+    text, first, *others = heading.string, *heading["heading"].split()
+    below = text[heading.end() + 1 : heading.end() + 200].partition("\n")[0].rstrip()
+    if (
+        not below.strip()
+        or not others
+        or sum(word[0].isupper() for word in others) * 2 > len(others)
+    ):
+        return False
+    return bool(_CODE.search(below) or (first.islower() and _NO_PROSE.fullmatch(below)))
+
 
 def _heading(mark: re.Match[str]) -> tuple[str, int] | None:
     if mark["heading"]:
         title, level = mark["heading"].rstrip("# \t\r"), len(mark["hashes"])
+        title = "" if level == 1 and _is_comment(mark) else title
+    elif mark["bracketed"]:
+        title, level = mark["bracketed"], 2
     elif mark["underlined"]:
         title, level = mark["underlined"], 1 if mark["line"][0] == "=" else 2
     elif mark["banner"]:

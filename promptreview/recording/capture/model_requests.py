@@ -1,7 +1,7 @@
 """Telling a request to a model from other traffic, by its body."""
 
 from promptreview.compare.chat.parts import is_chat
-from promptreview.compare.http.pairing import model_asked
+from promptreview.compare.http.addresses import model_asked
 from promptreview.errors import LimitError
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.captured import without_endpoint

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from promptreview.compare.likeness import ALIKE, likeness
-from promptreview.compare.renames import values_in
+from promptreview.compare.matching.likeness import ALIKE, likeness
+from promptreview.compare.values import values_in
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import read_fixture

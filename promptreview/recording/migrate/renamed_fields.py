@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from promptreview.compare.likeness import sentences
-from promptreview.compare.renames import values_in
+from promptreview.compare.matching.words import sentences
+from promptreview.compare.values import values_in
 from promptreview.formats.documents import Json
 from promptreview.recording.migrate.rewriting import GoneName, Rewritten
 from promptreview.recording.record.fixture_files import Fixture

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from promptreview.compare.renames import CLASS_TAGS
+from promptreview.compare.values import CLASS_TAGS
 from promptreview.formats.documents import Json
 from promptreview.recording.codec.encoding import Encoder
 from promptreview.recording.codec.names import find_loaded, name_of

@@ -1,0 +1,46 @@
+"""Pairing the parts of two requests to a model: tools, system text and messages."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from promptreview.compare.chat.parts import Part
+from promptreview.compare.chat.schemas import words_of_tool
+from promptreview.compare.chat.structure import speaker
+from promptreview.compare.matching.likeness import Profile
+from promptreview.compare.matching.order import Pair
+from promptreview.compare.matching.pairing import Pairing, Traits
+
+_SPOKEN = ("system", "message")
+
+
+def pair_parts(
+    old: Sequence[Part], new: Sequence[Part], is_echo: Callable[[Part, bool], bool]
+) -> list[Pair]:
+    """`is_echo` is told whether a part is new. A quoted answer differs in every recording."""
+    sides = (
+        [part._replace(text="") if is_echo(part, side is new) else part for part in side]
+        for side in (old, new)
+    )
+    return Pairing(*sides, _TRAITS).in_order()
+
+
+def _content(part: Part) -> str:
+    return "\n".join(words_of_tool(part)) if part.type == "tool" else part.text
+
+
+def _speaker(part: Part) -> Hashable:
+    return speaker(part) if part.type in _SPOKEN else None
+
+
+def _profile(part: Part) -> Profile:
+    if part.type != "tool":
+        return Profile.of([part.text])
+    return Profile.of([part.family.removeprefix("tool ").replace("_", " "), *words_of_tool(part)])
+
+
+_TRAITS = Traits[Part](
+    content=_content,
+    names=[lambda part: (part.type, part.family), _speaker],
+    profile=_profile,
+    kind=lambda part: "spoken" if part.type in _SPOKEN else part.type,
+    can_move=lambda part: part.type != "message",
+)
