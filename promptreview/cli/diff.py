@@ -40,11 +40,12 @@ def run(options: argparse.Namespace) -> int:
     check_masks(workspace.settings)
     base = _base(workspace, options)
     reports = _compare(workspace, base, options)
-    found = group_edits({each.path: each.edits for each in reports if each.findings})
+    found = group_edits({at: each.edits for at, each in enumerate(reports) if each.findings})
     sources = _sources(workspace, base, found) if base else [{} for _ in found]
     groups = [
         group_as_json(group.edits, len(group.members), own)
-        | {"kinds": sorted({edit.usual.kind for edit in group.edits}), "paths": list(group.members)}
+        | {"kinds": sorted({edit.usual.kind for edit in group.edits})}
+        | {"paths": [reports[at].path for at in group.members]}
         for group, own in sorted(
             zip(found, sources, strict=True),
             key=lambda each: not card_comes_first(each[0].edits, each[1]),

@@ -68,7 +68,7 @@ class Edit:
     place: str = ""
     # The end of the line above, to help the reader find the place.
     above: str = ""
-    # `added` is not new: it stood elsewhere in the prompt.
+    # Its text is still there, at another place of the prompt.
     is_moved: bool = False
     # Its text was too long to store, so no card can show it.
     cut: bool = False

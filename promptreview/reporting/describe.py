@@ -82,7 +82,7 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
         sides = around_difference(*values, room=room)
         return f"{title}: {' → '.join(printable(each) for each in sides if each)}"
     if edit.is_moved:
-        line = f"{title}: {quote(shorten(edit.added.strip(), room))}"
+        line = f"{title}: {quote(shorten(''.join(values).strip(), room))}"
     elif brief and edit.is_white_space and not all(values):
         line = f"{title}: {'added' if edit.added else 'removed'} {_in_words(''.join(values))}"
     else:

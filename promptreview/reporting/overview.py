@@ -1,6 +1,6 @@
 """What a card or a whole run does, in a few words."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -64,13 +64,13 @@ def overview(groups: Iterable[Group[Any]], tokens: Iterable[Tokens] = ()) -> lis
 
 
 def _chosen(topics: list[list[SharedEdit]]) -> list[list[SharedEdit]]:
-    """Of one severity, each kind of edit gets a line before any gets a second."""
-    seen: Counter[str] = Counter()
-    ranks = []
-    for position, (first, *_) in enumerate(topics):
-        ranks.append((reading_order(first)[:3], seen[first.usual.kind], position))
-        seen[first.usual.kind] += 1
-    return [topics[at] for at in sorted(rank[-1] for rank in sorted(ranks)[: _MOST_LINES - 1])]
+    """After the first two text edits, other edits of their severity get a line first."""
+    texts = [at for at, topic in enumerate(topics) if topic[0].usual.kind == Kind.TEXT_CHANGED]
+    later = set(texts[2:])
+    ranked = sorted(
+        range(len(topics)), key=lambda at: (reading_order(topics[at][0])[:3], at in later)
+    )
+    return [topics[at] for at in sorted(ranked[: _MOST_LINES - 1])]
 
 
 def _place(edit: Edit) -> str:

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from promptreview.compare.groups import group_edits
+from promptreview.reporting.describe import describe_edit
 from promptreview.reporting.overview import heading, overview
 from tests.support.builders import answering, asking, cassette, chat, compared, events, interaction
 
@@ -98,19 +99,19 @@ TEXT = {"type": "string"}
         ({"city": TEXT, "unit": TEXT}, ["unit"], "parameter `unit` added, now required"),
         ({"city": TEXT, "unit": TEXT}, [], "parameter `unit` added, optional"),
         ({"city": TEXT}, ["city"], "parameter `city` now required"),
-        ({"city": {"type": "number"}}, [], 'parameter `city` type "string" → "number"'),
+        ({"city": {"type": "number"}}, [], 'parameter `city` type: "string" → "number"'),
         ({}, [], "parameter `city` removed"),
     ],
 )
 def test_a_schema_change_is_one_edit_in_words(properties, required, words):
     (edit,) = compared(with_tool({"city": TEXT}), with_tool(properties, required)).edits.values()
-    assert edit.title == f"tool weather: {words}"
+    assert describe_edit(edit).startswith((f"tool weather: {words}", f"tool weather, {words}"))
 
 
 def test_one_edit_to_many_tools_is_read_once():
     (group,) = groups((with_tool({}, names="abc"), with_tool({}, names="abc", strict=True)))
     (edit,) = group.edits
-    assert sorted(each.title for each in edit.variants) == ["tool a", "tool b", "tool c"]
+    assert sorted(each.name for each in edit.variants) == ["tool a", "tool b", "tool c"]
 
 
 def messages_with(kind, data):

@@ -63,8 +63,7 @@ class _Texts:
         self._terms_in = cache(_terms)
         found = [{at: self._terms_of(each) for at, each in side.items()} for side in sides]
         self.counts = old, new = [Counter(chain.from_iterable(side.values())) for side in found]
-        # Rare terms weigh more. A term is dropped if over half of a side's things, and at least two,
-        # have it.
+        # Rare terms weigh more. One that several and most of a side's things have is dropped.
         self._weights = {
             term: 1 / max(old[term], new[term])
             for term in old.keys() | new.keys()

@@ -22,6 +22,10 @@ class Side:
         return self.text[section.body_start : section.end]
 
     @cached_property
+    def lines(self) -> Counter[str]:
+        return Counter(map(str.strip, self.text.splitlines()))
+
+    @cached_property
     def phrases(self) -> Phrases:
         return _phrases(self.text)
 

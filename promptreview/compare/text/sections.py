@@ -1,6 +1,5 @@
 """Lanes for a text that declares none, from its own sections."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -12,8 +11,6 @@ from promptreview.compare.text.structure import Structure, TextSection
 from promptreview.formats.documents import Span
 
 _RESUMES = "after "
-_BLANK_LINE = re.compile(r"\n[ \t\r\n]*\n")
-_SHORTEST_PARAGRAPH = 20
 
 
 class _Stretch(NamedTuple):
@@ -98,9 +95,7 @@ def _stretches(
             stretches.append(_Stretch(section.start, section.start, labels[section]))
     whole = {labels[each] for each in alone}
     stretches = [
-        each._replace(end=_before_what_stays(side.text, other.text, each))
-        if each.label in whole
-        else each
+        each._replace(end=_before_what_stays(side, other, each)) if each.label in whole else each
         for each in stretches
     ]
     stretches += (
@@ -111,16 +106,15 @@ def _stretches(
     yield from sorted(stretches, key=lambda each: (each.start, not each.label.startswith(_RESUMES)))
 
 
-def _before_what_stays(text: str, other: str, stretch: _Stretch) -> int:
-    """Its last paragraphs may be no part of it: a heading came or went above them."""
-    end = stretch.end
-    for gap in reversed(list(_BLANK_LINE.finditer(text, stretch.start, end))):
-        if paragraph := text[gap.end() : end].strip():
-            if len(paragraph) < _SHORTEST_PARAGRAPH or other.count(paragraph) < text.count(
-                paragraph
-            ):
+def _before_what_stays(side: Side, other: Side, stretch: _Stretch) -> int:
+    """Its last lines may be no part of it: they stayed while a heading came or went above them."""
+    end = at = stretch.end
+    for line in reversed(side.text[stretch.start : end].splitlines(keepends=True)[1:]):
+        at -= len(line)
+        if words := line.strip():
+            if other.lines[words] < side.lines[words]:
                 break
-            end = gap.end()
+            end = at
     return end
 
 

@@ -110,8 +110,8 @@ class Structure:
                     around.pop()
             if section.name and len(around) < _DEEPEST:
                 section.around = around[-1] if around else None
-                # A tag after a heading's text stands by itself, unless that text leads up to it.
-                stands_alone = tag and around and not self._leads_up_to(around[-1], mark)
+                # A tag after a heading's text stands by itself, unless it is part of that text.
+                stands_alone = tag and around and not self._holds(around[-1], tag)
                 outer = [each for each in around if not stands_alone or each.closed_at]
                 section.parent = outer[-1] if outer else None
                 found.append(section)
@@ -123,10 +123,12 @@ class Structure:
             section.end = section.end_before(next_start)
         return found
 
-    def _leads_up_to(self, section: TextSection, tag: re.Match[str]) -> bool:
-        before = self.text[section.body_start : tag.start()]
-        is_set_off = _BLANK_LINE_AT_END.search(before[-8:]) and tag[0].startswith("<")
-        return not is_set_off or before.rstrip()[-1:] in ("", ":", "：")
+    def _holds(self, section: TextSection, tag: _Tag) -> bool:
+        """Its text leads up to the tag, runs into it, or goes on after it."""
+        before = self.text[section.body_start : tag.opening.start()]
+        is_set_off = _BLANK_LINE_AT_END.search(before[-8:]) and tag.opening[0].startswith("<")
+        goes_on = self.text[tag.end : tag.end + 80].strip() and not _MARK.match(self.text, tag.end)
+        return bool(not is_set_off or before.rstrip()[-1:] in ("", ":", "：") or goes_on)
 
 
 def _is_comment(heading: re.Match[str]) -> bool:
