@@ -7,7 +7,7 @@ from promptreview import formats
 from promptreview.charsets import to_text
 from promptreview.config import Settings
 from promptreview.credentials import streamed, texts
-from promptreview.credentials.blanking import blank, blank_file
+from promptreview.credentials.blanking import blank, blank_file, blank_text
 from promptreview.credentials.looks import known_keys
 from promptreview.credentials.places import in_address_and_headers, in_document, in_value
 from promptreview.credentials.secret import Secret
@@ -21,6 +21,7 @@ __all__ = [
     "Secret",
     "blank",
     "blank_file",
+    "blank_text",
     "find",
     "find_in_bytes",
     "in_address_and_headers",
@@ -35,17 +36,25 @@ def find(path: str, data: bytes, document: Document, settings: Settings) -> list
         return []
     text = _text_of(data)
     parsed = list(in_document(document))
-    # A file may wrap a value over lines, so the raw text can hold just a piece of a known one.
+    # A file may wrap or escape a value, so the raw text can hold a known one in another spelling.
+    known = "\0".join(texts.unescaped(each.value) for each in parsed)
     loose = [
         each
         for each in _in_file(text, document)
-        if each.is_split or not any(each.value in known.value for known in parsed)
+        if each.is_split or texts.unescaped(each.value) not in known
     ]
     distinct: dict[str, Secret] = {}
     for secret in (*parsed, *loose):
         first = distinct.setdefault(secret.value, secret)
         distinct[secret.value] = replace(first, is_split=first.is_split or secret.is_split)
-    found = [each for each in distinct.values() if each.fingerprint not in settings.allow_secrets]
+    allowed = settings.allow_secrets
+    # What is found inside a waived value was waived with it.
+    waived = "\0".join(each.value for each in distinct.values() if each.fingerprint in allowed)
+    found = [
+        each
+        for each in distinct.values()
+        if each.value not in waived and not each.is_waived(allowed)
+    ]
     if not found:
         return []
     values = "\0".join(_strings(document))

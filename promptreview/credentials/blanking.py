@@ -1,28 +1,47 @@
-"""Keeping secrets out of everything that is shown."""
+"""Keeping secrets out of everything that is shown or written."""
 
 import base64
+import json
+import re
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-from promptreview.credentials import streamed
-from promptreview.credentials.secret import Secret
+from promptreview.credentials import looks, streamed
+from promptreview.credentials.secret import Secret, fingerprint_of
 from promptreview.formats.documents import Body, Json, LanedText
 from promptreview.hashing import sha256
 
 T = TypeVar("T")
 
+# What `with_tokens_hashed` writes.
+HASHED = r"<sha256:[0-9a-f]{12}>"
+_TOKEN = re.compile(r"[\w+/.%~-]{16,}=*", re.ASCII)
+
+
+def blank_text(text: str, values: Iterable[str], mark: Callable[[str], str]) -> str:
+    """Puts `mark(form)` in the place of each value, in each form in which a text may hold it."""
+    present = {form for value in values for form in _forms(value) if form in text}
+    # The longer first, since one may be a part of another.
+    for form in sorted(present, key=lambda form: (-len(form), form)):
+        text = text.replace(form, mark(form))
+    return text
+
+
+def with_tokens_hashed(text: str) -> str:
+    """For an unknown header. A token there may be a route or a credential: a hash suits both."""
+    tokens = filter(looks.looks_generated, _TOKEN.findall(text))
+    return blank_text(text, tokens, lambda token: f"<sha256:{fingerprint_of(token)}>")
+
 
 def blank(value: T, secrets: list[Secret]) -> T:
     """A copy with each secret starred out. Lengths stay, so offsets do too."""
-    forms = {form for each in secrets for form in _forms(each.value)}
-    longest_first = sorted(forms, key=len, reverse=True)
 
     def starred(text: str) -> str:
-        for form in longest_first:
-            text = text.replace(form, "*" * len(form))
-        return text
+        return blank_text(text, (each.value for each in secrets), lambda form: "*" * len(form))
 
     def across_events(events: list[Json]) -> list[Json]:
         events = deepcopy(events)
@@ -59,8 +78,16 @@ def blank_file(text: str, data: bytes, secrets: list[Secret]) -> str:
     return blank(text, secrets)
 
 
+@lru_cache(maxsize=4096)
 def _forms(value: str) -> set[str]:
-    """The value as it is, URL-decoded, and in base64 at each of the three possible alignments."""
+    """The value as it is, as links and JSON have it, and in base64 at each of three alignments."""
     data = value.encode("utf-8", "surrogatepass")
     aligned = (data[skip : len(data) - (len(data) - skip) % 3] for skip in range(3))
-    return {value, unquote(value), *(base64.b64encode(each).decode() for each in aligned)}
+    # What follows a token in a text may be no part of it.
+    token = re.match(looks.RANDOM, looks.without_scheme(value))
+    forms = {
+        *(unquote(value), unquote(unquote(value)), quote(data), quote(data, safe="")),
+        *(json.dumps(value)[1:-1], token[0] if token else ""),
+        *(base64.b64encode(each).decode() for each in aligned),
+    }
+    return {value, *(form for form in forms if len(form) >= looks.SHORTEST)}

@@ -1,20 +1,18 @@
-"""What a credential, its name and a placeholder look like."""
+"""What a credential, a placeholder and a choice such as `?key=strict` look like."""
 
 import base64
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from itertools import product
 
+from promptreview.credentials import names
 from promptreview.credentials.shortening import worth_reading
 from promptreview.providers import KNOWN
 from promptreview.providers.provider import KeyFormat
 
 # A shorter value is taken for a placeholder.
 SHORTEST = 12
-# In a link's query these hold a credential, though their names alone do not say so.
-LINK_PARAMETERS = {"key", "token", "x-amz-signature", "x-goog-signature"}
 
 
 def _key_pattern(key: KeyFormat) -> re.Pattern[str]:
@@ -33,27 +31,8 @@ _KEY_PATTERNS = {key: _key_pattern(key) for key in (*KNOWN.key_formats, _PRIVATE
 _ANY_PREFIX = re.compile("|".join(re.escape(key.prefix) for key in _KEY_PATTERNS))
 # Up to this length, one search for all prefixes is quicker than one for each.
 _SHORT_TEXT = 1000
-# Not forgotPassword or resetPassword, which tend to be labels and links.
-_CREDENTIAL_NAME = re.compile(
-    r"(?i)(proxy-)?authorization|(.*([-_]|(?-i:[a-z](?=[A-Z])(?!Password))))?"
-    r"(api[-_]?key|subscription-key|password"
-    r"|(access|auth|bearer|refresh|id|session|security|private|api)[-_]?token"
-    r"|(client|api)[-_]?secret|secret[-_]?(access[-_]?)?key)"
-)
-# As environment variables are named: HF_TOKEN, but not NEXT_PAGE_TOKEN.
-_SECRET_VARIABLE = re.compile(
-    r"(?<![A-Z\d_])(?![A-Z\d_]*(PAGE|NEXT|CONTINUATION))[A-Z][A-Z\d_]*_(TOKEN|SECRET)\Z"
-)
-_CREDENTIAL_HEADER = re.compile(
-    r"(?!.*(idempotency|websocket|page|cache))(.*-)?(auth|authorization|token|key|secret)"
-)
 _SCHEME = re.compile(r"(?i)^(bearer|basic|token|key|api-key)\s+")
 RANDOM = r"(?=[\w.+/%-]{0,200}\d)(?=[\w.+/%-]{0,200}[A-Za-z])[\w.+/%-]{20,}=*"
-# Keys that describe a credential and do not hold it, as in {"api_key": {"name": …}}.
-_ABOUT = re.compile(
-    r"(?i).*(id|name|type|description|title|ref|ur[il]|path|file|arn|env|hash|sha\d*|digest"
-    r"|fingerprint|prefix|hint|pattern|format|examples?|enum|required|version|model|_at|_by)"
-)
 _PLACEHOLDER = re.compile(
     r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
     r"|<[^>]+>|\bos\.(environ|getenv)"
@@ -62,6 +41,32 @@ _PLACEHOLDER = re.compile(
 _WORDS_ONLY = re.compile(
     r"(?:(?:[A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}(?:[-_. ]|$)|\d{1,4}(?:[-_. ]|$))+"
 )
+_BETWEEN_WORDS = re.compile(r"[-_./:@, ]")
+_BEFORE_CAPITAL = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})|(?<=[a-z]{4})(?=[A-Z]\d?$)")
+# A word, a number, a date, or a model's size or version such as 8x7b and gpt4o.
+_WORD = re.compile(
+    r"([A-Z]?[a-z]{1,15}|[A-Z]{1,15})\d{0,3}|\d{1,4}|20\d\d[01]\d[0-3]\d"
+    r"|([a-z]{3,8}|\dx)?\d{1,3}[bkmoB]"
+)
+_STAND_IN = re.compile(
+    r"(?i)(scrubbed|sanitized|censored|filtered|placeholder|dummy|key|token|secret|sk-.*)?"
+    r"|.*(redacted|x{5}).*|\*+|<.*>|\$\{.*\}|\{\{.*\}\}|\[[a-z_ ]+\]"
+    r"|(.*[-_ ])?(test|fake|mock|dummy|your|invalid|api)([-_ ].*)?(key|token|secret)([-_ ].*)?"
+)
+_LONG_RUN = re.compile(r"[A-Za-z0-9]{8,}")
+_LOGIN = re.compile(r"(Bearer|Basic) \S+")
+# Where a credential is kept, or what it is for: a path, a link, an ARN or a wallet.
+_ADDRESS = re.compile(
+    r"(~|\.{0,2})/([a-z.][a-z_.-]+|Users)/.*|projects/.*|.*\.(json|pem|txt|ya?ml)|\w+://.*|arn:.*"
+    r"|[A-Z]:\\.*|0x[0-9a-fA-F]{40}|\d{4}-\d\d-\d\dT.*"
+)
+# A variable, a pattern, a format, a hashed password, markup, or a call such as load_key(2).
+_CODE = re.compile(
+    r"[$%@#:]\(?[A-Za-z_][A-Za-z_.]+\d?\)?[%s]?$|\$\(|\$\w+\$|[\^{<]|/\^|\*\*|.*\{\w*\}"
+    r"|[!$&*]?([a-z_]{2}\w*|([A-Z][a-z]{2,})+|\w+((\.|->|::|\?\.)[A-Za-z_]\w*)+)([(\[<]|==)"
+    r"|[a-z_]+(\??\.[A-Za-z_]\w*)+($|[,;|&!)])"
+)
+_MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[!#$%&*@^~]\w))[!-~¡-ſ]+")
 
 
 def known_keys(text: str) -> Iterator[tuple[str, re.Match[str]]]:
@@ -94,28 +99,50 @@ def is_random(value: str) -> bool:
     return re.fullmatch(RANDOM, value) is not None and not is_placeholder(value)
 
 
-@lru_cache(maxsize=4096)
-def is_credential_name(name: str) -> bool:
-    return len(name) < 100 and _CREDENTIAL_NAME.fullmatch(name) is not None
+def is_credential(name: str, value: str) -> bool:
+    """Under a name that tells something. A password may be short, and anything may have signs."""
+    if is_placeholder(value) or is_choice(value):
+        return False
+    if is_random(value):
+        return True
+    is_unlike_words = names.is_password(name) or (len(value) >= 20 and looks_generated(value))
+    return is_unlike_words and bool(_MIXED.fullmatch(value)) and not _CODE.match(value)
 
 
-def may_name_a_credential(name: str) -> bool:
-    """Names such as `token`, which count only if their value looks random too."""
-    return name in ("token", "secret") or is_secret_variable(name)
+def is_choice(value: str) -> bool:
+    """Did a person name it, as `strict` or `claude-3-5-sonnet-20241022`?"""
+    return _is_worded(value) or _ADDRESS.fullmatch(value) is not None
 
 
-def is_secret_variable(name: str) -> bool:
-    """Does the text end in a name such as HF_TOKEN?"""
-    return name.endswith(("TOKEN", "SECRET")) and bool(_SECRET_VARIABLE.search(name[-100:]))
+def is_stand_in(value: str) -> bool:
+    """What a recorder or a test puts in a credential's place. `test` alone may be a choice."""
+    return len(value) < 200 and _STAND_IN.fullmatch(value) is not None
 
 
-def is_credential_header(name: str) -> bool:
-    return is_credential_name(name) or _CREDENTIAL_HEADER.fullmatch(name) is not None
+def is_login(value: str) -> bool:
+    """As in an Authorization header, whatever this one is called."""
+    return _LOGIN.fullmatch(value) is not None
 
 
-def may_hold_the_value(key: str) -> bool:
-    """In {"api_key": {KEY: …}}, may KEY hold the credential? `equalTo` may, and `name` may not."""
-    return _ABOUT.fullmatch(key) is None
+def may_be_a_credential(value: str) -> bool:
+    """True of all that counts as a secret, starred out or not, and of shorter tokens too."""
+    if without_scheme(value) != value or "***" in value:
+        return True
+    return not is_choice(value) and (not is_placeholder(value) or looks_generated(value))
+
+
+def looks_generated(text: str) -> bool:
+    return not all(
+        _is_worded(_BEFORE_CAPITAL.sub(" ", run)) or (run.isdigit() and len(run) < SHORTEST)
+        for run in _LONG_RUN.findall(text)
+    )
+
+
+def _is_worded(value: str) -> bool:
+    return all(
+        _WORD.fullmatch(piece) or (piece.isalpha() and not piece.isascii())
+        for piece in _BETWEEN_WORDS.split(value)
+    )
 
 
 def without_scheme(value: str) -> str:

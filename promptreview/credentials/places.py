@@ -1,12 +1,14 @@
 """Credentials in the parts of a document: addresses, headers, bodies and other values."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from urllib.parse import unquote
 
-from promptreview.credentials import choices, looks, streamed, texts
+from promptreview.credentials import cookies, looks, names, streamed, texts
+from promptreview.credentials.names import Tells
 from promptreview.credentials.secret import Secret
 from promptreview.formats.documents import Body, Cassette, Document, Json, Prompt, Request, Snapshot
 from promptreview.formats.jsontext import unfold
@@ -14,12 +16,6 @@ from promptreview.formats.jsontext import unfold
 _NAME_KEYS = ("name", "key", "Name", "Key", "header")
 _VALUE_KEYS = ("value", "values", "Value", "Values")
 _LONGEST_WORD = 4000
-_CREDENTIAL_PARAMETERS = {*looks.LINK_PARAMETERS, "sig"}
-# Load balancers and bot filters set these. They sign nobody in.
-_HARMLESS_COOKIE = re.compile(
-    r"(?i)__cf\w*|_cfuvid|AWSALB\w*|ARRAffinity\w*|acw_tc|guest_id\w*|personalization_id"
-    r"|path|domain|expires|max-age|samesite|priority"
-)
 
 
 def in_document(document: Document) -> Iterator[Secret]:
@@ -51,28 +47,28 @@ def _in_url(where: str, url: str) -> Iterator[Secret]:
         yield Secret(f"{where}, URL", "a password", login[1])
     for parameter in url.partition("?")[2].split("&"):
         name, _, value = parameter.partition("=")
-        is_credential = looks.is_credential_name(name) or (
-            name.lower() in _CREDENTIAL_PARAMETERS and not choices.is_worded(unquote(value))
-        )
-        if is_credential and not looks.is_placeholder(unquote(value)):
+        tells, plain = names.of_parameter(name), unquote(value)
+        is_credential = tells is Tells.SURELY or (tells and not looks.is_choice(plain))
+        if is_credential and not looks.is_placeholder(plain):
             yield Secret(f"{where}, query parameter {name}", "a credential", value)
+        else:
+            for found in texts.encoded_in(value):
+                yield Secret(f"{where}, query parameter {name}", found.what, found.value)
 
 
 def _in_headers(where: str, headers: dict[str, str]) -> Iterator[Secret]:
     for name, value in headers.items():
-        if name in ("cookie", "set-cookie"):
-            for cookie, content in re.findall(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)", value):
-                if not _HARMLESS_COOKIE.fullmatch(cookie) and not looks.is_placeholder(content):
-                    yield Secret(f"{where}, header {name}", "a cookie", content)
+        tells = names.of_header(name)
+        if tells and names.is_cookie(name):
+            for cookie in cookies.in_header(value):
+                yield Secret(f"{where}, header {name}", "a cookie", cookie)
         elif name == "location":
             yield from _in_url(f"{where}, header location", value)
-        elif looks.is_credential_header(name) and (
-            choices.always_holds_a_credential(name) or choices.may_be_a_credential(value)
-        ):
+        elif tells is Tells.SURELY or (tells and looks.may_be_a_credential(value)):
             token = looks.without_scheme(value)
             if not looks.is_placeholder(token) and not looks.is_placeholder_login(value):
                 yield Secret(f"{where}, header {name}", "a credential", token)
-        elif "://" in value or value.startswith("{"):
+        elif "://" in value or "%" in value or value.startswith("{"):
             # A gateway's configuration is JSON in a header, and may hold the provider's key.
             yield from in_value(f"{where}, header {name}", unfold(value))
 
@@ -96,8 +92,8 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
         if isinstance(item, str):
             if len(item) >= looks.SHORTEST:
                 strings.append(item)
-                if _is_named(key, item):
-                    named.append((key, item))
+                if names.of_field(key):
+                    named.extend(_under(key, item))
         elif type(item) is dict:
             named.extend(_in_mapping(key, item))
             for name, each in item.items():
@@ -110,53 +106,52 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
 
     walk("", value)
     for name, text in named:
-        yield Secret(f"{where}, {name}", "a credential", text)
+        what = "a cookie" if names.is_cookie(name) else "a credential"
+        yield Secret(f"{where}, {name}", what, text)
     yield from _in_texts(where, strings)
 
 
-def _is_named(key: str, text: str) -> bool:
-    if looks.is_credential_name(key):
-        return len(text.split()) <= 2 and not looks.is_placeholder(text)
-    return (
-        looks.may_name_a_credential(key) and looks.is_random(text) and not choices.is_worded(text)
-    )
+def _under(key: str, text: str) -> Iterator[tuple[str, str]]:
+    if names.of_field(key) is not Tells.SURELY:
+        yield from _credentials(key, text)
+    elif len(text.split()) <= 2 and not looks.is_placeholder(text):
+        yield key, text
 
 
 def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
     """Finds {"api_key": {"equalTo": VALUE}} and {"name": "api_key", "value": VALUE}."""
-    if looks.is_credential_name(key):
-        for below in filter(looks.may_hold_the_value, item):
-            yield from _tokens(key, item[below])
+    if (tells := names.of_field(key)) is Tells.SURELY:
+        for below in filterfalse(names.is_about, item):
+            yield from _credentials(key, item[below])
+    elif tells and names.is_cookie(key):
+        yield from _credentials(key, item)
     if not item.keys().isdisjoint(_VALUE_KEYS):
         name = next((item[each] for each in _NAME_KEYS if each in item), None)
-        if isinstance(name, str) and (
-            looks.is_credential_name(name)
-            or looks.is_secret_variable(name)
-            or _is_session(key, name)
-        ):
-            yield from _tokens(name, next(item[each] for each in _VALUE_KEYS if each in item))
-
-
-def _is_session(list_key: str, name: str) -> bool:
-    return list_key in ("cookie", "cookies") and not _HARMLESS_COOKIE.fullmatch(name)
+        if isinstance(name, str) and names.of_field(name):
+            yield from _credentials(name, next(item[each] for each in _VALUE_KEYS if each in item))
 
 
 def _in_flat_list(items: list[Json]) -> Iterator[tuple[str, str]]:
     """Names and values in turn, as Node keeps headers."""
     for name, value in pairwise(items) if len(items) % 2 == 0 else ():
         if (
-            isinstance(value, str)
+            isinstance(name, str)
+            and isinstance(value, str)
             and len(value) >= looks.SHORTEST
-            and looks.is_credential_name(str(name))
+            and (names.of_field(name) is Tells.SURELY or name.lower().endswith("cookie"))
         ):
-            yield from _tokens(name, value)
+            yield from _credentials(name, value)
 
 
-def _tokens(name: str, value: Json) -> Iterator[tuple[str, str]]:
+def _credentials(name: str, value: Json) -> Iterator[tuple[str, str]]:
+    if names.is_cookie(name):
+        text = value if isinstance(value, str) else json.dumps(value, default=str)
+        yield from ((name, cookie) for _, cookie in cookies.within(text, 0, len(text)))
+        return
     for text in value if isinstance(value, list) else [value]:
         if isinstance(text, str) and not looks.is_placeholder_login(text):
             token = looks.without_scheme(text)
-            if looks.is_random(token):
+            if looks.is_credential(name, token):
                 yield name, token
 
 
@@ -165,7 +160,9 @@ def _in_texts(where: str, strings: list[str]) -> Iterator[Secret]:
         return
     # Skip base64 images and audio. Joining with a null keeps a name from matching the next string.
     worded = (
-        text for text in strings if len(text) < _LONGEST_WORD or any(mark in text for mark in ' "?')
+        text
+        for text in strings
+        if len(text) < _LONGEST_WORD or any(mark in text for mark in ' "?%')
     )
     for found in (*texts.keys_in("\n".join(strings)), *texts.named_in("\0".join(worded))):
         yield Secret(where, found.what, found.value)

@@ -1,7 +1,9 @@
 """A credential that was found."""
 
+import re
 from dataclasses import dataclass, field
 
+from promptreview.credentials import looks
 from promptreview.hashing import sha256
 
 
@@ -17,7 +19,13 @@ class Secret:
 
     @property
     def fingerprint(self) -> str:
-        return sha256(self.value.encode("utf-8", "surrogatepass"))[:12]
+        return fingerprint_of(self.value)
+
+    def is_waived(self, allowed: tuple[str, ...]) -> bool:
+        """Where a value ends in a text is a guess, so a waiver of it up to a sign counts too."""
+        bare = looks.without_scheme(self.value)
+        heads = (bare[: sign.start()] for sign in re.finditer(r"[^\w.+/%-]", bare[:1000]))
+        return any(fingerprint_of(each) in allowed for each in (self.value, bare, *heads))
 
     @property
     def remedy(self) -> str:
@@ -25,3 +33,7 @@ class Secret:
             f"holds {self.what}. Revoke it and record again with it filtered out, or, if it is "
             f'no secret, add "{self.fingerprint}" to allow_secrets in the settings'
         )
+
+
+def fingerprint_of(value: str) -> str:
+    return sha256(value.encode("utf-8", "surrogatepass"))[:12]

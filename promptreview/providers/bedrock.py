@@ -114,5 +114,7 @@ PROVIDER = Provider(
         # Not ASIAN… or ASIAPAC…, which are words.
         KeyFormat("a temporary AWS key", "ASIA", r"(?!N|PAC)[A-Z0-9]{16}"),
         KeyFormat("an AWS session token", "IQoJb3JpZ2lu", r"[A-Za-z0-9+/%]{80,}=*"),
+        KeyFormat("a Bedrock key", "ABSKQmVkcm9ja0FQSUtleS", r"[A-Za-z0-9+/]{40,}=*"),
+        KeyFormat("a temporary Bedrock key", "bedrock-api-key-", r"[A-Za-z0-9+/]{80,}=*"),
     ],
 )

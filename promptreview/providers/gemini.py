@@ -93,6 +93,9 @@ PROVIDER = Provider(
     ],
     key_formats=[
         KeyFormat("a Google API key", "AIza", r"[\w-]{35}"),
+        KeyFormat("a Gemini key", "AQ.Ab8", r"[\w-]{40,}"),
         KeyFormat("a Google access token", "ya29.", r"[\w.-]{30,}"),
+        KeyFormat("a Google refresh token", "1//", r"[\w-]{40,}"),
+        KeyFormat("a Google client secret", "GOCSPX-", r"[\w-]{28}"),
     ],
 )

@@ -22,6 +22,10 @@ PROVIDER = Provider(
         KeyFormat("a GitLab token", "glpat-", r"[\w.-]{20,}"),
         KeyFormat("a Slack token", "xox", r"[abprs]-[\w-]{20,}"),
         KeyFormat("a Stripe key", "sk_live_", r"[A-Za-z0-9]{20,}"),
+        KeyFormat("a LangSmith key", "lsv2_", r"(?:pt|sk)_\w{40,}"),
+        KeyFormat("a Perplexity key", "pplx-", r"[A-Za-z0-9]{40,}"),
+        KeyFormat("a Pinecone key", "pcsk_", r"\w{60,}"),
+        KeyFormat("a Replicate token", "r8_", r"[A-Za-z0-9]{37}"),
         # Except the example JWT of tutorials, whose subject is 1234567890.
         KeyFormat(
             "a signed token",

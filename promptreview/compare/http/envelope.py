@@ -5,7 +5,9 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl
 
 from promptreview.compare.http.pairing import endpoint, split_url
-from promptreview.credentials import choices, looks
+from promptreview.credentials import looks, names
+from promptreview.credentials.blanking import with_tokens_hashed
+from promptreview.credentials.names import Tells
 from promptreview.formats.documents import Request
 from promptreview.providers import KNOWN
 
@@ -54,14 +56,14 @@ def header_value(name: str, text: str) -> Value:
         return Value(text)
     usual = _USUAL_VALUES.get(name)
     if _INCIDENTAL_HEADER.fullmatch(name) or (
-        usual and (usual.fullmatch(text) or choices.is_stand_in(text))
+        usual and (usual.fullmatch(text) or looks.is_stand_in(text))
     ):
         return Value(text, INCIDENTAL)
-    if choices.always_holds_a_credential(name) or choices.is_login(text):
+    if names.of_header(name) is Tells.SURELY or looks.is_login(text):
         return _A_CREDENTIAL
-    if looks.is_credential_header(name) or name.endswith("signature"):
+    if names.of_header(name) or names.is_signature(name):
         return _credential_or_choice(text)
-    return Value(choices.with_tokens_hashed(text))
+    return Value(with_tokens_hashed(text))
 
 
 def chosen_headers(request: Request) -> dict[str, str]:
@@ -74,17 +76,17 @@ def chosen(values: dict[str, Value]) -> dict[str, str]:
 
 def _parameter(request: Request, name: str, text: str) -> Value:
     if (
-        looks.is_credential_name(name)
+        names.of_parameter(name) is Tells.SURELY
         or _SIGNING_PARAMETER.fullmatch(name.lower())
         or (name == "key" and _KEY_IN_QUERY.search(endpoint(request)))
     ):
         return _A_CREDENTIAL
-    if name.lower() in ("key", "token", "sig", "signature"):
+    if names.of_parameter(name) or names.is_signature(name):
         return _credential_or_choice(text)
     return Value(text)
 
 
 def _credential_or_choice(text: str) -> Value:
-    if choices.may_be_a_credential(text):
+    if looks.may_be_a_credential(text):
         return _A_CREDENTIAL
-    return Value(text, CREDENTIAL if choices.is_stand_in(text) else "")
+    return Value(text, CREDENTIAL if looks.is_stand_in(text) else "")

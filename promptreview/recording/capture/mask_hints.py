@@ -8,7 +8,7 @@ from dataclasses import replace
 from promptreview.compare import volatile
 from promptreview.compare.findings import Finding
 from promptreview.config import Settings
-from promptreview.credentials.choices import HASHED
+from promptreview.credentials.blanking import HASHED
 
 _PATTERNS = (
     HASHED,

@@ -41,9 +41,7 @@ class Scrubber:
                 text = pattern.sub(partial(_placeholder, mark), text)
         if len(text) >= SHORTEST:
             keys = (found[0] for _, found in credentials.known_keys(text))
-            # The longer first, since one may be a part of another.
-            for secret in sorted((*secrets, *keys), key=len, reverse=True):
-                text = text.replace(secret, SECRET)
+            text = credentials.blank_text(text, (*secrets, *keys), lambda _: SECRET)
         return text
 
     def restore(self, text: str) -> str:
