@@ -1,6 +1,7 @@
 """Each kind of secret, in each kind of place, beside what only looks like it."""
 
 import json
+import time
 from urllib.parse import quote
 
 import pytest
@@ -96,6 +97,8 @@ def test_the_same_names_tell_in_an_address_and_in_headers(request_):
         {"out": "PWD=/home/runner/work/shop2x/shop2x\nAPP_CREDENTIALS=keys/shop-9f3a7c2e8b.json"},
         {"out": "password=request.form['password2']\napi_key=load_key(version=2)"},
         {"out": "password = hashlib.sha256(raw).hexdigest()"},
+        {"out": "auth = self._client.SigV4AuthHandler\ntoken = b64encode(userpass).decode()"},
+        {"out": "arn:aws:secretsmanager:us-west-2:7:secret:ShopDatabaseLogin-a1b2c3"},
         {"out": "DB_PASSWORD=\nNEXT=a1!b2#c3$d4e5\nPASSWORD=$DB_PASSWORD_2"},
         {"out": "password=short&user=somebody42"},
         {"out": "Password: **required**\npassword: ^(?=.*[A-Z]).{8,64}$"},
@@ -130,6 +133,13 @@ def test_a_waiver_holds_however_much_of_the_value_is_taken_for_the_secret(holder
 def test_a_token_that_was_found_with_signs_after_it_is_not_shown_without_them():
     new = asking(chat(f"api_key={OPAQUE}|staging and again {OPAQUE}"))
     assert OPAQUE not in all_that_is_shown(asking(chat("Hi")), new)
+
+
+@pytest.mark.parametrize("piece", ["token=", "cookie=[", "a%2Fpassword%3D"])
+def test_a_text_full_of_telling_names_is_read_in_good_time(piece):
+    started = time.process_time()
+    secrets_in(piece * 4000)
+    assert time.process_time() - started < 5
 
 
 def test_a_recording_loses_a_secret_in_the_forms_that_a_review_hides(tmp_path):

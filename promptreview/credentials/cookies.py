@@ -12,7 +12,7 @@ _HARMLESS = re.compile(
 )
 _IN_HEADER = re.compile(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)")
 _PAIR = re.compile(
-    r"""(?:\\++[nrt]|(?<![\w.-]))([\w.-]++)[\\"']*+(?:=|: *)[\\"']*+([^\s;,\\"'<>{}\[\]()]++)"""
+    r"""(?:\\[nrt]|(?<![\w.-]))([\w.-]++)[\\"']*+(?:=|: *)[\\"']*+([^\s;,\\"'<>{}\[\]()]++)"""
 )
 # From a name such as `cookie` to its value, also in ["cookie", …] and {name: cookie, value: …}.
 _TO_VALUE = re.compile(
@@ -34,13 +34,13 @@ def in_header(text: str) -> Iterator[str]:
             yield value
 
 
-def after_name(text: str, end: int, column: int) -> Iterator[tuple[int, str]]:
-    """The start and value of each cookie under a name that ends at `end`."""
-    if lead := _TO_VALUE.match(text, end):
-        # In YAML, what is indented below the name.
-        block = re.compile(rf"(?:\r?\n(?: {{{column + 1}}}| *- ).*){{1,500}}")
-        value = block.match(text, lead.end()) or _VALUE.match(text, lead.end())
-        yield from within(text, *value.span()) if value else ()
+def end_of_value(text: str, name_end: int, column: int) -> int:
+    """Where the cookies end that stand under a name such as `cookie`."""
+    if not (lead := _TO_VALUE.match(text, name_end)):
+        return name_end
+    # In YAML, what is indented below the name.
+    block = re.compile(rf"(?:\r?\n(?: {{{column + 1}}}| *- ).*)+")
+    return (block.match(text, lead.end()) or _VALUE.match(text, lead.end()) or lead).end()
 
 
 def unnamed(text: str) -> Iterator[tuple[int, str]]:
@@ -52,7 +52,7 @@ def unnamed(text: str) -> Iterator[tuple[int, str]]:
 
 
 def within(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    alone = text[start:end].strip(" \\\"'")
+    alone = text[start:end].strip(" \\\"'").lstrip(":= \\\"'")
     if looks.is_random(alone) and _signs_in("", alone):
         yield text.index(alone, start), alone
         return

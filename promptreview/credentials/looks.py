@@ -57,15 +57,15 @@ _LONG_RUN = re.compile(r"[A-Za-z0-9]{8,}")
 _LOGIN = re.compile(r"(Bearer|Basic) \S+")
 # Where a credential is kept, or what it is for: a path, a link, an ARN or a wallet.
 _ADDRESS = re.compile(
-    r"(~|\.{0,2})/([a-z.][a-z_.-]+|Users)/.*|projects/.*|.*\.(json|pem|txt|ya?ml)|\w+://.*|arn:.*"
+    r"(~|\.{0,2})/([a-z.][a-z_.-]{2,}|Users)/.*|projects/.*|.*\.(json|pem|txt|ya?ml)|\w+://.*|arn:.*"
     r"|[A-Z]:\\.*|0x[0-9a-fA-F]{40}|\d{4}-\d\d-\d\dT.*"
 )
-# A variable, a pattern, a format, a hashed password, markup, or a call such as load_key(2).
-_CODE = re.compile(
+# A variable, a hashed password, a pattern, a format or markup.
+_TEMPLATE = re.compile(
     r"[$%@#:]\(?[A-Za-z_][A-Za-z_.]+\d?\)?[%s]?$|\$\(|\$\w+\$|[\^{<]|/\^|\*\*|.*\{\w*\}"
-    r"|[!$&*]?([a-z_]{2}\w*|([A-Z][a-z]{2,})+|\w+((\.|->|::|\?\.)[A-Za-z_]\w*)+)([(\[<]|==)"
-    r"|[a-z_]+(\??\.[A-Za-z_]\w*)+($|[,;|&!)])"
 )
+# A call or an attribute, such as load_key(2) or self.key_v2.
+_EXPRESSION = re.compile(r"[!$&*]?\w+(?:(?:\??\.|->|::)[A-Za-z_]\w*)+(?![\w+/%@#$-])|\w+(?=[(\[])")
 _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[!#$%&*@^~]\w))[!-~¡-ſ]+")
 
 
@@ -101,12 +101,20 @@ def is_random(value: str) -> bool:
 
 def is_credential(name: str, value: str) -> bool:
     """Under a name that tells something. A password may be short, and anything may have signs."""
-    if is_placeholder(value) or is_choice(value):
-        return False
-    if is_random(value):
+    if is_random(value) and names.of_field(name) is names.Tells.SURELY:
         return True
+    if is_placeholder(value) or is_choice(value) or is_code(value):
+        return False
     is_unlike_words = names.is_password(name) or (len(value) >= 20 and looks_generated(value))
-    return is_unlike_words and bool(_MIXED.fullmatch(value)) and not _CODE.match(value)
+    return is_random(value) or (is_unlike_words and _MIXED.fullmatch(value) is not None)
+
+
+def is_code(value: str) -> bool:
+    """A token or a password may have a dot or a bracket too, but is not mostly words."""
+    if expression := _EXPRESSION.match(value):
+        in_words = "".join(re.findall(r"[A-Z]?[a-z]{3,}|_", expression[0]))
+        return len(in_words) > 0.6 * len(expression[0])
+    return _TEMPLATE.match(value) is not None
 
 
 def is_choice(value: str) -> bool:

@@ -39,8 +39,8 @@ _ABOUT = re.compile(
 )
 # Tokens and keys that mark a place in a list or name a request, and let nobody in.
 _BOOKKEEPING = re.compile(
-    r"(page|paging|pagination|next|continuation|cursor|sync|resume|idempotency|websocket|cache"
-    r"|request|tracking|cancellation)_?(token|key)"
+    r"(?i:(page|paging|pagination|next|continuation|cursor|idempotency|websocket)[-_]?(token|key))"
+    r"|([Ss]ync|[Rr]esume|[Cc]hange|[Cc]ache|[Aa]ction|[Tt]racking|lientRequest)[-_]?([Tt]oken|key)"
 )
 _PASSWORD = re.compile(r"pass|pwd|secret")
 _COOKIE = re.compile(r"(.*_)?cookies?(_?(header|string|jar))?")
@@ -63,7 +63,7 @@ def of_field(name: str) -> Tells:
     if _SURE_NAME.fullmatch(words) and not re.search(r"[a-z]Password$|[. ]", name):
         return Tells.SURELY
     maybe = _MAYBE_NAME.fullmatch(words) or _COOKIE.fullmatch(words)
-    if not maybe or _BOOKKEEPING.search(words) or is_about(maybe.groupdict().get("rest") or ""):
+    if not maybe or _BOOKKEEPING.search(name) or _is_about(maybe.groupdict().get("rest") or ""):
         return Tells.NOTHING
     return Tells.MAYBE
 
@@ -73,7 +73,7 @@ def of_header(name: str) -> Tells:
     """A header that ends in a telling word is a login, though a key or a token may be a route."""
     words = _words(name)
     last = words.rpartition("_")[2]
-    if last == "key" and not _BOOKKEEPING.search(words):
+    if last == "key" and not _BOOKKEEPING.search(name):
         return max(of_field(name), Tells.MAYBE)
     if re.search(r"(\b|_)[cx]srf", words) or (last in _TELLING and last not in ("key", "token")):
         return Tells.SURELY
@@ -98,7 +98,14 @@ def is_cookie(name: str) -> bool:
     return _COOKIE.fullmatch(_words(name)) is not None
 
 
-def is_about(name: str) -> bool:
+def holds_the_value(name: str, key: str) -> bool:
+    """In {NAME: {KEY: …}}, may KEY hold the credential? `equalTo` may, and `id` may not."""
+    if of_field(name) is Tells.SURELY:
+        return not _is_about(key)
+    return key in ("value", "default", "equalTo", "is", "contains")
+
+
+def _is_about(name: str) -> bool:
     return _ABOUT.fullmatch(_words(name).rpartition("_")[2]) is not None
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import filterfalse, pairwise
+from itertools import pairwise
 from urllib.parse import unquote
 
 from promptreview.credentials import cookies, looks, names, streamed, texts
@@ -120,11 +120,12 @@ def _under(key: str, text: str) -> Iterator[tuple[str, str]]:
 
 def _in_mapping(key: str, item: dict[str, Json]) -> Iterator[tuple[str, str]]:
     """Finds {"api_key": {"equalTo": VALUE}} and {"name": "api_key", "value": VALUE}."""
-    if (tells := names.of_field(key)) is Tells.SURELY:
-        for below in filterfalse(names.is_about, item):
-            yield from _credentials(key, item[below])
-    elif tells and names.is_cookie(key):
+    if names.of_field(key) and names.is_cookie(key):
         yield from _credentials(key, item)
+    elif names.of_field(key):
+        for below in item:
+            if names.holds_the_value(key, below):
+                yield from _credentials(key, item[below])
     if not item.keys().isdisjoint(_VALUE_KEYS):
         name = next((item[each] for each in _NAME_KEYS if each in item), None)
         if isinstance(name, str) and names.of_field(name):

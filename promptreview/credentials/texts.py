@@ -16,12 +16,13 @@ _QUOTE = r"""[\\"']{0,4}"""
 _GAP = r"(?:\s|\\{1,2}[nr]){0,60}+"
 _IS = rf"{_QUOTE} ?(?:=>|[:=])"
 # Up to a space, a closing quote, a closing tag or an escaped line break.
-_WORD = r"""(?:[^\s\0\\"'<]|<(?!/|br)|\\*+["'](?=[\w!#$%&*@^])|\\++(?![nrt"'\s]))++"""
+_SIGN = r"""[^\s\0\\"'<]|<(?!/|br)|\\{0,8}+["'](?=[\w!#$%&*@^])|\\{1,8}+(?![nrt"'\s\\])"""
+_WORD = rf"(?:[\w.+/%-]++|{_SIGN}){{1,60}}+"
 _BARE_VALUE = rf"(?P<value>(?![,;)\]}}]){_WORD})"
 _VALUE = rf"(?:{_GAP}[-\[])?{_GAP}{_QUOTE}`?(?:(?:bearer|basic|token) )?{_BARE_VALUE}"
 _TOKEN = re.compile(looks.RANDOM)
 # Where a value without quotes ends: at the next setting, or at the signs that close a sentence.
-_UNQUOTED_END = re.compile(r"(?:[&;,]|\\+u0026)(?:amp;)?[A-Za-z][A-Za-z_]{2,30}[=:]|[.,;:)\]}`]*$")
+_UNQUOTED_END = re.compile(r"(?:[&;,]|\\{1,8}u0026)(?:amp;)?[A-Za-z][A-Za-z_]{2,30}[=:]|[.,;:)\]}`]{0,9}$")
 _AFTER_NAME = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -49,6 +50,7 @@ _AROUND_NAME = (
 _BEFORE_NAME = re.compile(
     rf"(?i)value{_IS}{_VALUE}{_QUOTE},?{_GAP}{_QUOTE}(?:name|key){_IS} ?{_QUOTE}[\w-]+\Z"
 )
+_IN_ARN = re.compile(r"arn:[\w:-]*\Z")
 _LONGEST_PAIR = 1000
 _STARTS_A_PARAMETER = ("?", "&", "amp;", "\\u0026")
 _PARAMETER_VALUE = re.compile(rf"=({looks.RANDOM})")
@@ -85,8 +87,15 @@ def named_in(text: str) -> list[Found]:
 
 
 def _plainly_named_in(text: str) -> Iterator[Found]:
+    cookies_end = 0
     for start, end in _names_in(text):
-        yield from _at_name(text, start, end)
+        if not names.of_parameter(name := text[start:end]):
+            continue
+        if not names.is_cookie(name):
+            yield from _at_name(text, start, end)
+        elif start >= cookies_end:
+            cookies_end = cookies.end_of_value(text, end, _column(text, start))
+            yield from (Found("a cookie", *each) for each in cookies.within(text, end, cookies_end))
     yield from (Found("a cookie", *each) for each in cookies.unnamed(text))
     for login in _LOGIN.finditer(text) if "@" in text else ():
         if not looks.is_placeholder(login[1]):
@@ -134,17 +143,11 @@ def _names_in(text: str) -> list[tuple[int, int]]:
 
 def _at_name(text: str, start: int, end: int) -> Iterator[Found]:
     name = text[start:end]
-    if not names.of_parameter(name):
-        return
     before = text[max(0, start - names.LONGEST) : start]
     value = _PARAMETER_VALUE.match(text, end) if before.endswith(_STARTS_A_PARAMETER) else None
-    # A password may go on with signs.
-    if value and not names.is_password(name) and _is_link_secret(text, end, name, value[1]):
+    if value and _is_link_secret(text, end, name, value[1]):
         yield Found("a credential in a link", value.start(1), value[1])
-    elif names.is_cookie(name):
-        for at, cookie in cookies.after_name(text, end, _column(text, start)):
-            yield Found("a cookie", at, cookie)
-    elif names.of_field(name):
+    elif names.of_field(name) and not _IN_ARN.search(before):
         for match in _values_beside(text, before, end):
             if _is_below(text, name, start, match) and (found := _credential(name, match)):
                 yield Found("a credential", match.start("value"), found)
@@ -175,16 +178,15 @@ def _credential(name: str, match: re.Match[str]) -> str:
         value = "" if is_next_line else _UNQUOTED_END.split(value, maxsplit=1)[0]
     if len(value) > len(token) and looks.is_credential(name, unescaped(value)):
         return value
-    is_sure = names.of_field(name) is Tells.SURELY and not looks.is_placeholder(token)
-    return token if is_sure or looks.is_credential(name, token) else ""
+    is_code = looks.is_code(value) and names.of_field(name) is not Tells.SURELY
+    return token if not is_code and looks.is_credential(name, token) else ""
 
 
 def _is_below(text: str, name: str, name_start: int, match: re.Match[str]) -> bool:
     """If a key comes between a name and the value: does it belong to that name?"""
     if "key" not in match.re.groupindex:
         return True
-    is_sure = names.of_field(name) is Tells.SURELY
-    if names.is_about(match["key"]) or not (is_sure or match["key"] == "value"):
+    if not names.holds_the_value(name, match["key"]):
         return False
     is_bracketed = "{" in text[match.start() : match.start("key")]
     return is_bracketed or _column(text, match.start("key")) > _column(text, name_start)
@@ -195,7 +197,9 @@ def _column(text: str, at: int) -> int:
 
 
 def _is_link_secret(text: str, end: int, name: str, value: str) -> bool:
-    if looks.is_placeholder(value):
+    # A password that goes on with signs is read as it is outside a link.
+    goes_on = names.is_password(name) and text.startswith(tuple("!#$*@^~"), end + 1 + len(value))
+    if goes_on or looks.is_placeholder(value):
         return False
     if name.lower() != "sig":
         return names.of_parameter(name) is Tells.SURELY or not looks.is_choice(value)
