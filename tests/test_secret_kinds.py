@@ -130,6 +130,14 @@ def test_a_waiver_holds_however_much_of_the_value_is_taken_for_the_secret(holder
     assert secrets_in(answering(holder), allow_secrets=[Secret("", "", waived).fingerprint]) == []
 
 
+@pytest.mark.parametrize(
+    "password", ["Summer.Rain(2024)!", "p@$$w0rd'n<more>9", "#9x;Lq,2\\Zt=w~", "Grüße!aus#Köln7"]
+)
+def test_a_password_may_have_any_sign(password):
+    found = secrets_in(asking(chat(f"DB_PASSWORD={password}\nPORT=1")))
+    assert [each.value for each in found] == [password]
+
+
 def test_a_token_that_was_found_with_signs_after_it_is_not_shown_without_them():
     new = asking(chat(f"api_key={OPAQUE}|staging and again {OPAQUE}"))
     assert OPAQUE not in all_that_is_shown(asking(chat("Hi")), new)

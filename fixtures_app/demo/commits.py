@@ -6,6 +6,7 @@ content approved, and in one project that would approve the commit before it.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ from promptreview.client.manifest import Manifest
 from promptreview.client.sources import find_sources
 from promptreview.client.starting.history import Commit, commits_touching
 from promptreview.client.starting.survey import survey
+from promptreview.client.transfer import store_missing
 from promptreview.client.tree_files import commit_tree
 from promptreview.compare.rules import check_masks
 from promptreview.compare.text.invisible import printable
@@ -32,7 +34,6 @@ from promptreview.errors import PromptReviewError
 from promptreview.wording import count, shorten
 
 _COMMITS = 5
-_FILES_AT_ONCE = 50
 
 
 class History(NamedTuple):
@@ -90,11 +91,9 @@ def _load(project: Project, commit: Commit, settings: Settings) -> None:
 
 def _upload(project: Project, git: Git, settings: Settings, **facts: Any) -> Run:
     manifest = Manifest(Workspace(git.root, settings), git)
-    entries = list(manifest.committed.values())
-    stored = store.by_git_oid(project, {entry.oid for entry in entries})
-    entries = [entry for entry in entries if entry.oid not in stored]
-    for start in range(0, len(entries), _FILES_AT_ONCE):
-        store.put(project, git.contents(entries[start : start + _FILES_AT_ONCE]))
+    stored = store.by_git_oid(project, {entry.oid for entry in manifest.committed.values()})
+    wanted = [content for content in manifest.contents if content.name not in stored]
+    store_missing(partial(store.put, project), manifest.workspace, wanted)
     commit, title, body = git.head()
     upload = Upload.model_validate(
         facts

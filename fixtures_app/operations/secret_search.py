@@ -11,7 +11,7 @@ from django.db.models import Model, Q, QuerySet
 from fixtures_app.content import store
 from fixtures_app.models import Card, ChangeSet, Part, Project
 from fixtures_app.models.fields import batches
-from fixtures_app.operations.secret_text import Secret, Span, blank
+from fixtures_app.operations.secret_text import Secret, blank
 from fixtures_app.operations.stored_texts import rewritten, tables
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.checks import VERDICTS
@@ -19,6 +19,7 @@ from fixtures_app.rule.gate import Outcome, Owed
 from promptreview import formats
 from promptreview.charsets import to_text
 from promptreview.compare.kinds import SEVERITIES, Kind
+from promptreview.credentials.blanking import Span
 from promptreview.hashing import fingerprint
 
 _AROUND = 60

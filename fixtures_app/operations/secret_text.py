@@ -1,13 +1,13 @@
 """Where a text holds a secret: whole, or only a piece of it."""
 
 import re
-from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator
+from base64 import b64decode
 from contextlib import suppress
 from urllib.parse import quote, unquote
 
 from promptreview import credentials
 from promptreview.config import Settings
+from promptreview.credentials.blanking import Span, blank_spans, in_base64, joined_spans
 
 BLANK = "[erased]"
 SHORTEST = 6
@@ -27,8 +27,6 @@ _HASH = re.compile(r"[0-9a-f]{16,}")
 _BREAK = r"(?:[ \\]{0,3}(?:\r?\n|(?:\\r)?\\n)[ \t>#\\]{0,80})?"
 _SPACE = r"(?:\s|\\+[nrt ]|%20|%0[AaDd]|\+)+"
 
-Span = tuple[int, int]
-
 
 class Secret:
     def __init__(self, text: str) -> None:
@@ -36,7 +34,7 @@ class Secret:
         self.credentials = sorted(_credentials_in(text), key=len, reverse=True)
         forms = [text, *self.credentials]
         self._written = [re.compile(_however_written(each)) for each in forms]
-        self._encoded = {core for each in forms for core in _in_base64(each)}
+        self._encoded = {core for each in forms for core in in_base64(each)}
         size = min(len(text), _SHORTEST_PIECE)
         pieces = {text[at : at + size] for at in range(len(text) - size + 1)}
         self._pieces = re.compile(f"(?=({'|'.join(map(re.escape, pieces))}))")
@@ -47,10 +45,10 @@ class Secret:
         if cores := [core for core in self._encoded if core in text]:
             runs = _BASE64.finditer(text)
             found += [run.span() for run in runs if any(core in run[0] for core in cores)]
-        return _joined(_outside_hashes(text, found))
+        return joined_spans(_outside_hashes(text, found))
 
     def pieces_in(self, text: str) -> list[Span]:
-        found = _joined(match.span(1) for match in self._pieces.finditer(text))
+        found = joined_spans(match.span(1) for match in self._pieces.finditer(text))
         return _outside_hashes(text, found)
 
     def is_telling(self, piece: str) -> bool:
@@ -61,9 +59,7 @@ class Secret:
 
 
 def blank(text: str, spans: list[Span]) -> str:
-    for start, end in reversed(spans):
-        text = text[:start] + BLANK + text[end:]
-    return text
+    return blank_spans(text, spans, lambda _: BLANK)
 
 
 def _credentials_in(text: str) -> set[str]:
@@ -91,14 +87,6 @@ def _however_written(text: str) -> str:
     return _SPACE.join(_BREAK.join(map(spellings, word)) for word in text.split())
 
 
-def _in_base64(text: str) -> Iterator[str]:
-    """The characters that depend on it alone, at each of the three offsets that it can have."""
-    data = text.encode()
-    for offset in range(3):
-        encoded = b64encode(bytes(offset) + data).decode()
-        yield encoded[-(-offset * 4 // 3) : (offset + len(data)) * 4 // 3]
-
-
 def _outside_hashes(text: str, spans: list[Span]) -> list[Span]:
     """A short secret such as 123456 is in many a hash by chance."""
     hashes = [match.span() for match in _HASH.finditer(text)] if spans else []
@@ -107,13 +95,3 @@ def _outside_hashes(text: str, spans: list[Span]) -> list[Span]:
         for start, end in spans
         if end - start >= 16 or not any(first <= start and end <= last for first, last in hashes)
     ]
-
-
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined

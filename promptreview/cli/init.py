@@ -10,10 +10,11 @@ from promptreview.client.git import Git
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
 from promptreview.client.starting.runners import runner_of
 from promptreview.client.starting.settings_text import add_builders, as_toml
-from promptreview.client.starting.survey import Survey, survey, unlisted_builders
+from promptreview.client.starting.survey import Survey, secrets_in, survey, unlisted_builders
 from promptreview.client.starting.workflow import forge_of, workflow
 from promptreview.client.tree_files import work_tree
 from promptreview.config import OWN_FILE, USUAL, Settings, Workspace, settings_in
+from promptreview.credentials import Secret
 from promptreview.installing import EXAMPLE_URL
 from promptreview.user_files import change_file
 from promptreview.wording import count
@@ -42,6 +43,7 @@ def run(options: argparse.Namespace) -> int:
         say("For files of another kind, name them there with `fixtures = [GLOB]`.")
         return 1
     _say_found(found, settings)
+    _say_withheld(secrets_in(tree, settings))
     say()
     builders = unlisted_builders(tree, found, settings)
     if existing:
@@ -80,6 +82,14 @@ def _say_found(found: Survey, settings: Settings) -> None:
             f"Also covered: {count(len(paths), 'other file')} in {_places(paths)}. "
             "List under `exclude` what needs no review."
         )
+
+
+def _say_withheld(secrets: dict[str, list[Secret]]) -> None:
+    if secrets:
+        say(f"{count(len(secrets), 'file')} will be withheld, which fails the gate:", "pending")
+    for path, found in secrets.items():
+        for secret in found:
+            say(f"  {path}: {secret.where} {secret.remedy}")
 
 
 def _places(paths: list[str]) -> str:

@@ -26,7 +26,7 @@ def send_missing(
     progress: Callable[[int, int], None],
 ) -> None:
     """Content that holds a secret stays here, and its reference is changed to say so."""
-    batches = list(_batches(list({content.name: content for content in wanted}.values())))
+    batches = list(_batches(wanted))
     total, done = sum(content.size for batch in batches for content in batch), 0
     withheld: Withheld = {}
     send = partial(_check_and_send, workspace, server)
@@ -34,6 +34,22 @@ def send_missing(
         withheld |= kept
         done += sum(content.size for content in batch)
         progress(done, total)
+    _mark(wanted, withheld)
+
+
+def store_missing(
+    put: Callable[[list[bytes]], object], workspace: Workspace, wanted: list[Content]
+) -> None:
+    """The same, for a server in this process."""
+    withheld: Withheld = {}
+    for batch in _batches(wanted):
+        blobs, kept = _check(workspace, batch)
+        put(blobs)
+        withheld |= kept
+    _mark(wanted, withheld)
+
+
+def _mark(wanted: list[Content], withheld: Withheld) -> None:
     for content in wanted:
         if reference := withheld.get(content.name):
             content.reference.clear()
@@ -43,7 +59,7 @@ def send_missing(
 def _batches(contents: list[Content]) -> Iterator[list[Content]]:
     batch: list[Content] = []
     size = 0
-    for content in contents:
+    for content in {content.name: content for content in contents}.values():
         if batch and (size + content.size > _BATCH_BYTES or len(batch) == _BATCH_FILES):
             yield batch
             batch, size = [], 0
@@ -53,7 +69,7 @@ def _batches(contents: list[Content]) -> Iterator[list[Content]]:
         yield batch
 
 
-def _check_and_send(workspace: Workspace, server: Server, batch: list[Content]) -> Withheld:
+def _check(workspace: Workspace, batch: list[Content]) -> tuple[list[bytes], Withheld]:
     entries = [content.source for content in batch if isinstance(content.source, CommittedFile)]
     committed = iter(Git(workspace.root).contents(entries))
     blobs, withheld = [], Withheld()
@@ -64,6 +80,11 @@ def _check_and_send(workspace: Workspace, server: Server, batch: list[Content]) 
             withheld[content.name] = {"sha256": sha256(data), "withheld": reasons}
         else:
             blobs.append(data)
+    return blobs, withheld
+
+
+def _check_and_send(workspace: Workspace, server: Server, batch: list[Content]) -> Withheld:
+    blobs, withheld = _check(workspace, batch)
     if blobs:
         frames = b"".join(map(zstd.compress, blobs))
         server.request("frames", frames, {"Content-Type": "application/zstd"})

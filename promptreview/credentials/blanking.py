@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
@@ -16,19 +16,45 @@ from promptreview.formats.documents import Body, Json, LanedText
 from promptreview.hashing import sha256
 
 T = TypeVar("T")
+Span = tuple[int, int]
 
 # What `with_tokens_hashed` writes.
 HASHED = r"<sha256:[0-9a-f]{12}>"
 _TOKEN = re.compile(r"[\w+/.%~-]{16,}=*", re.ASCII)
 
 
+def blank_spans(text: str, spans: Iterable[Span], mark: Callable[[str], str]) -> str:
+    """Puts `mark(stretch)` in the place of each stretch."""
+    pieces, kept_from = [], 0
+    for start, end in joined_spans(spans):
+        pieces += [text[kept_from:start], mark(text[start:end])]
+        kept_from = end
+    return "".join(pieces) + text[kept_from:]
+
+
 def blank_text(text: str, values: Iterable[str], mark: Callable[[str], str]) -> str:
-    """Puts `mark(form)` in the place of each value, in each form in which a text may hold it."""
-    present = {form for value in values for form in _forms(value) if form in text}
-    # The longer first, since one may be a part of another.
-    for form in sorted(present, key=lambda form: (-len(form), form)):
-        text = text.replace(form, mark(form))
-    return text
+    """Blanks each value, in each form in which a text may hold it."""
+    present = [form for value in values for form in _forms(value) if form in text]
+    spans = [match.span() for form in present for match in re.finditer(re.escape(form), text)]
+    return blank_spans(text, spans, mark) if spans else text
+
+
+def joined_spans(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def in_base64(value: str) -> Iterator[str]:
+    """The characters that depend on it alone, at each of the three offsets that it can have."""
+    data = value.encode("utf-8", "surrogatepass")
+    for offset in range(3):
+        encoded = base64.b64encode(bytes(offset) + data).decode()
+        yield encoded[-(-offset * 4 // 3) : (offset + len(data)) * 4 // 3]
 
 
 def with_tokens_hashed(text: str) -> str:
@@ -80,14 +106,13 @@ def blank_file(text: str, data: bytes, secrets: list[Secret]) -> str:
 
 @lru_cache(maxsize=4096)
 def _forms(value: str) -> set[str]:
-    """The value as it is, as links and JSON have it, and in base64 at each of three alignments."""
+    """The value as it is, as links and JSON have it, and in base64."""
     data = value.encode("utf-8", "surrogatepass")
-    aligned = (data[skip : len(data) - (len(data) - skip) % 3] for skip in range(3))
     # What follows a token in a text may be no part of it.
     token = re.match(looks.RANDOM, looks.without_scheme(value))
     forms = {
         *(unquote(value), unquote(unquote(value)), quote(data), quote(data, safe="")),
         *(json.dumps(value)[1:-1], token[0] if token else ""),
-        *(base64.b64encode(each).decode() for each in aligned),
+        *in_base64(value),
     }
     return {value, *(form for form in forms if len(form) >= looks.SHORTEST)}

@@ -12,7 +12,8 @@ _HARMLESS = re.compile(
 )
 _IN_HEADER = re.compile(r"(?:^|[;,])\s*([^\s;,=]+)=([^;,]*)")
 _PAIR = re.compile(
-    r"""(?:\\[nrt]|(?<![\w.-]))([\w.-]++)[\\"']*+(?:=|: *)[\\"']*+([^\s;,\\"'<>{}\[\]()]++)"""
+    r"""(?:\\[nrt]|(?<![\w.-]))([\w.-]++)[\\"']*+(?:=|: *)[\\"']*+(?:Bearer )?"""
+    r"""([^\s;,\\"'<>{}\[\]()]++)"""
 )
 # From a name such as `cookie` to its value, also in ["cookie", …] and {name: cookie, value: …}.
 _TO_VALUE = re.compile(

@@ -35,7 +35,7 @@ _SCHEME = re.compile(r"(?i)^(bearer|basic|token|key|api-key)\s+")
 RANDOM = r"(?=[\w.+/%-]{0,200}\d)(?=[\w.+/%-]{0,200}[A-Za-z])[\w.+/%-]{20,}=*"
 _PLACEHOLDER = re.compile(
     r"(?i)redact|scrub|sanitiz|censor|filtered|placeholder|example|dummy|x{5}|\*{3}|\.{3}|…"
-    r"|<[^>]+>|\bos\.(environ|getenv)"
+    r"|<[^>]+>(?![a-z\d])|\bos\.(environ|getenv)"
     r"|\$\{|\{\{|^\[.*\]$|12345678|abcdefgh|(?<![a-z0-9])(test|fake|mock|your|invalid|hidden)(?![a-z])"
 )
 _WORDS_ONLY = re.compile(
@@ -64,8 +64,11 @@ _ADDRESS = re.compile(
 _TEMPLATE = re.compile(
     r"[$%@#:]\(?[A-Za-z_][A-Za-z_.]+\d?\)?[%s]?$|\$\(|\$\w+\$|[\^{<]|/\^|\*\*|.*\{\w*\}"
 )
-# A call or an attribute, such as load_key(2) or self.key_v2.
-_EXPRESSION = re.compile(r"[!$&*]?\w+(?:(?:\??\.|->|::)[A-Za-z_]\w*)+(?![\w+/%@#$-])|\w+(?=[(\[])")
+# A call or an attribute, such as load_key(2) or self.key_v2, but not Summer.Rain(2024).
+_EXPRESSION = re.compile(
+    r"""[!$&*]?(?=[a-z_]|[\w.]*_|[\w.]*\((?:[)"']|\w+=))"""
+    r"(?:\w+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)++(?![+/%@#$!-])|\w+(?=[(\[]))"
+)
 _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[!#$%&*@^~]\w))[!-~¡-ſ]+")
 
 
@@ -112,7 +115,7 @@ def is_credential(name: str, value: str) -> bool:
 def is_code(value: str) -> bool:
     """A token or a password may have a dot or a bracket too, but is not mostly words."""
     if expression := _EXPRESSION.match(value):
-        in_words = "".join(re.findall(r"[A-Z]?[a-z]{3,}|_", expression[0]))
+        in_words = "".join(re.findall(r"[A-Z]?[a-z]{3,}|[A-Z]{5,}|_", expression[0]))
         return len(in_words) > 0.6 * len(expression[0])
     return _TEMPLATE.match(value) is not None
 

@@ -40,7 +40,7 @@ _ABOUT = re.compile(
 # Tokens and keys that mark a place in a list or name a request, and let nobody in.
 _BOOKKEEPING = re.compile(
     r"(?i:(page|paging|pagination|next|continuation|cursor|idempotency|websocket)[-_]?(token|key))"
-    r"|([Ss]ync|[Rr]esume|[Cc]hange|[Cc]ache|[Aa]ction|[Tt]racking|lientRequest)[-_]?([Tt]oken|key)"
+    r"|([Ss]ync|[Rr]esume|[Cc]hange|[Aa]ction|[Tt]racking|lientRequest)[-_]?[Tt]oken|cache.*key"
 )
 _PASSWORD = re.compile(r"pass|pwd|secret")
 _COOKIE = re.compile(r"(.*_)?cookies?(_?(header|string|jar))?")

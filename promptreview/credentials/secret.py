@@ -25,7 +25,9 @@ class Secret:
         """Where a value ends in a text is a guess, so a waiver of it up to a sign counts too."""
         bare = looks.without_scheme(self.value)
         heads = (bare[: sign.start()] for sign in re.finditer(r"[^\w.+/%-]", bare[:1000]))
-        return any(fingerprint_of(each) in allowed for each in (self.value, bare, *heads))
+        return any(
+            fingerprint_of(each) in allowed for each in (self.value, bare.lstrip("-"), *heads)
+        )
 
     @property
     def remedy(self) -> str:

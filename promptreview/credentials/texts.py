@@ -22,7 +22,9 @@ _BARE_VALUE = rf"(?P<value>(?![,;)\]}}]){_WORD})"
 _VALUE = rf"(?:{_GAP}[-\[])?{_GAP}{_QUOTE}`?(?:(?:bearer|basic|token) )?{_BARE_VALUE}"
 _TOKEN = re.compile(looks.RANDOM)
 # Where a value without quotes ends: at the next setting, or at the signs that close a sentence.
-_UNQUOTED_END = re.compile(r"(?:[&;,]|\\{1,8}u0026)(?:amp;)?[A-Za-z][A-Za-z_]{2,30}[=:]|[.,;:)\]}`]{0,9}$")
+_UNQUOTED_END = re.compile(
+    r"(?:[&;,]|\\{1,8}u0026)(?:amp;)?[A-Za-z][A-Za-z_]{2,30}[=:]|[.,;:)\]}`]{0,9}$"
+)
 _AFTER_NAME = tuple(
     re.compile(pattern, re.IGNORECASE)
     for pattern in (

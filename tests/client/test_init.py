@@ -8,7 +8,7 @@ from promptreview.cli import main
 from promptreview.client.starting import runners, workflow
 from promptreview.client.starting.recognising import Sort, sort_of
 from promptreview.config import Workspace
-from tests.support.builders import cassette, chat
+from tests.support.builders import SECRET, asking, cassette, chat
 from tests.support.repository import ROOT
 
 
@@ -208,3 +208,16 @@ def test_upload_does_not_warn_about_what_is_excluded_or_unrelated(connected):
     done = connected.promptreview("upload")
     assert "Review: " in done.stdout
     assert "warning" not in done.stderr
+
+
+def test_init_names_the_files_that_will_be_withheld(repository, monkeypatch, capsys):
+    leaking = asking(chat(SECRET))
+    repository.commit({"tapes/a.yaml": leaking, "tapes/b.yaml": cassette(), ".env": SECRET})
+    repository.write({"fixtures/notes.txt": SECRET})
+    monkeypatch.chdir(repository.root)
+    assert main(["init"]) == 0
+    said = capsys.readouterr().out
+    assert "2 files will be withheld" in said
+    assert "tapes/a.yaml: request 1, body holds" in said
+    assert "fixtures/notes.txt: line 1 holds" in said
+    assert SECRET not in said

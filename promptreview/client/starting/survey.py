@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import PurePosixPath
 
-from promptreview import limits
+from promptreview import credentials, limits
 from promptreview.client.starting.recognising import (
     RECORDINGS,
     UNRELATED,
@@ -57,9 +58,20 @@ def unlisted_builders(tree: Tree, found: Survey, settings: Settings) -> tuple[st
     return tuple(sorted(each for each in modules if each and not f"{each}.".startswith(listed)))
 
 
+def secrets_in(tree: Tree, settings: Settings) -> dict[str, list[credentials.Secret]]:
+    """The fixtures that `upload` will withhold, and why."""
+    paths = [path for path in sorted(tree) if settings.is_fixture(path) and _is_at_hand(path, tree)]
+    find = partial(credentials.find_in_bytes, settings=settings)
+    found = map_contents(find, [(path, [tree[path]]) for path in paths])
+    return {path: secrets for path, secrets in zip(paths, found, strict=True) if secrets}
+
+
 def _is_worth_reading(path: str, tree: Tree) -> bool:
-    if _CODE.search(path) or is_vendored(path) or path_problem(path):
-        return False
+    is_unwanted = _CODE.search(path) or is_vendored(path) or path_problem(path)
+    return not is_unwanted and _is_at_hand(path, tree)
+
+
+def _is_at_hand(path: str, tree: Tree) -> bool:
     source = tree[path]
     if isinstance(source, InGit) and source.entry.lfs:
         # Reading a file that Git LFS has not checked out would download it.
