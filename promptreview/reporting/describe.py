@@ -1,6 +1,7 @@
 """Findings as plain lines, for terminals, test failures and forge comments."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
@@ -17,6 +18,7 @@ MOST_EDITS = 20
 _LONGEST_QUOTE = 120
 _BRIEF_QUOTE = 70
 _CONTEXT = 50
+_PLAIN_STRING = re.compile(r'"(?!(true|false|null)")([^\W\d]|/).*"')
 
 
 def describe(finding: Finding) -> list[str]:
@@ -103,10 +105,9 @@ def _in_words(space: str) -> str:
 
 def _without_quotes(value: str) -> str:
     """A JSON string as its text, unless that could be taken for a number or for `true`."""
-    if value[:1] == value[-1:] == '"' and value[1:2].isalpha():
+    if _PLAIN_STRING.fullmatch(value):
         with suppress(ValueError):
-            text: str = json.loads(value)
-            return value if text in ("true", "false", "null") else text
+            return str(json.loads(value))
     return value
 
 

@@ -188,7 +188,8 @@ def _name_of(place: tuple[str, ...], text: str, answer: Answer | None) -> str:
         if key in KNOWN.argument_keys:
             return _path(place[depth:])
     if place and place[-1] not in _WRITTEN_KEYS:
-        return place[-1]
+        # Each API has its own name for a call's id.
+        return "id" if place[-1] in KNOWN.call_id_keys else place[-1]
     return _THINKING if text in answer.thinking and text not in answer.text else ""
 
 
