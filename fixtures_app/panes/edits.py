@@ -49,11 +49,7 @@ class ShownEdit:
     def title(self) -> str:
         """Names every place of the edit, such as each tool, unless the rows under it do."""
         variants = self.shared.variants[::-1]
-        return (
-            ", ".join(dict.fromkeys(each.title for each in variants))
-            if self._is_one_text or self.is_folded
-            else self.usual.title
-        )
+        return _titles_of(variants) if self._is_one_text or self.is_folded else self.usual.title
 
     @property
     def others(self) -> int:
@@ -199,3 +195,12 @@ def _with_blank(texts: list[str]) -> SafeString:
         return draw(texts[0])
     start, end = _shared_ends(texts)
     return draw(texts[0][:start]) + _BLANK + draw(texts[0][len(texts[0]) - end :])
+
+
+def _titles_of(variants: list[Edit]) -> str:
+    """What follows the name is said once, as in "tool a, tool b, strict"."""
+    names = ", ".join(dict.fromkeys(each.name for each in variants))
+    ends = {each.title.removeprefix(each.name) for each in variants}
+    if len(ends) == 1 and all(each.name and each.title.startswith(each.name) for each in variants):
+        return names + ends.pop()
+    return ", ".join(dict.fromkeys(each.title for each in variants))

@@ -1,6 +1,7 @@
 """A run's obligations in words. The page, the terminal, the API and the forge print this list."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from fixtures_app.models import ChangeSet, Event, Review, Run
@@ -148,7 +149,9 @@ def _words(run: Run, obligation: Obligation) -> Iterator[tuple[str, str]]:
         case _, Outcome.UNCOMMITTED if own and own.approved_candidates >= number:
             yield f"{count(number, 'candidate')} approved", "run `promptreview pull` and commit"
         case _:
-            names = ", ".join(name for name, _ in obligation.examples[:_NAMED_FIXTURES])
+            names = ", ".join(
+                PurePosixPath(it).name for it, _ in obligation.examples[:_NAMED_FIXTURES]
+            )
             facts = {f"{it}s": count(number, it) for it in ("fixture", "cassette", "file", "part")}
             wording = _wording(obligation)
             reason = wording.reason.format(

@@ -74,7 +74,7 @@ def _chosen(topics: list[list[SharedEdit]]) -> list[list[SharedEdit]]:
 
 
 def _place(edit: Edit) -> str:
-    return printable(edit.name or edit.title.partition(": ")[0])
+    return printable(edit.name or edit.title.partition(": ")[0].partition(", ")[0])
 
 
 def _by_topic(edits: Iterable[SharedEdit]) -> list[list[SharedEdit]]:
