@@ -98,7 +98,7 @@ def _merge_base(git: Git, revision: str) -> Git:
     )
 
 
-def _sources(workspace: Workspace, base: Git, groups: list[Group[str]]) -> list[dict[int, Source]]:
+def _sources(workspace: Workspace, base: Git, groups: list[Group[int]]) -> list[dict[int, Source]]:
     """For each group, by the position of the edit."""
     asked = {
         (number, position): question

@@ -27,8 +27,8 @@ class ValuePair(NamedTuple):
 
     @property
     def summary(self) -> str:
-        texts = (as_text(readable(each, with_texts=True)) for each in (self.old, self.new))
-        old, new = around_difference(*texts, room=_LONGEST_SHOWN)
+        old, new = (as_text(readable(each, with_texts=True)) for each in (self.old, self.new))
+        old, new = around_difference(old, new, _LONGEST_SHOWN)
         return f"{old} → {new}" if old != new else f"changed: {old}"
 
     @property

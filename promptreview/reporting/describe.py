@@ -81,7 +81,7 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
     if has_trait(edit.kind, Trait.FOLDED) or not any(values):
         return title
     if not (is_text or has_context):
-        sides = around_difference(*values, room=room)
+        sides = around_difference(values[0], values[1], room)
         return f"{title}: {' → '.join(printable(each) for each in sides if each)}"
     if edit.is_moved:
         line = f"{title}: {quote(shorten(''.join(values).strip(), room))}"

@@ -108,6 +108,10 @@ def _own(keyword: str) -> str:
     return "" if keyword == "schema" else keyword
 
 
+def _required(schema: dict[str, Json]) -> list[Json]:
+    return list(schema["required"]) if isinstance(schema.get("required"), list) else []
+
+
 def _choices(old: list[Json], new: list[Json]) -> Iterator[str]:
     yield from (f"no longer allows {show(each)}" for each in old if each not in new)
     yield from (f"now allows {show(each)}" for each in new if each not in old)
@@ -125,9 +129,7 @@ def _parameters(
     gone, come = before.keys() - was.values(), after.keys() - was.keys()
     if len(gone) == len(come) == 1 and before[min(gone)] == after[min(come)]:
         was[come.pop()] = gone.pop()
-    were_required, are_required = (
-        side["required"] if isinstance(side.get("required"), list) else [] for side in (old, new)
-    )
+    were_required, are_required = _required(old), _required(new)
     told = gone | come
     for name in filter(gone.__contains__, before):
         yield Difference(child_path(path, name), old=before[name], said="removed")

@@ -23,8 +23,8 @@ def pair_entries(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, 
         kind=lambda entry: "words" if _has_words(entry) else None,
         is_ordered=False,
     )
-    edited = ([each for each in side.items() if each[0] not in same] for side in (old, new))
-    return same | {second[0]: first[0] for first, second in Pairing(*edited, traits).pairs()}
+    gone, come = ([each for each in side.items() if each[0] not in same] for side in (old, new))
+    return same | {second[0]: first[0] for first, second in Pairing(gone, come, traits).pairs()}
 
 
 def _has_words(entry: _Entry) -> bool:

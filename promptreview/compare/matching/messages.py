@@ -17,7 +17,7 @@ def pair_parts(
     old: list[Part], new: list[Part], is_echo: Callable[[Part, bool], bool]
 ) -> list[Pair]:
     """`is_echo` is told whether a part is new. A quoted answer differs in every recording."""
-    sides = (
+    before, after = (
         [part._replace(text="") if is_echo(part, side is new) else part for part in side]
         for side in (old, new)
     )
@@ -29,7 +29,7 @@ def pair_parts(
         kind=lambda part: "spoken" if part.type in _SPOKEN else part.type,
         can_move=lambda part: part.type != "message",
     )
-    return Pairing(*sides, traits).in_order()
+    return Pairing(before, after, traits).in_order()
 
 
 def _content(part: Part) -> str:

@@ -133,8 +133,8 @@ class Structure:
 
 def _is_comment(heading: re.Match[str]) -> bool:
     """As in a script that has no fence: "# copy the scans", with a command right below."""
-    text, first, *others = heading.string, *heading["heading"].split()
-    below = text[heading.end() + 1 : heading.end() + 200].partition("\n")[0].rstrip()
+    first, *others = str(heading["heading"]).split()
+    below = heading.string[heading.end() + 1 : heading.end() + 200].partition("\n")[0].rstrip()
     if (
         not below.strip()
         or not others
