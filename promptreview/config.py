@@ -19,7 +19,7 @@ from promptreview.stored import to_stored
 OWN_FILE = "promptreview.toml"
 SETTINGS_FILES = (OWN_FILE, "pyproject.toml")
 # The settings that hold globs.
-GLOB_SETTINGS = ("fixtures", "exclude", "allow_secrets")
+GLOB_SETTINGS = ("fixtures", "exclude", "allow_secrets", "prompt_paths", "exclude_source")
 USUAL_FOLDERS = (
     "**/fixtures/**",
     "**/cassettes/**",
@@ -56,6 +56,9 @@ class Settings:
     only_tools: tuple[str, ...] = ()
     allow_secrets: tuple[str, ...] = ()
     stale_after_days: int = 90
+    check_source: bool = True
+    prompt_paths: tuple[str, ...] = ()
+    exclude_source: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, table: Mapping[str, Any]) -> "Settings":
@@ -86,10 +89,11 @@ class Settings:
     def _patterns(self) -> tuple[re.Pattern[str], ...]:
         has_usual = not self.fixtures or USUAL in self.fixtures
         usual = (*USUAL_FOLDERS, self.record_to) if has_usual else ()
-        return tuple(map(glob_pattern, (self.fixtures, usual, self.exclude)))
+        globs = self.fixtures, usual, self.exclude, self.prompt_paths, self.exclude_source
+        return tuple(map(glob_pattern, globs))
 
     def is_fixture(self, path: str) -> bool:
-        named, usual, _ = self._patterns
+        named, usual, *_ = self._patterns
         is_wanted = named.fullmatch(path) or (
             usual.fullmatch(path) and not _NOT_A_RECORDING.fullmatch(path)
         )
@@ -97,6 +101,12 @@ class Settings:
 
     def is_excluded(self, path: str) -> bool:
         return bool(self._patterns[2].fullmatch(path))
+
+    def is_prompt_path(self, path: str) -> bool:
+        return bool(self._patterns[3].fullmatch(path))
+
+    def is_excluded_source(self, path: str) -> bool:
+        return bool(self._patterns[4].fullmatch(path))
 
 
 def _checked(name: str, value: object, default: object) -> Any:

@@ -9,6 +9,8 @@ from promptreview.errors import LimitError
 
 # The manifest entry that holds a project's parsed settings. No file can have this path.
 SETTINGS_PATH = "/settings"
+# An edit of prompt text that no fixture shows goes by this and its source file's path.
+SOURCE_PREFIX = "/source/"
 
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 # Windows drops trailing dots and knows short names; macOS ignores zero-width characters.
@@ -16,6 +18,10 @@ _IGNORED_BY_MACOS = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]"
 _GIT_FOLDER = re.compile(r"/(\.git|git~1)[. ]*[:/]", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"([A-Za-z]:)?[/\\]")
 _VENDORED = re.compile(r"(^|/)(node_modules|vendor|site-packages|\.yarn)/")
+
+
+def shown_path(path: str) -> str:
+    return "Project settings" if path == SETTINGS_PATH else path.removeprefix(SOURCE_PREFIX)
 
 
 def path_problem(path: str) -> str | None:

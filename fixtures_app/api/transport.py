@@ -14,6 +14,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from ninja.parser import Parser
 
 from fixtures_app.ingest.contents import MissingContentError
+from fixtures_app.ingest.runs import OtherBaseError
 from fixtures_app.ingest.schema import UNKNOWN_SETTING
 from promptreview import __version__, limits
 from promptreview.charsets import to_text
@@ -113,6 +114,13 @@ def add_error_handlers(api: NinjaAPI) -> None:
     api.add_exception_handler(OperationalError, _unavailable)
     api.add_exception_handler(CostlyPatternError, lambda _, error: _answer(422, str(error)))
     api.add_exception_handler(MissingContentError, _missing)
+    api.add_exception_handler(OtherBaseError, _other_base)
+
+
+def _other_base(_: HttpRequest, error: Any) -> HttpResponse:
+    return _answer(
+        409, "count the edits in `source` from this base, then post again", base=str(error)
+    )
 
 
 def _missing(_: HttpRequest, error: Any) -> HttpResponse:

@@ -5,7 +5,7 @@ content approved, and in one project that would approve the commit before it.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -22,7 +22,8 @@ from promptreview import limits
 from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.manifest import Manifest
-from promptreview.client.sources import find_sources
+from promptreview.client.sources.finding import find_sources
+from promptreview.client.sources.prompt_text import Checkout
 from promptreview.client.starting.history import Commit, commits_touching
 from promptreview.client.starting.survey import survey
 from promptreview.client.transfer import store_missing
@@ -31,6 +32,7 @@ from promptreview.compare.rules import check_masks
 from promptreview.compare.text.invisible import printable
 from promptreview.config import Settings, Workspace
 from promptreview.errors import PromptReviewError
+from promptreview.sources.outcome import SourceCheck
 from promptreview.wording import count, shorten
 
 _COMMITS = 5
@@ -68,7 +70,7 @@ def load_commits(history: History, say: Callable[[str], None]) -> None:
 
 
 def _load(project: Project, commit: Commit, settings: Settings) -> None:
-    ancestors = []
+    ancestors, check, source = [], SourceCheck(), None
     if commit.parent:
         # The commit may have moved recordings out of a folder that has since gone.
         before = commit_tree(commit.parent, commit.paths.__contains__)
@@ -82,10 +84,18 @@ def _load(project: Project, commit: Commit, settings: Settings) -> None:
             project.memberships.filter(user=author).delete()
             project.refresh_from_db()
         ancestors = [base.commit]
-    run = _upload(project, commit.git, settings, branch="review", ancestors=ancestors)
+        if settings.check_source:
+            fixtures = commit_tree(commit.git, settings.is_fixture)
+            check = Checkout(commit.git, settings, fixtures, local=False).check(base.commit)
+            source = asdict(check) | {"base": base.commit}
+    run = _upload(
+        project, commit.git, settings, branch="review", ancestors=ancestors, source=source
+    )
     parent, questions = next(iter(ancestors), None), questions_about(run)
     save_sources(
-        project, run.pk, find_sources(commit.git, settings, parent, questions, local=False)
+        project,
+        run.pk,
+        find_sources(commit.git, settings, parent, questions, check.unshown, local=False),
     )
 
 

@@ -1,12 +1,13 @@
 """Storing the bytes that an upload brings, and naming by hash all that it refers to."""
 
 from fixtures_app.content import store
-from fixtures_app.ingest.schema import Content, Upload
+from fixtures_app.ingest.schema import Content, SourceCheck, Upload
 from fixtures_app.models import Project
 from fixtures_app.review.reports import Report
-from fixtures_app.rule.checks import SUITE
-from promptreview.hashing import sha256
-from promptreview.paths import SETTINGS_PATH
+from fixtures_app.rule.checks import STALE, SUITE
+from promptreview.compare.source_edits import as_contents
+from promptreview.hashing import fingerprint, sha256
+from promptreview.paths import SETTINGS_PATH, SOURCE_PREFIX
 
 
 class MissingContentError(Exception):
@@ -23,7 +24,22 @@ def store_contents(project: Project, upload: Upload) -> tuple[dict[str, str], Re
     manifest, report = _resolve(project, upload)
     if settings:
         manifest[SETTINGS_PATH] = sha256(settings[0])
+    if upload.source and upload.event != "schedule":
+        _add_source(project, report, upload.source)
     return manifest, report
+
+
+def _add_source(project: Project, report: Report, source: SourceCheck) -> None:
+    edits = [
+        (it.path, as_contents(it.name, it.old, it.new)) for it in source.unshown if it.old != it.new
+    ]
+    store.put(project, [side for _, sides in edits for side in sides])
+    report.unshown = [[SOURCE_PREFIX + path, *map(sha256, sides)] for path, sides in edits]
+    # Its line is no part of the name, so an acceptance holds through a rebase.
+    report.stale = {
+        STALE + fingerprint(it.path, it.old, it.new): it.model_dump() for it in source.stale
+    }
+    report.source_problem = source.problem
 
 
 def _contents(upload: Upload) -> list[Content]:
@@ -52,6 +68,7 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
         unplayed={each.path: each.unplayed for each in upload.fixtures if each.unplayed},
         coverage=upload.coverage.model_dump() if upload.coverage else None,
         no_replay=upload.no_replay,
+        prompt_coverage=upload.prompt_coverage.model_dump() if upload.prompt_coverage else None,
     )
     for each in upload.fixtures:
         committed = manifest.get(each.path)

@@ -16,6 +16,15 @@ from promptreview.wording import shorten
 _USUAL_DEFAULT_BRANCHES = ("main", "master", "trunk")
 
 
+class OtherBaseError(Exception):
+    """The upload's edits of the source are counted from another commit than the run's base."""
+
+
+def check_source_base(run: Run, upload: Upload) -> None:
+    if upload.source and run.base and upload.source.base != run.base.commit:
+        raise OtherBaseError(run.base.commit)
+
+
 def default_branch_of(project: Project, upload: Upload) -> str:
     usual = next(
         (b for b in (upload.target_branch, upload.branch) if b in _USUAL_DEFAULT_BRANCHES), ""

@@ -15,6 +15,7 @@ from promptreview.errors import PromptReviewError
 from promptreview.files import check_size
 from promptreview.paths import path_problem
 from promptreview.reporting.sources import MOST_LINES, MOST_QUESTIONS, CodeLine, Source
+from promptreview.sources.outcome import MOST_EDITS, MOST_UNPINNED
 
 UNKNOWN_SETTING: Final = "unknown_setting"
 _BIGGEST = 2**63 - 1
@@ -33,6 +34,7 @@ def _printable_lines(text: str) -> str:
 
 SafePath = Annotated[str, AfterValidator(_safe_path)]
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+Paragraphs = Annotated[str, Field(max_length=2 * limits.MEGABYTE)]
 GitOid = Annotated[str, Field(pattern="^[0-9a-f]{40}$")]
 Commit = Annotated[str, Field(pattern="^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$")]
 Name = Annotated[str, Field(max_length=255, pattern=r"^[^\x00-\x1f]*$")]
@@ -159,6 +161,41 @@ class MergeBase(Strict):
     )
 
 
+class InSource(Strict):
+    path: SafePath
+    line: Number
+
+
+class UnshownEdit(InSource):
+    name: Name = Field("", description="What the text is assigned to.")
+    old: Paragraphs
+    new: Paragraphs
+
+
+class StaleWords(InSource):
+    old: Sentence
+    new: Sentence = ""
+    fixtures: list[SafePath] = Field(min_length=1, max_length=limits.FIXTURES_IN_RUN)
+
+
+class SourceCheck(Strict):
+    base: Commit = Field(description="If the run's base is another, the answer is 409 with that.")
+    unshown: list[UnshownEdit] = Field([], max_length=MOST_EDITS)
+    stale: list[StaleWords] = Field([], max_length=MOST_EDITS)
+    problem: Sentence = Field("", description="Why the check did not run.")
+
+
+class UnpinnedText(InSource):
+    name: Name = ""
+    size: Number
+
+
+class PromptCoverage(Strict):
+    total: int = Field(ge=0)
+    held: int = Field(ge=0)
+    unpinned: list[UnpinnedText] = Field([], max_length=MOST_UNPINNED)
+
+
 class Upload(Strict):
     commit: Commit = Field(description="The commit that was tested.")
     branch: Name = Field(min_length=1)
@@ -193,6 +230,8 @@ class Upload(Strict):
     settings: dict[str, Any] = Field({}, description="The parsed [tool.promptreview] table.")
     suite: Verdict | None = Field(None, description="A whole test run as one verdict.")
     coverage: Coverage | None = None
+    source: SourceCheck | None = Field(None, description="The edits of prompt text in the source.")
+    prompt_coverage: PromptCoverage | None = None
     no_replay: Sentence = Field("", description="Why fixtures that had verdicts have none now.")
     as_data: bool = Field(
         False,

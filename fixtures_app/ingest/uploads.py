@@ -9,7 +9,12 @@ from fixtures_app.content import store
 from fixtures_app.drift import endings, nights
 from fixtures_app.ingest.contents import store_contents
 from fixtures_app.ingest.parts import save_part
-from fixtures_app.ingest.runs import default_branch_of, run_for, supersede_older_runs
+from fixtures_app.ingest.runs import (
+    check_source_base,
+    default_branch_of,
+    run_for,
+    supersede_older_runs,
+)
 from fixtures_app.ingest.schema import Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
@@ -43,6 +48,7 @@ def receive(project: Project, upload: Upload) -> Run:
         run = run_for(project, upload, manifest, report)
         if upload.as_data and not run.as_data:
             return run  # The same commit was tested, which says more.
+        check_source_base(run, upload)
         is_new, earlier_report = run.pk is None, run.report
         newer_pipeline = (upload.pipeline_id or 0) > (run.pipeline_id or 0)
         if is_new or newer_pipeline:
@@ -89,6 +95,7 @@ def _compare_ahead(
     with suppress(Run.DoesNotExist, PrunedError):
         for _ in range(_TRIES):
             run = run_for(project, upload, manifest, report)
+            check_source_base(run, upload)
             evaluation.prepare(project, run, planner, manifest, report)
             if not planner.has_large_plan:
                 return

@@ -14,7 +14,7 @@ from fixtures_app.rule.verdicts import Pair
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.version import COMPARISON_VERSION
-from promptreview.paths import SETTINGS_PATH
+from promptreview.paths import SOURCE_PREFIX, shown_path
 from promptreview.stored import from_stored
 
 
@@ -76,7 +76,7 @@ class Change(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_change")]
 
     def __str__(self) -> str:
-        return "Project settings" if self.path == SETTINGS_PATH else self.path
+        return shown_path(self.path)
 
     def get_absolute_url(self) -> str:
         return reverse("item", args=[self.project.slug, self.pk])
@@ -233,6 +233,10 @@ class Card(models.Model):
 
     def __str__(self) -> str:
         return f"card {self.position}"
+
+    @property
+    def is_in_source(self) -> bool:
+        return all(path.startswith(SOURCE_PREFIX) for _, path, _ in self.examples)
 
     @property
     def changes(self) -> models.QuerySet[Change]:

@@ -1,6 +1,7 @@
 """Asking the rule which checks a run owes, and storing the answer. The project must be locked."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 
 from django.db.models import Q
 
@@ -8,10 +9,20 @@ from fixtures_app.content import store
 from fixtures_app.models import Change, Event, Project, Run
 from fixtures_app.review import bases
 from fixtures_app.review.reports import Report, Reported, Sender, load_report
-from fixtures_app.rule.checks import Checks, Commit, Job, check_commit, handed_down, obligations_of
+from fixtures_app.rule.checks import (
+    SOURCE,
+    Checks,
+    Commit,
+    Job,
+    Result,
+    check_commit,
+    handed_down,
+    obligations_of,
+)
 from fixtures_app.rule.gate import Outcome, Owed, counted
-from promptreview.stored import to_stored
-from promptreview.wording import shorten
+from promptreview.sources.outcome import Stale
+from promptreview.stored import from_stored, to_stored
+from promptreview.wording import shorten, some_of
 
 
 def checks_of(
@@ -40,12 +51,24 @@ def checks_of(
         uncommitted=[each.old_path or each.path for each in changes if each.candidate],
         parts_missing=report.parts_missing,
         exits=report.exits,
+        source=_of_the_source(report) if run.base else {},
         require_exit_coverage=store.get_settings(project, run.settings).require_exit_coverage,
     )
     checks = check_commit(before, [_as_job(run, *each) for each in jobs], commit)
     is_merge = has_own_history or run.event == Event.MERGE_QUEUE
     merged = _accepted_on_branches(run, before) if is_merge and checks.to_accept else {}
     return with_acceptances(project, checks, {**merged, **before.accepted})
+
+
+def _of_the_source(report: Report) -> dict[str, Result]:
+    results: dict[str, Result] = {}
+    for name, stored in report.stale.items():
+        stale = from_stored(Stale, stored)
+        names = some_of([PurePosixPath(path).name for path in stale.fixtures])
+        results[name] = Outcome.STALE, f"{stale.sentence} ({names})"
+    return results | (
+        {SOURCE: (Outcome.MISSING, report.source_problem)} if report.source_problem else {}
+    )
 
 
 def _as_job(run: Run, sender: Sender, report: Report) -> Job:

@@ -26,6 +26,12 @@ class Report:
     unplayed: dict[str, list[int]] = field(default_factory=dict)
     coverage: dict[str, Any] | None = None
     no_replay: str = ""
+    # Edits of prompt text that no fixture shows, each as its file and its old and new content.
+    unshown: list[list[str]] = field(default_factory=list)
+    # Each `Stale`, by the name of its check.
+    stale: dict[str, dict[str, Any]] = field(default_factory=dict)
+    source_problem: str = ""
+    prompt_coverage: dict[str, Any] | None = None
     # Only in a run's merged report: the parts still to come, and its `Checks`.
     parts_missing: int = 0
     stored_checks: dict[str, Any] = field(default_factory=dict)
@@ -79,6 +85,10 @@ def merge(parts: Iterable[Report]) -> Report:
         merged.not_checked |= part.not_checked
         merged.unplayed |= part.unplayed
         merged.coverage = _merge_coverage(merged.coverage, part.coverage)
+        merged.unshown += [each for each in part.unshown if each not in merged.unshown]
+        merged.stale |= part.stale
+        merged.source_problem = merged.source_problem or part.source_problem
+        merged.prompt_coverage = merged.prompt_coverage or part.prompt_coverage
         merged.no_replay = merged.no_replay or part.no_replay
     return merged
 

@@ -10,7 +10,15 @@ from promptreview.wording import shorten
 
 # Checks are named by their fixture's path, apart from these. No path starts with a slash.
 SUITE, COVERAGE, FIXTURES = "/test suite", "/exit coverage", "/fixtures"
-_OF_THE_RUN = {SUITE: Owed.SUITE, COVERAGE: Owed.COVERAGE, FIXTURES: Owed.FIXTURES}
+SOURCE = "/prompt text"
+# With a hash after it, for words that the source has lost and some fixtures still hold.
+STALE = f"{SOURCE}#"
+_OF_THE_RUN = {
+    SUITE: Owed.SUITE,
+    COVERAGE: Owed.COVERAGE,
+    FIXTURES: Owed.FIXTURES,
+    SOURCE: Owed.SOURCE,
+}
 # By the upload's word for it, worst first.
 VERDICTS = {
     "error": Outcome.ERROR,
@@ -74,7 +82,7 @@ def handed_down(
 
     def moved(named: Iterable[tuple[str, T]]) -> dict[str, T]:
         now = ((renamed.get(name, name), value) for name, value in named)
-        return {name: value for name, value in now if name in paths or name in _OF_THE_RUN}
+        return {name: value for name, value in now if name in paths or name.startswith("/")}
 
     return Checks(
         tested_by=moved(pair for each in earlier[::-1] for pair in each.tested_by.items()),
@@ -95,6 +103,8 @@ class Commit(NamedTuple):
     parts_missing: int = 0
     exits: Sequence[int] = ()
     require_exit_coverage: bool = False
+    # The checks of the source that did not pass. No test runs those, so none excuses them.
+    source: Mapping[str, Result] = {}
 
 
 def check_commit(before: Checks, jobs: Sequence[Job], commit: Commit) -> Checks:
@@ -116,6 +126,7 @@ def check_commit(before: Checks, jobs: Sequence[Job], commit: Commit) -> Checks:
         verdict, reason = results.get(name, ("", ""))
         if verdict != Outcome.ERROR:
             results[name] = Outcome.UNCOMMITTED, reason if verdict == Outcome.DIFFERED else ""
+    results |= commit.source
     if not commit.has_fixtures:
         results[FIXTURES] = Outcome.MISSING, ""
     tested_by = {name: sorted({job.name for job in its}) for name, its in said.items()}
@@ -165,7 +176,7 @@ def obligations_of(checks: Checks, of_a_fixture: Owed) -> list[Obligation]:
     for name, (outcome, _) in sorted(checks.results.items()):
         is_accepted = name in checks.accepted and outcome in NOT_RUNNING
         shown = Outcome.ACCEPTED if is_accepted else outcome
-        groups[_OF_THE_RUN.get(name, of_a_fixture), shown].append(name)
+        groups[_OF_THE_RUN.get(name.partition("#")[0], of_a_fixture), shown].append(name)
     obligations = []
     for (owed, outcome), names in groups.items():
         listed = [] if outcome in (Outcome.MET, Outcome.AWAITED) else names[:MOST_EXAMPLES]

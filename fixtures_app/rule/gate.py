@@ -21,6 +21,8 @@ class Owed(StrEnum):
     # A whole test run's report, once there has been one.
     SUITE = "suite"
     COVERAGE = "coverage"
+    # The prompt text in the source was checked, and no fixture holds words that it has lost.
+    SOURCE = "source"
     # At least one.
     FIXTURES = "fixtures"
     # The bytes of each file.
@@ -38,6 +40,7 @@ class Outcome(StrEnum):
     MISSING = "missing"
     SKIPPED = "skipped"
     NEVER_TESTED = "never tested"
+    STALE = "stale"
     # It may come with a part that has not arrived.
     AWAITED = "awaited"
 
@@ -53,10 +56,10 @@ class Outcome(StrEnum):
     TEST_FAILED = "test failed"
 
 
-NOT_RUNNING = (Outcome.MISSING, Outcome.SKIPPED, Outcome.NEVER_TESTED)
+NOT_RUNNING = (Outcome.MISSING, Outcome.SKIPPED, Outcome.NEVER_TESTED, Outcome.STALE)
 _MET = (Outcome.MET, Outcome.ACCEPTED, Outcome.EXCUSED)
 _FAILED = (Outcome.REJECTED, Outcome.DIFFERED, Outcome.UNCOMMITTED, Outcome.ERROR, Outcome.WITHHELD)
-_CHECKS = (Owed.VERDICT, Owed.RECORDING, Owed.SUITE, Owed.COVERAGE, Owed.FIXTURES)
+_CHECKS = (Owed.VERDICT, Owed.RECORDING, Owed.SUITE, Owed.COVERAGE, Owed.FIXTURES, Owed.SOURCE)
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from fixtures_app.rule.gate import Gate, Obligation, Outcome, Owed
 from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
 from promptreview import limits
+from promptreview.paths import SOURCE_PREFIX
 from promptreview.wording import count, shorten
 
 _NAMED_REJECTIONS = 3
@@ -71,6 +72,12 @@ _WORDINGS: dict[tuple[str, str], Wording] = {
     (Owed.FIXTURES, Outcome.MISSING): Wording(
         "no fixture was checked", "This run checked no fixture",
         f"look at the setting `fixtures` and at the command, {_OR_ACCEPT}"),
+    (Owed.SOURCE, Outcome.STALE): Wording(
+        "fixtures hold words that the source no longer says", "",
+        f"record them again, {_OR_ACCEPT}"),
+    (Owed.SOURCE, Outcome.MISSING): Wording(
+        "prompt text was not checked", "Prompt text in the source was not checked ({detail})",
+        f"mend that and upload again, {_OR_ACCEPT}"),
     (Owed.RECORDING, Outcome.FAILED_RECORDING): Wording(
         "recordings failed", "The recording of {cassettes} failed",
         "check the provider key and its limits, then record again"),
@@ -146,6 +153,8 @@ def _words(run: Run, obligation: Obligation) -> Iterator[tuple[str, str]]:
             yield from _undecided(run)
         case Owed.BASE, _:
             yield _no_base(run)
+        case _, Outcome.STALE:
+            yield from ((said, _wording(obligation).remedy) for _, said in obligation.examples)
         case _, Outcome.UNCOMMITTED if own and own.approved_candidates >= number:
             yield f"{count(number, 'candidate')} approved", "run `promptreview pull` and commit"
         case _:
@@ -196,6 +205,8 @@ def _undecided(run: Run) -> Iterator[tuple[str, str]]:
 
 def _to_review(change_set: ChangeSet, fixtures: int, noun: str) -> str:
     edits = count(change_set.undecided_edits or fixtures, noun)
+    if change_set.changes.filter(path__startswith=SOURCE_PREFIX).exists():
+        return f"{edits} to review"
     return f"{edits} to review, in {count(fixtures, 'fixture')}"
 
 

@@ -80,6 +80,7 @@ def problems(run: Run) -> list[dict[str, str]]:
             "reason": detail,
         }
         for each in obligations.unmet(run)
+        if each.owed != Owed.SOURCE
         for name, detail in each.examples
         if detail or each.outcome != Outcome.UNCOMMITTED
     ][:MOST_EXAMPLES]

@@ -11,7 +11,6 @@ from fixtures_app.models import Change, Landing, Project, Reading, Run
 from fixtures_app.rule.acceptance import State
 from promptreview import hygiene
 from promptreview.compare.findings import Finding
-from promptreview.paths import SETTINGS_PATH
 
 # A page reads this long, and leaves the rest to the server's background thread.
 _READING_SECONDS = 1.0
@@ -34,8 +33,8 @@ def accepted(project: Project) -> dict[str, str]:
         files.pop(path, None)
         if before:
             files[old_path or path] = before
-    files.pop(SETTINGS_PATH, None)
-    return files
+    # The settings and edits of the source have paths that no file can have.
+    return {path: content for path, content in files.items() if not path.startswith("/")}
 
 
 def readings_of(

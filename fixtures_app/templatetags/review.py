@@ -89,7 +89,7 @@ def ago(moment: datetime) -> SafeString:
 
 @register.filter
 def folder(path: object) -> str:
-    head, slash, _ = str(path).rpartition("/")
+    head, slash, _ = str(path).removeprefix(SOURCE_PREFIX).rpartition("/")
     return head + slash
 
 

@@ -9,6 +9,7 @@ from promptreview.cli import replay
 from promptreview.cli.terminal import say, say_findings
 from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client.git import Git
+from promptreview.client.sources.prompt_text import coverage_of
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.config import Workspace
@@ -21,6 +22,7 @@ from promptreview.recording.audit.vcr_matchers import BodyMatching
 from promptreview.recording.record.builders import function_in
 from promptreview.recording.replay.replayer import is_recording
 from promptreview.results import Results, ResultStore
+from promptreview.sources.outcome import HOW_TO_PIN
 from promptreview.wording import count
 
 _FILES_SHOWN = 3
@@ -46,6 +48,7 @@ def run(options: argparse.Namespace) -> int:
     store = ResultStore(workspace.root)
     documents, urgent = _read(workspace, files)
     _say_hygiene(_hygiene(workspace, documents, store.load()), in_full=options.all)
+    _say_prompt_coverage(workspace, in_full=options.all)
     recordings = [file for file in files if is_recording(file, workspace)]
     status = 0
     if recordings or workspace.settings.builders:
@@ -143,6 +146,22 @@ def _say_blind_spots(advice: list[Finding], *, in_full: bool) -> None:
         shown = findings[: None if in_full else _BLIND_SPOTS_SHOWN]
         say_findings(shown)
         _say_the_rest(len(findings) - len(shown))
+    say()
+
+
+def _say_prompt_coverage(workspace: Workspace, *, in_full: bool) -> None:
+    if not (coverage := coverage_of(workspace.root, workspace.settings)) or not coverage.total:
+        return
+    say(coverage.sentence, "bold")
+    shown = coverage.unpinned[: None if in_full else _BLIND_SPOTS_SHOWN]
+    for each in shown:
+        say(
+            f"  {count(each.size, 'character')} in no fixture: {each.path}:{each.line} {each.name}",
+            "review",
+        )
+    _say_the_rest(len(coverage.unpinned) - len(shown))
+    if shown:
+        say(HOW_TO_PIN)
     say()
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from promptreview.cli.terminal import say, say_all
 from promptreview.cli.uncovered import warn_about_uncovered
 from promptreview.client.git import Git
-from promptreview.client.sources import find_sources
+from promptreview.client.sources.finding import find_sources
+from promptreview.client.sources.prompt_text import Checkout
 from promptreview.client.tree_files import commit_tree, work_tree
-from promptreview.client.trees import FileReport, compare_paths, compare_trees
+from promptreview.client.trees import FileReport, compare_paths, compare_trees, source_reports
 from promptreview.compare.groups import Group, group_edits
 from promptreview.compare.rules import check_masks
 from promptreview.config import Workspace
@@ -21,6 +22,7 @@ from promptreview.reporting.runs import (
     listing,
 )
 from promptreview.reporting.sources import Source, card_comes_first, question_about
+from promptreview.sources.outcome import SourceCheck
 from promptreview.wording import count
 
 
@@ -39,9 +41,10 @@ def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
     check_masks(workspace.settings)
     base = _base(workspace, options)
-    reports = _compare(workspace, base, options)
+    reports, check = _compare(workspace, base, options)
+    reports += source_reports(check, workspace.settings)
     found = group_edits({at: each.edits for at, each in enumerate(reports) if each.findings})
-    sources = _sources(workspace, base, found) if base else [{} for _ in found]
+    sources = _sources(workspace, base, found, check) if base else [{} for _ in found]
     groups = [
         group_as_json(group.edits, len(group.members), own)
         | {"kinds": sorted({edit.usual.kind for edit in group.edits})}
@@ -77,17 +80,19 @@ def _base(workspace: Workspace, options: argparse.Namespace) -> Git | None:
 
 def _compare(
     workspace: Workspace, base: Git | None, options: argparse.Namespace
-) -> list[FileReport]:
-    settings, git = workspace.settings, Git(workspace.root)
+) -> tuple[list[FileReport], SourceCheck]:
+    settings, git, check = workspace.settings, Git(workspace.root), SourceCheck()
     if base is None:
-        return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden)
+        return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden), check
     old, new = commit_tree(base, settings.is_fixture), work_tree(git, settings.is_fixture)
     warn_about_uncovered(workspace)
-    if not old and not new:
+    if settings.check_source:
+        check = Checkout(git, settings, new, local=True).check(base.revision)
+    if not (old or new or check.unshown):
         raise PromptReviewError(
             f"no fixtures found in {workspace.root}. `promptreview init` looks for them"
         )
-    return compare_trees(old, new, settings, keep_hidden=options.hidden)
+    return compare_trees(old, new, settings, keep_hidden=options.hidden), check
 
 
 def _merge_base(git: Git, revision: str) -> Git:
@@ -98,7 +103,9 @@ def _merge_base(git: Git, revision: str) -> Git:
     )
 
 
-def _sources(workspace: Workspace, base: Git, groups: list[Group[int]]) -> list[dict[int, Source]]:
+def _sources(
+    workspace: Workspace, base: Git, groups: list[Group[int]], check: SourceCheck
+) -> list[dict[int, Source]]:
     """For each group, by the position of the edit."""
     asked = {
         (number, position): question
@@ -107,7 +114,9 @@ def _sources(workspace: Workspace, base: Git, groups: list[Group[int]]) -> list[
         if (question := question_about(edit, f"{number}.{position}"))
     }
     git, questions = Git(workspace.root), list(asked.values())
-    found = find_sources(git, workspace.settings, base.revision, questions, local=True)
+    found = find_sources(
+        git, workspace.settings, base.revision, questions, check.unshown, local=True
+    )
     sources: list[dict[int, Source]] = [{} for _ in groups]
     for (number, position), question in asked.items():
         if question.id in found:
@@ -128,7 +137,8 @@ def _report_lines(report: FileReport) -> Iterator[Styled]:
 
 def _say_totals(reports: list[FileReport], *, listed: bool) -> None:
     findings = sum(len(report.findings) for report in reports)
-    fixtures = count(sum(bool(report.findings) for report in reports), "fixture")
+    noun = "file" if any(report.kind == "source" for report in reports) else "fixture"
+    fixtures = count(len({report.path for report in reports if report.findings}), noun)
     total = f"{count(findings, 'finding')} in {fixtures}" if findings else "No findings"
     if hidden := sum(report.hidden_count for report in reports):
         total += f"; {count(hidden, 'difference')} hidden" + ("" if listed else " (see --hidden)")

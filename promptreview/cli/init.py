@@ -7,6 +7,7 @@ from promptreview.cli.terminal import say
 from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client import ci
 from promptreview.client.git import Git
+from promptreview.client.sources.prompt_text import coverage_of
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
 from promptreview.client.starting.runners import runner_of
 from promptreview.client.starting.settings_text import add_builders, as_toml
@@ -44,6 +45,8 @@ def run(options: argparse.Namespace) -> int:
         return 1
     _say_found(found, settings)
     _say_withheld(secrets_in(tree, settings))
+    if (coverage := coverage_of(workspace.root, settings)) and coverage.total:
+        say(f"{coverage.sentence}. `promptreview audit` lists the rest.")
     say()
     builders = unlisted_builders(tree, found, settings)
     if existing:

@@ -35,6 +35,12 @@ class ContentMissingError(PromptReviewError):
         self.names = set(names)
 
 
+class OtherBaseError(PromptReviewError):
+    def __init__(self, commit: str) -> None:
+        super().__init__(f"the server compares this run with {commit}")
+        self.commit = commit
+
+
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """Following one would hand the token to whoever it names."""
 
@@ -133,6 +139,8 @@ def _explain(error: urllib.error.HTTPError) -> str:
         return f"{error.code} {error.reason}{hint}"
     if error.code == 401:
         return f"{answer.get('detail')}. Check PROMPTREVIEW_TOKEN (401)"
+    if "base" in answer:
+        raise OtherBaseError(answer["base"]) from None
     if "missing" in answer:
         raise ContentMissingError(answer["missing"]) from None
     return f"{answer.get('detail', error.reason)} ({error.code})"

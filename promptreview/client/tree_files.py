@@ -52,7 +52,22 @@ class InGit(NamedTuple):
         return self.entry.oid
 
 
-File = OnDisk | InGit
+class InMemory(NamedTuple):
+    data: bytes
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    @property
+    def content_id(self) -> str:
+        return git_oid(self.data)
+
+    def read(self) -> bytes:
+        return self.data
+
+
+File = OnDisk | InGit | InMemory
 Tree = dict[str, File]
 
 

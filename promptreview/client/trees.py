@@ -1,6 +1,6 @@
 """Comparing two files, or two trees of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,11 +12,17 @@ from promptreview.compare.answers.tokens import Tokens
 from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.fixtures import compare
 from promptreview.compare.http.enums import enum_values_in
+from promptreview.compare.kinds import Kind
 from promptreview.compare.matching.files import pair_renames, renumbered
 from promptreview.compare.rules import Rules
+from promptreview.compare.source_edits import as_contents
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
+from promptreview.hashing import fingerprint
+from promptreview.paths import SOURCE_PREFIX
+from promptreview.sources.outcome import SourceCheck
 from promptreview.stored import to_stored
+from promptreview.wording import some_of
 
 _EnumValues = frozenset[tuple[str, str]]
 
@@ -138,3 +144,43 @@ def _compare(
 
 def _enum_values(settings: Settings, path: str, data: bytes) -> set[tuple[str, str]]:
     return enum_values_in(formats.read(data, path), settings)
+
+
+def source_reports(check: SourceCheck, settings: Settings) -> list[FileReport]:
+    """One for each edit of prompt text that no fixture shows, or that has left fixtures stale."""
+    reports = [
+        replace(
+            _compare(
+                settings,
+                frozenset(),
+                False,
+                _Job(SOURCE_PREFIX + each.path, None, None),
+                *as_contents(each.name, each.old, each.new),
+            ),
+            path=each.path,
+            kind="source",
+        )
+        for each in check.unshown
+    ]
+    said = [
+        Finding.of(
+            Kind.FIXTURE_STALE,
+            f"{each.path}:{each.line}",
+            f"{each.sentence}. Record them again: {some_of([*each.fixtures])}",
+            fixtures=each.fixtures,
+        )
+        for each in check.stale
+    ]
+    if check.problem:
+        said.append(
+            Finding.of(
+                Kind.NOT_COMPARED,
+                "source",
+                f"Prompt text in the source was not checked: {check.problem}",
+            )
+        )
+    for finding in said:
+        edit = Edit(fingerprint(finding.message), finding.kind, finding.severity, finding.message)
+        path = finding.where.rpartition(":")[0] or finding.where
+        reports.append(FileReport(path, "", "source", [finding], [edit], 0, [], set(), Tokens()))
+    return reports

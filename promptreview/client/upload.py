@@ -7,14 +7,15 @@ from dataclasses import asdict
 from typing import Any
 
 from promptreview.client.ancestry import ancestors
-from promptreview.client.api import ContentMissingError, Server, ServerError
+from promptreview.client.api import ContentMissingError, OtherBaseError, Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.fork_point import fork_point
 from promptreview.client.manifest import Manifest
+from promptreview.client.sources.sending import SourceReport
 from promptreview.stored import from_stored
 
-# The second round is for content that a prune removed between the question and the answer.
-_ROUNDS = 3
+# For missing content, for another base, and for either changing between question and answer.
+_ROUNDS = 5
 _POLL_SECONDS = 2
 
 
@@ -25,15 +26,20 @@ def post_run(
     extras: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> dict[str, Any]:
+    commits = ancestors(manifest.git, context)
     payload = {key: value for key, value in (asdict(context) | extras).items() if value} | {
-        "ancestors": ancestors(manifest.git, context),
+        "ancestors": commits,
         "merge_base": fork_point(manifest.git, context, manifest.workspace.settings),
         "settings": manifest.workspace.settings.as_json(),
         "fixtures": list(manifest.fixtures.values()),
     }
+    source = SourceReport(manifest, context)
+    payload |= source.since_the_likely_base(commits)
     for _ in range(_ROUNDS):
         try:
             run = _checked(server.post("runs", payload))
+        except OtherBaseError as other:
+            payload |= source.since(other.commit)
         except ContentMissingError as missing:
             # Imported late: an upload that changes nothing needs no parser.
             from promptreview.client.transfer import send_missing
@@ -41,22 +47,24 @@ def post_run(
             wanted = [content for content in manifest.contents if content.name in missing.names]
             send_missing(server, manifest.workspace, wanted, progress)
         else:
-            return _explained(server, manifest, context, run) if run["questions"] else run
+            return _explained(server, manifest, context, run, source) if run["questions"] else run
     raise ServerError("the server keeps asking for content that it was sent")
 
 
 def _explained(
-    server: Server, manifest: Manifest, context: Context, run: dict[str, Any]
+    server: Server, manifest: Manifest, context: Context, run: dict[str, Any], source: SourceReport
 ) -> dict[str, Any]:
     """The run, after the server was told which source lines its edits come from."""
-    from promptreview.client.sources import find_sources
+    from promptreview.client.sources.finding import find_sources
     from promptreview.reporting.sources import Question
 
     questions = [from_stored(Question, each) for each in run["questions"]]
     settings, local = manifest.workspace.settings, context.event == "local"
     try:
-        found = find_sources(manifest.git, settings, run["base"], questions, local=local)
-        sources = [{"id": name} | source.as_json() for name, source in found.items()]
+        found = find_sources(
+            manifest.git, settings, run["base"], questions, source.check.unshown, local=local
+        )
+        sources = [{"id": name} | each.as_json() for name, each in found.items()]
         route = f"runs/{run['id']}/sources"
         return _checked(server.post(route, {"sources": sources})) if sources else run
     except (ServerError, OSError) as error:

@@ -19,6 +19,7 @@ from promptreview.compare.refactoring import mark_refactoring
 from promptreview.compare.renames import rename_edit
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.rules import Rules
+from promptreview.compare.source_edits import compare_source
 from promptreview.errors import FormatError
 from promptreview.formats import answers
 from promptreview.formats.documents import (
@@ -31,7 +32,7 @@ from promptreview.formats.documents import (
 )
 from promptreview.formats.prompt import HAND_EDITED
 from promptreview.hashing import sha256
-from promptreview.paths import SETTINGS_PATH
+from promptreview.paths import SETTINGS_PATH, SOURCE_PREFIX
 
 _NO_FINDINGS = Edit.of(
     Kind.NO_FINDINGS, "no-findings", "New bytes with no findings: only hidden differences"
@@ -49,6 +50,11 @@ def compare(
     old_path: str = "",
 ) -> Comparison:
     """`recorded` and `now` are the old and the new bytes. None is a side with no such file."""
+    if path.startswith(SOURCE_PREFIX) and recorded and now:
+        compare_source(result := Comparison(rules or Rules()), path, recorded, now)
+        if not result.edits:
+            result.note(_NO_FINDINGS)
+        return result
     old = None if recorded is None else formats.read(recorded, old_path or path)
     if now == recorded and not old_path:
         new = old

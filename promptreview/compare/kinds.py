@@ -89,6 +89,7 @@ class Kind(StrEnum):
     SECRET = "secret", "urgent"
     UNREADABLE = "unreadable", "urgent"
     NOT_COMPARED = "not_compared", "review", Trait.WHOLE_FILE | Trait.MUST_BE_OPENED
+    FIXTURE_STALE = "fixture_stale", "review"
     MASKS_SKIPPED = "masks_skipped", "info"
     FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT | Trait.EXACT
     NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY | Trait.NOT_SENT

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from promptreview import limits
 from promptreview.client.git import Git
-from promptreview.client.sources.ranking import is_aside
 from promptreview.reporting.sources import MOST_LINES, CodeLine, Source
+from promptreview.sources.evidence import is_aside
 
 # Data, prose, and other people's code.
 _NOT_CODE = (

@@ -11,9 +11,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from promptreview.client.sources.changed_lines import UNDECODED, ChangedLines
-from promptreview.client.sources.ranking import is_aside
 from promptreview.compare.matching.words import words_in
 from promptreview.reporting.sources import CodeLine, Question, Source
+from promptreview.sources.evidence import is_aside
 
 # One word, or two or three in a row.
 Phrase = tuple[str, ...]

@@ -3,6 +3,7 @@ import pytest
 from fixtures_app.rule.checks import (
     COVERAGE,
     FIXTURES,
+    STALE,
     SUITE,
     Checks,
     Commit,
@@ -167,3 +168,12 @@ def test_what_a_night_owes(before, said, parts_missing, expected, owed_next):
     checks = check_night(before, said, parts_missing=parts_missing)
     assert outcomes(checks) == expected
     assert set(checks.tested_by) == owed_next
+
+
+def test_no_replay_does_not_excuse_a_stale_fixture_and_its_acceptance_is_handed_down():
+    name = STALE + "abc"
+    commit = Commit(source={name: ("stale", "why")})
+    checks = check_commit(Checks(), [Job("a", {}, no_replay="docs")], commit)
+    (owed,) = obligations_of(checks, Owed.VERDICT)
+    assert (owed.owed, owed.is_met, owed.can_be_accepted) == ("source", False, True)
+    assert handed_down([checks.accepting({name: 7})], [], {}).accepted == {name: 7}

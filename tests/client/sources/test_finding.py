@@ -3,7 +3,7 @@
 import pytest
 
 from promptreview.client.git import Git
-from promptreview.client.sources import find_sources
+from promptreview.client.sources.finding import find_sources
 from promptreview.compare.fixtures import compare
 from promptreview.compare.groups import group_edits
 from promptreview.compare.rules import Rules
@@ -163,6 +163,17 @@ def test_a_base_that_git_lacks_leaves_it_unsure(repository):
     repository.commit()
     question = Question("q", removed="one two three four five")
     assert find_sources(Git(repository.root), Settings(), "a" * 40, [question], local=True) == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "lines"), [("report.xml", []), ("out.txt", []), ("new.go", ["new.go:1"])]
+)
+def test_untracked_output_is_no_source(repository, path, lines):
+    base = repository.commit()
+    repository.write({path: "never promise a date\n"})
+    asked = [Question("q", added="never promise a date")]
+    found = find_sources(Git(repository.root), Settings(), base, asked, local=True)
+    assert [str(line) for line in found["q"].lines] == lines
 
 
 def test_git_runs_no_diff_program_of_the_users(look, repository):

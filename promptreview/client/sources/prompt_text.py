@@ -1,0 +1,185 @@
+"""Checking the prompt text of a repository: its edits since a commit, and its coverage."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from promptreview import limits
+from promptreview.client.git import Git, GitError
+from promptreview.client.tree_files import File, Tree, commit_tree, read_all, work_tree
+from promptreview.config import Settings
+from promptreview.errors import LimitError, PromptReviewError
+from promptreview.paths import is_vendored, path_problem
+from promptreview.sources.outcome import MOST_EDITS, PromptCoverage, SourceCheck
+from promptreview.sources.reading import is_read, texts_in
+from promptreview.sources.texts import Text, plain
+from promptreview.wording import count
+
+_SECONDS = 60
+_MOST_FILES = 2000
+# A longer file is probably generated.
+_LONGEST_FILE = limits.MEGABYTE
+_BATCH_BYTES = 16 * limits.MEGABYTE
+
+
+class Checkout:
+    """The commit that `git` is at, or with `local` the work tree. `fixtures` are its own."""
+
+    def __init__(self, git: Git, settings: Settings, fixtures: Tree, *, local: bool) -> None:
+        self._git, self._settings, self._fixtures, self._local = git, settings, fixtures, local
+        self._deadline = 0.0
+
+    def check(self, base: str) -> SourceCheck:
+        self._deadline = time.monotonic() + _SECONDS
+        try:
+            return self._check(base)
+        except GitError:
+            return SourceCheck(problem=f"git cannot read the base commit {base[:8]} here")
+        except LimitError as error:
+            return SourceCheck(problem=str(error))
+
+    def coverage(self) -> PromptCoverage | None:
+        """None if it takes too long."""
+        from promptreview.sources import evidence
+        from promptreview.sources.coverage import measure
+        from promptreview.sources.holding import sent_in
+
+        self._deadline = time.monotonic() + _SECONDS
+        try:
+            tree = self._tree(lambda path: self._is_source(path) and not self._is_aside(path))
+            texts = list(filter(evidence.is_long_enough, self._texts(tree)))
+            files = self._read(self._fixtures if texts else {})
+            sent = (line for file in files for line in sent_in(*file).split("\n"))
+            return measure(texts, sent, self._settings)
+        except LimitError:
+            return None
+
+    def _check(self, base: str) -> SourceCheck:
+        commits = (base,) if self._local else (base, self._git.revision)
+        asked = ("diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options")
+        changed = set(self._git.run(*asked, *commits, "--").decode(errors="replace").split("\0"))
+        changed |= self._git.untracked() if self._local else set()
+        if len(paths := set(filter(self._is_source, changed))) > _MOST_FILES:
+            raise LimitError(f"more than {_MOST_FILES:,} source files changed")
+        if not paths:
+            return SourceCheck()
+        before = self._git.at(base)
+        old, new = (
+            self._texts(commit_tree(before, paths.__contains__)),
+            self._texts(self._tree(paths.__contains__)),
+        )
+        if {text.text for text in old} == {text.text for text in new}:
+            return SourceCheck()
+        return self._judged(old, new, before)
+
+    def _judged(self, old: list[Text], new: list[Text], before: Git) -> SourceCheck:
+        # Imported late: most commits change no string.
+        from promptreview.sources.edits import edits_between, without_unchanged
+        from promptreview.sources.holding import sent_in
+        from promptreview.sources.judging import Repository, judge
+
+        @cache
+        def changed() -> tuple[Tree, Tree]:
+            was = commit_tree(before, self._settings.is_fixture)
+            ids = [
+                {(path, it.content_id) for path, it in side.items()}
+                for side in (self._fixtures, was)
+            ]
+            return {p: self._fixtures[p] for p, _ in ids[0] - ids[1]}, {
+                p: was[p] for p, _ in ids[1] - ids[0]
+            }
+
+        def source() -> Tree:
+            """Docs often keep old words. A test that has them may still send them."""
+            return self._tree(
+                lambda p: self._is_source(p) and not (p.endswith(".md") and self._is_aside(p))
+            )
+
+        search = partial(_Search, self._read)
+        repository = Repository(
+            fixtures=search(lambda: self._fixtures, sent_in),
+            changed=search(lambda: changed()[0], sent_in),
+            changed_before=search(lambda: changed()[1], sent_in),
+            source=search(source, _said_in),
+        )
+        found = judge(list(edits_between(*without_unchanged(old, new))), repository, self._settings)
+        if len(found.unshown) + len(found.stale) > MOST_EDITS:
+            raise LimitError(f"it has more than {count(MOST_EDITS, 'edit')}")
+        return found
+
+    def _is_source(self, path: str) -> bool:
+        settings = self._settings
+        is_wanted = settings.is_prompt_path(path) or (is_read(path) and not is_vendored(path))
+        is_left_out = settings.is_fixture(path) or settings.is_excluded_source(path)
+        return bool(path) and is_wanted and not is_left_out and not path_problem(path)
+
+    def _is_aside(self, path: str) -> bool:
+        from promptreview.sources.evidence import is_aside
+
+        return is_aside(path) and not self._settings.is_prompt_path(path)
+
+    def _tree(self, wanted: Callable[[str], bool]) -> Tree:
+        tree = (work_tree if self._local else commit_tree)(self._git, wanted)
+        return {path: file for path, file in tree.items() if file.size <= _LONGEST_FILE}
+
+    def _texts(self, tree: Tree) -> list[Text]:
+        return [text for file in self._read(tree) for text in texts_in(*file)]
+
+    def _read(self, tree: Tree) -> Iterator[tuple[str, bytes]]:
+        batches: dict[int, dict[str, File]] = defaultdict(dict)
+        size = 0
+        for path, file in sorted(tree.items()):
+            size += file.size
+            batches[size // _BATCH_BYTES][path] = file
+        for batch in batches.values():
+            for path, data in zip(batch, read_all([*batch.values()]), strict=True):
+                if time.monotonic() > self._deadline:
+                    raise LimitError(f"it took more than {_SECONDS} seconds")
+                yield path, data or b""
+
+
+def coverage_of(root: Path, settings: Settings) -> PromptCoverage | None:
+    """Of the work tree. None without git, or if the check is off or takes too long."""
+    if not settings.check_source:
+        return None
+    git = Git(root)
+    try:
+        return Checkout(git, settings, work_tree(git, settings.is_fixture), local=True).coverage()
+    except PromptReviewError:
+        return None
+
+
+def _said_in(path: str, data: bytes) -> str:
+    from promptreview.sources.evidence import is_expectation
+
+    return "\n".join(plain(each.text) for each in texts_in(path, data) if not is_expectation(each))
+
+
+class _Search:
+    """A file is parsed only if its bytes seem to hold a phrase, and only when that is asked."""
+
+    def __init__(
+        self,
+        read: Callable[[Tree], Iterator[tuple[str, bytes]]],
+        tree: Callable[[], Tree],
+        text_of: Callable[[str, bytes], str],
+    ) -> None:
+        self._read, self._tree = read, cache(tree)
+        self._text = cache(lambda path: text_of(*next(read({path: self._tree()[path]}))))
+        self._waiting: set[str] = set()
+        self._candidates: dict[str, list[str]] = defaultdict(list)
+
+    def expect(self, phrases: Iterable[str]) -> None:
+        self._waiting.update(phrases)
+
+    def holding(self, phrase: str) -> Iterator[str]:
+        from promptreview.sources.holding import may_hold
+
+        if self._waiting:
+            for path, data in self._read(self._tree()):
+                for each in may_hold(self._waiting, data):
+                    self._candidates[each].append(path)
+            self._waiting.clear()
+        return (path for path in self._candidates[phrase] if phrase in self._text(path))

@@ -1,0 +1,1 @@
+"""Prompt text in a repository's source, and the fixtures that hold it. It reads no file itself."""

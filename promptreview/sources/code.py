@@ -1,0 +1,166 @@
+"""The strings of a Python, JavaScript or TypeScript file, each with the names around it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
+
+from promptreview.sources.texts import GAP, Text
+
+# By the end of a file's name: the grammar's package, its function, and its kinds of string.
+_PYTHON = "tree_sitter_python", "language", "(string) @it"
+_TYPESCRIPT = "tree_sitter_typescript", "language_typescript", "[(string) (template_string)] @it"
+_JAVASCRIPT = "tree_sitter_typescript", "language_tsx", _TYPESCRIPT[2]
+_GRAMMARS = {
+    "py": _PYTHON,
+    **dict.fromkeys(("ts", "mts", "cts"), _TYPESCRIPT),
+    **dict.fromkeys(("js", "jsx", "mjs", "cjs", "tsx"), _JAVASCRIPT),
+}
+_STRINGS = ("string", "template_string")
+# For each kind of node that names a value: the field that holds the name.
+_NAMING = {
+    **dict.fromkeys(("assignment", "augmented_assignment"), "left"),
+    **dict.fromkeys(("assignment_expression", "augmented_assignment_expression"), "left"),
+    **dict.fromkeys(("variable_declarator", "public_field_definition", "keyword_argument"), "name"),
+    **dict.fromkeys(("default_parameter", "typed_default_parameter"), "name"),
+    "required_parameter": "pattern",
+    "pair": "key",
+}
+_CALLS = {"call": "function", "call_expression": "function", "new_expression": "constructor"}
+_FUNCTIONS = (
+    "function_definition",
+    "function_declaration",
+    "method_definition",
+    "class_definition",
+)
+_STATEMENTS = {
+    "raise_statement": "raise",
+    "throw_statement": "raise",
+    "assert_statement": "assert",
+    "jsx_attribute": "label",
+}
+_MAPPINGS = ("dictionary", "object", "argument_list")
+_SCHEMA = re.compile(r"parameters|(input|args)_?schema", re.IGNORECASE)
+_SYSTEM_ROLE = re.compile(r"""role\W+(system|developer)\W*( as const)?""")
+_ESCAPE = re.compile(r"\\(?:u\{?([0-9a-fA-F]{4})\}?|x([0-9a-fA-F]{2})|(\r?\n)|(.))")
+_ESCAPED = {"n": "\n", "t": "\t", "r": "", **{mark: mark for mark in "\\\"'`$"}}
+_LONGEST_NAME = 80
+
+
+def strings_in(path: str, source: str) -> Iterator[Text]:
+    parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
+    root = parser.parse(source.encode(errors="replace")).root_node
+    found = QueryCursor(query).captures(root).get("it", [])
+    # Most strings are one word, such as a key.
+    wholes = {
+        _whole(node) for node in found if b" " in (node.text or b"") or not _written(node).isascii()
+    }
+    for node in sorted(wholes, key=lambda each: each.start_byte):
+        line = node.start_point.row + 1
+        yield Text(path, line, "".join(_pieces(node)), *_names_around(node), _written(node))
+
+
+@cache
+def _reader(package: str, function: str, pattern: str) -> tuple[Parser, Query]:
+    language = Language(getattr(import_module(package), function)())
+    return Parser(language), Query(language, pattern)
+
+
+def _written(node: Node | None) -> str:
+    return (node.text or b"").decode() if node else ""
+
+
+def _joint(node: Node) -> str | None:
+    """What stands between the parts of a node that makes one text of several."""
+    if node.type in ("concatenated_string", "parenthesized_expression"):
+        return ""
+    if node.type in ("binary_operator", "binary_expression"):
+        return "" if _written(node.child_by_field_name("operator")) == "+" else None
+    # "\n".join([…]) and […].join("\n")
+    call = node.parent and node.parent.parent if node.type in ("list", "array") else None
+    is_joined = call and _written(call.child_by_field_name("function")).endswith(".join")
+    return "\n" if is_joined else None
+
+
+def _whole(node: Node) -> Node:
+    while node.parent and _joint(node.parent) is not None:
+        node = node.parent
+    return node
+
+
+def _pieces(whole: Node) -> Iterator[str]:
+    waiting: list[Node | str] = [whole]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, str):
+            yield node
+        elif node.type in _STRINGS:
+            yield from _content(node)
+        elif (joint := _joint(node)) is not None:
+            parts = [each for each in node.named_children if each.type != "comment"]
+            waiting += [each for part in reversed(parts) for each in (joint, part)]
+        else:
+            yield GAP
+
+
+def _content(string: Node) -> Iterator[str]:
+    is_raw = "r" in _written(string.child(0)).lower()
+    for part in string.named_children:
+        if part.type in ("interpolation", "template_substitution"):
+            yield GAP
+        elif part.type not in ("string_start", "string_end"):
+            yield _written(part) if is_raw else _ESCAPE.sub(_unescaped, _written(part))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    if number := escape[1] or escape[2]:
+        return chr(int(number, 16)).encode(errors="replace").decode()
+    return "" if escape[3] else _ESCAPED.get(escape[4], escape[0])
+
+
+def _names_around(node: Node) -> tuple[str, tuple[str, ...], str]:
+    is_docstring = node.parent is not None and node.parent.type == "expression_statement"
+    names: list[str] = []
+    around, function = ["docstring"] * is_docstring, ""
+    while node.parent and not function:
+        node = node.parent
+        if node.type in _NAMING:
+            names.append(_name(node.child_by_field_name(_NAMING[node.type])))
+            around.append(names[-1])
+        elif node.type in _CALLS:
+            around.append(_name(node.child_by_field_name(_CALLS[node.type])) + "()")
+        elif node.type in _MAPPINGS:
+            around += _told_by_neighbours(node)
+        elif node.type in _STATEMENTS:
+            around.append(_STATEMENTS[node.type])
+        elif (
+            node.type == "arrow_function"
+            and node.parent
+            and node.parent.type == "variable_declarator"
+        ):
+            function = _name(node.parent.child_by_field_name("name"))
+        elif node.type in _FUNCTIONS:
+            function = _name(node.child_by_field_name("name"))
+            siblings = node.parent.named_children if node.parent and is_docstring else ()
+            around += [_name(each) for each in siblings if each.type == "decorator"]
+    return ".".join(names[1::-1]) or function, tuple(around), function
+
+
+def _name(node: Node | None) -> str:
+    """Only a plain name. A longer expression is code, which must not be sent."""
+    written = _written(node)[:400].strip("\"'").removeprefix("@").partition("(")[0]
+    return "".join(re.findall(r"[\w.-]+$", written.rstrip("\"']")))[-_LONGEST_NAME:]
+
+
+def _told_by_neighbours(mapping: Node) -> list[str]:
+    entries = [each for each in mapping.named_children[:20] if each.type in _NAMING]
+    if any(
+        _SCHEMA.fullmatch(_name(each.child_by_field_name(_NAMING[each.type]))) for each in entries
+    ):
+        return ["tool"]
+    short = (
+        _written(each).strip("\"'") for each in entries if each.end_byte - each.start_byte < 40
+    )
+    return ["system message"] if any(map(_SYSTEM_ROLE.fullmatch, short)) else []

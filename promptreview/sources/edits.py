@@ -1,0 +1,164 @@
+"""The edits between two versions of some source files' texts, and the phrases that tell them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from promptreview.compare.matching.likeness import Profile
+from promptreview.compare.matching.order import gaps, in_same_order
+from promptreview.compare.matching.pairing import Pairing, Traits
+from promptreview.compare.matching.words import sentences, words_in
+from promptreview.compare.text.diff import diff_text
+from promptreview.sources.evidence import FEWEST_WORDS
+from promptreview.sources.texts import Text, fixed_pieces, plain, wording_of
+
+# Characters on each side of a change that a phrase takes with it, and the most in one phrase.
+_CONTEXT = 25
+_LONGEST_PHRASE = 80
+_PROBES = 3
+_TRAITS = Traits[Text](
+    content=lambda text: text.wording,
+    # Many strings of a file have the name "description".
+    names=[
+        lambda text: (
+            (text.path, text.function, text.name) if text.name.isupper() or not text.name else None
+        )
+    ],
+    profile=lambda text: Profile.of(text.paragraphs, label=f"{text.path} {text.name}"),
+    is_ordered=False,
+)
+
+
+@dataclass(frozen=True)
+class TextEdit:
+    """Neighbouring paragraphs of one text that changed. A side that lacks the text is None."""
+
+    old: Text | None
+    new: Text | None
+    gone: range
+    come: range
+
+    @property
+    def texts(self) -> list[Text]:
+        """The new one first."""
+        return [each for each in (self.new, self.old) if each]
+
+    def paragraphs(self, *, reach: int = 0) -> tuple[str, str]:
+        """With `reach` unchanged ones on each side."""
+        old, new = (
+            "\n\n".join(text.paragraphs[max(at.start - reach, 0) : at.stop + reach]) if text else ""
+            for text, at in ((self.old, self.gone), (self.new, self.come))
+        )
+        return old, new
+
+    @property
+    def shown(self) -> tuple[str, str]:
+        """Under the paragraph before, if that leads up to them."""
+        before = self.new.paragraphs[: self.come.start][-1:] if self.new else []
+        lead = [each for each in before if each.endswith((":", "：")) or re.fullmatch("#.*", each)]
+        old, new = ("\n\n".join(filter(None, [*lead, each])) for each in self.paragraphs())
+        return old, new
+
+    @cached_property
+    def changed_words(self) -> tuple[str, str]:
+        """Both sides, from where they first differ."""
+        old, new = self.paragraphs()
+        first = diff_text(old, new).hunks[0]
+        return old[first.old_start :], new[first.new_start :]
+
+    @property
+    def line(self) -> int:
+        if self.new:
+            after = self.new.paragraphs[self.come.start :] or self.new.paragraphs[-1:]
+            return self.new.line_of(self.changed_words[1] or "".join(after[:1]))
+        return self.texts[0].line
+
+    @cached_property
+    def phrases(self) -> tuple[list[str], list[str]]:
+        """Those that only the old text has, and those that only the new one has."""
+        old, new = self.paragraphs(reach=1)
+        hunks = diff_text(old, new).hunks
+        lost = _phrases(old, [each[:2] for each in hunks], self.new)
+        return lost, _phrases(new, [each[2:4] for each in hunks], self.old)
+
+
+def without_unchanged(old: Sequence[Text], new: Sequence[Text]) -> tuple[list[Text], list[Text]]:
+    def only_in(own: Sequence[Text], other: Sequence[Text]) -> Iterator[Text]:
+        left = Counter(text.wording for text in other)
+        for text in own:
+            left[text.wording] -= 1
+            if left[text.wording] < 0:
+                yield text
+
+    return list(only_in(old, new)), list(only_in(new, old))
+
+
+def edits_between(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextEdit]:
+    """Sentences that only went from one string to another are no edit."""
+    pairing = Pairing(old, new, _TRAITS)
+    pairing.by_name(lambda text: (text.path, text.function, text.name))
+    partners = dict(pairing.partners)
+    pairs = [(text, new[partners[at]] if at in partners else None) for at, text in enumerate(old)]
+    added = [(None, new[at]) for at in sorted(set(range(len(new))) - set(partners.values()))]
+    was_said, is_said = (
+        _sentences([each for text in side for each in text.paragraphs]) for side in (old, new)
+    )
+    for before, after in (*pairs, *added):
+        sides = [text.paragraphs if text else [] for text in (before, after)]
+        kept = dict(in_same_order(*([*map(wording_of, side)] for side in sides)))
+        for gone, come in gaps(kept, *map(len, sides)):
+            edit = TextEdit(before, after, gone, come)
+            was, now = edit.paragraphs()
+            lost, gained = (
+                _sentences([was]) - _sentences(sides[1]),
+                _sentences([now]) - _sentences(sides[0]),
+            )
+            has_moved = (lost or gained) and lost <= is_said and gained <= was_said
+            if wording_of(was) != wording_of(now) and not has_moved:
+                yield edit
+
+
+def _sentences(paragraphs: list[str]) -> frozenset[str]:
+    return sentences(
+        piece for each in paragraphs for line in each.split("\n") for piece in fixed_pieces(line)
+    )
+
+
+def probes_of(text: Text) -> list[str]:
+    """Phrases by which a fixture shows that this text reaches a model."""
+    found = [each for piece in fixed_pieces(text.text) for each in cut_up(piece)]
+    telling = [each for each in found if is_telling(each, FEWEST_WORDS + 2)]
+    return telling[:: len(telling) // _PROBES + 1]
+
+
+def is_telling(phrase: str, fewest_words: int = FEWEST_WORDS) -> bool:
+    return len(words_in(phrase)) >= fewest_words and len(phrase.encode()) >= 5 * fewest_words
+
+
+def _phrases(text: str, spans: list[tuple[int, int]], other: Text | None) -> list[str]:
+    elsewhere = plain(other.text) if other else ""
+    windows = (text[_word_end(text, a, -1) : _word_end(text, b, 1)] for a, b in spans)
+    pieces = (piece for window in windows for piece in fixed_pieces(window))
+    found = (each for piece in pieces for each in cut_up(piece))
+    return [each for each in dict.fromkeys(found) if each not in elsewhere and words_in(each)]
+
+
+def _word_end(text: str, at: int, direction: int) -> int:
+    """Beyond the context, at a space outside any placeholder."""
+    at = min(max(at + direction * _CONTEXT, 0), len(text))
+    for _ in range(_LONGEST_PHRASE):
+        is_inside = text.rfind("{", max(at - 60, 0), at) > text.rfind("}", max(at - 60, 0), at)
+        if at in (0, len(text)) or (
+            not is_inside and (text[at].isspace() or not text[at].isascii())
+        ):
+            break
+        at += direction
+    return at
+
+
+def cut_up(piece: str) -> list[str]:
+    """Into phrases of about equal length, at spaces if it has any."""
+    size = len(piece) // (len(piece) // _LONGEST_PHRASE + 1) + 1
+    return [each.strip() for each in re.findall(rf".{{1,{size}}}[!-~]{{0,40}}", piece)]

@@ -1,0 +1,88 @@
+"""Whether a text's name, keyword or folder says that it is written for a model."""
+
+import re
+
+from promptreview.compare.matching.words import words_in
+from promptreview.config import Settings
+from promptreview.sources.reading import CODE
+from promptreview.sources.texts import GAP, Text
+
+FEWEST_WORDS = 4
+_ASIDE = re.compile(
+    r"(^|/)(tests?|specs?|__tests__|e2e|docs?|\.[^/]+)/"
+    r"|(^|/)(test_|conftest|change(log|s)|readme|contributing|history|news|release)[^/]*$"
+    r"|[._](test|spec|stories)\.\w+$",
+    re.IGNORECASE,
+)
+_PROMPT_PATH = re.compile(
+    r"(^|[/_.-])(prompt[sy]?|system_?prompts?|instructions)[/.]|(^|/)skill\.md$"
+)
+_WORD_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# Each pattern is searched in a name's words, such as "default system prompt".
+_PROMPT = re.compile(
+    r"\b(prompts?|instructions?|persona|backstory|preamble|guidelines|guidance|rubric)\b"
+    r"|\b(system|developer|human) (message|msg|text|content|template|reminder)|^system$"
+)
+_ABOUT_A_PROMPT = re.compile(
+    r"\b(prompt|instruction)s? (\w+ )?"
+    r"(path|file|dir|id|name|url|key|regex|re|pattern|label|style|title)s?$"
+    r"|\b(install\w*|setup|auth|login|shell|password|confirm\w*|input) (prompt|instruction)"
+    r"|^prompt (for|user|to|yes|and)\b"
+)
+# Text for people, or for another program.
+_NOT_FOR_A_MODEL = re.compile(
+    r"^(raise|assert|expect|print|input|help|label|placeholder|title|metavar|run)$"
+    r"|^(self )?(log|logger|logging|console|warnings|click|typer|inquirer|questionary|re|vscode)\b"
+    r"|\b(error|exception|warning|warn|print|echo|notify|ask|add argument|deprecated)$"
+    r"|\b(css|sql|script)$"
+)
+_DESCRIPTION = re.compile(r"\b(desc|description|descriptions|describe|docstring|annotated)\b")
+_TOOL = re.compile(r"\b(tools?|sub ?agents?)\b")
+_ADDRESSES_A_MODEL = re.compile(r"\W*You are (an?|the|{…}) \w")
+
+
+def is_aside(path: str) -> bool:
+    """Tests, docs and changelogs often repeat a prompt's words, and are not its source."""
+    return bool(_ASIDE.search(path))
+
+
+def is_prompt_file(path: str) -> bool:
+    return bool(_PROMPT_PATH.search(path.lower()))
+
+
+def is_long_enough(text: Text) -> bool:
+    return len(words_in(text.text[:400].replace(GAP, ""))) >= FEWEST_WORDS
+
+
+def is_expectation(text: Text) -> bool:
+    return any(
+        re.search(r"\b(assert|expect|to (contain|be|equal|match))", _words(it))
+        for it in text.around
+    )
+
+
+def is_named_a_prompt(text: Text, settings: Settings) -> bool:
+    around, function = [*map(_words, text.around)], _words(text.function)
+    if any(map(_NOT_FOR_A_MODEL.search, around)):
+        return False
+    if "docstring" in around:
+        return any(name.endswith("tool") or "tool plain" in name for name in around)
+    if settings.is_prompt_path(text.path):
+        return True
+    if is_aside(text.path):
+        return False
+    is_described = any(map(_DESCRIPTION.search, around))
+    if is_described and any(map(_TOOL.search, [*around, function])):
+        return True
+    # The description of a setting called "prompt" is for people.
+    names = [] if is_described else [*around, function]
+    if any(_PROMPT.search(name) and not _ABOUT_A_PROMPT.search(name) for name in names):
+        return True
+    # A module called prompt.py often asks people in a terminal.
+    is_terminal = text.path.endswith(tuple(f"prompt{end}" for end in CODE))
+    is_in_folder = is_prompt_file(text.path) and not is_terminal
+    return bool(is_in_folder or _ADDRESSES_A_MODEL.match(text.text))
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORD_OF_A_NAME.findall(name)).lower()

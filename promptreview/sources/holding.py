@@ -1,0 +1,54 @@
+"""Whether a file holds a phrase: first a quick look at its bytes, and only then at its texts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from promptreview import formats
+from promptreview.formats.documents import Cassette, Json, Prompt
+from promptreview.formats.jsontext import strings
+from promptreview.sources.texts import plain
+
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
+# Between two words there may be escapes, and in source the prefix of the next string.
+_BETWEEN = (
+    rb"(?:\\++(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[nrtNL])"
+    rb"""|[frFR]{1,2}["']|[^A-Za-z0-9])"""
+)
+# What a quick look cannot see into.
+_PACKED = re.compile(rb"\A(\x1f\x8b|\x28\xb5|\xff\xfe|\xfe\xff)")
+
+
+def may_hold(phrases: Iterable[str], data: bytes) -> list[str]:
+    if _PACKED.match(data) or b"body: !!binary" in data:
+        return list(phrases)
+    return [each for each in phrases if _may_hold(each, data)]
+
+
+def _may_hold(phrase: str, data: bytes) -> bool:
+    signs, pattern = _signs_of(phrase)
+    return any(each in data for each in signs) and (not pattern or bool(pattern.search(data)))
+
+
+@cache
+def _signs_of(phrase: str) -> tuple[list[bytes], re.Pattern[bytes] | None]:
+    """One of the signs is in any file that holds it, and then the pattern is too."""
+    words = [word.encode() for word in _ASCII_WORD.findall(phrase)]
+    if len(words) < 3:
+        letter = max(phrase)
+        code = f"{ord(letter):04x}"[-2:] if ord(letter) < 256 else f"{ord(letter):04x}"
+        return [letter.encode(errors="replace"), code.encode(), code.upper().encode()], None
+    return [max(words, key=len)], re.compile((_BETWEEN + b"{1,200}?").join(words))
+
+
+def sent_in(path: str, data: bytes) -> str:
+    """All that a fixture shows to have been given to a model, as plain text."""
+    return "\n".join(plain(text) for value in _given(path, data) for _, text in strings([value]))
+
+
+def _given(path: str, data: bytes) -> Iterator[Json]:
+    match formats.read(data, path):
+        case Cassette(interactions=interactions):
+            yield from (each.request.body.value for each in interactions)
+        case Prompt(outputs=outputs):
+            yield outputs

@@ -1,0 +1,82 @@
+"""What the check of a repository's prompt text comes to. The client sends it under these names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from promptreview.wording import count
+
+MOST_EDITS = 500
+MOST_UNPINNED = 200
+
+
+@dataclass(frozen=True)
+class Unshown:
+    """An edit that no fixture shows, as the paragraphs before and after it."""
+
+    path: str
+    line: int
+    name: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Stale:
+    """Words that the source no longer says, and the fixtures that still do."""
+
+    path: str
+    line: int
+    old: str
+    new: str
+    fixtures: Sequence[str]
+
+    @property
+    def sentence(self) -> str:
+        number = len(self.fixtures)
+        now = f' (now "{self.new}")' if self.new else ""
+        return (
+            f'`{self.path}:{self.line}` no longer says "{self.old}"{now}, and '
+            f"{count(number, 'fixture')} still {'does' if number == 1 else 'do'}"
+        )
+
+
+@dataclass(frozen=True)
+class SourceCheck:
+    unshown: Sequence[Unshown] = ()
+    stale: Sequence[Stale] = ()
+    # Why it did not run, if so.
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Unpinned:
+    path: str
+    line: int
+    name: str
+    # How many of its characters no fixture holds.
+    size: int
+
+
+@dataclass(frozen=True)
+class PromptCoverage:
+    """In characters."""
+
+    total: int
+    held: int
+    # The longest first.
+    unpinned: Sequence[Unpinned] = ()
+
+    @property
+    def sentence(self) -> str:
+        if not self.total:
+            return "No prompt text was found in the source"
+        return (
+            f"Fixtures hold {100 * self.held // self.total}% of the prompt text in the source "
+            f"({self.held:,} of {count(self.total, 'character')})"
+        )
+
+
+HOW_TO_PIN = (
+    "To pin a text, send it in a test with `capture = true`, or put `@promptreview.record` on the "
+    "function that builds it."
+)

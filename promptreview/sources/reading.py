@@ -1,0 +1,60 @@
+"""Which files are read for prompt text, and the texts in one."""
+
+from collections.abc import Iterator
+
+from promptreview.charsets import to_text
+from promptreview.sources.texts import Text
+
+CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_YAML = (".yaml", ".yml")
+_WHOLE = (
+    *(".md", ".mdx", ".txt", ".prompt", ".prompty", ".j2", ".jinja", ".jinja2"),
+    *(".hbs", ".handlebars", ".mustache", ".liquid", ".njk", ".tmpl", ".tpl"),
+)
+
+
+def is_read(path: str) -> bool:
+    name = path.lower()
+    return name.endswith((*CODE, *_YAML, *_WHOLE)) and not name.endswith((".min.js", "-lock.yaml"))
+
+
+def texts_in(path: str, data: bytes) -> list[Text]:
+    source = to_text(data, errors="replace").replace("\r\n", "\n")
+    if path.lower().endswith(CODE):
+        from promptreview.sources.code import strings_in  # Its parsers are slow to load.
+
+        return list(strings_in(path, source))
+    if path.lower().endswith(_YAML) and (found := _in_yaml(path, source)) is not None:
+        return found
+    return [Text(path, 1, source, written=source)] if source.strip() else []
+
+
+def _in_yaml(path: str, source: str) -> list[Text] | None:
+    """None for a template that only becomes YAML when it is filled in."""
+    import yaml
+
+    def texts() -> Iterator[Text]:
+        # For each open mapping, its current key and whether a key comes next. None for a list.
+        keys: list[tuple[str, bool] | None] = []
+        for event in yaml.parse(source, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            innermost = keys[-1] if keys else None
+            if isinstance(event, yaml.NodeEvent) and innermost:
+                key, is_key = innermost
+                keys[-1] = str(getattr(event, "value", "")) if is_key else key, not is_key
+            if isinstance(event, yaml.CollectionStartEvent):
+                keys.append(("", True) if isinstance(event, yaml.MappingStartEvent) else None)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                keys.pop()
+            elif isinstance(event, yaml.ScalarEvent) and not (innermost and innermost[1]):
+                names = tuple(each[0] for each in reversed(keys) if each)
+                first, last = (
+                    mark.line if mark else 0 for mark in (event.start_mark, event.end_mark)
+                )
+                written = "\n".join(lines[first : last + 1])
+                yield Text(path, first + 1, event.value, ".".join(names[1::-1]), names, "", written)
+
+    lines = source.split("\n")
+    try:
+        return list(texts())
+    except yaml.YAMLError:
+        return None

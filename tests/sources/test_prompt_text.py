@@ -1,0 +1,117 @@
+"""What is prompt text, and what is an edit of it."""
+
+import pytest
+
+from promptreview.config import Settings
+from promptreview.sources.edits import edits_between, without_unchanged
+from promptreview.sources.evidence import is_long_enough, is_named_a_prompt
+from promptreview.sources.reading import texts_in
+
+WORDS = "Never promise a delivery date."
+
+
+def prompts(path, source, **settings):
+    texts = filter(is_long_enough, texts_in(path, source.replace("@@", WORDS).encode()))
+    return [it.text.strip() for it in texts if is_named_a_prompt(it, Settings.parse(settings))]
+
+
+# fmt: off
+PROMPTS = [
+    ("a.py", 'SYSTEM_PROMPT = "@@"'),
+    ("a.py", 'GRADER_PROMPT: str = textwrap.dedent(\'\'\'\n  @@\n\'\'\').strip()'),
+    ("a.py", 'agent = Agent(name="x", instructions="@@")'),
+    ("a.py", 'client.messages.create(system="@@")'),
+    ("a.py", 'messages = [{"role": "system", "content": "@@"}]'),
+    ("a.py", 'SystemMessage("@@")'),
+    ("a.py", 'def build_prompt(x):\n    parts.append("@@")'),
+    ("a.py", 'x = {"name": "t", "description": "@@", "input_schema": {}}'),
+    ("a.py", 'READ_TOOL_DESCRIPTION = "@@"'),
+    ("a.py", '@tool\ndef ship():\n    "@@"'),
+    ("prompts.py", 'RULES = "@@"'),
+    ("a.ts", "export const systemPrompt: string = `@@`"),
+    ("a.tsx", "const getPrompt = () => { const a = <b>it's</b>; return '@@' }"),
+    ("a.js", 'const t = tool({ description: "@@" })'),
+    ("prompts/rules.md", "@@"),
+    ("templates/system_prompt.j2", "@@"),
+    ("skills/ship/SKILL.md", "@@"),
+    ("agents.yaml", "agents:\n- name: x\n  instructions: >\n    @@\n"),
+]
+OTHERS = [
+    ("a.py", 'MESSAGE = "@@"'),
+    ("a.py", 'def build_prompt():\n    raise ValueError("@@")'),
+    ("a.py", 'def build_prompt():\n    logger.info("@@")'),
+    ("a.py", 'def build_prompt():\n    "@@"\n    # @@'),
+    ("a.py", 'parser.add_argument("--prompt", help="@@")'),
+    ("a.py", 'click.option("--name", prompt="@@")'),
+    ("a.py", 'system_prompt: str = Field(description="@@")'),
+    ("a.py", 'INSTALL_INSTRUCTIONS = "@@"'),
+    ("prompts.py", 'SETUP_SCRIPT = "@@"'),
+    ("a.ts", "function getPrompt() { throw new Error('@@'); console.log('@@') }"),
+    ("tests/test_a.py", 'PROMPT = "@@"'),
+    ("prompts/README.md", "@@"),
+    ("docs/prompts/guide.md", "@@"),
+    (".github/workflows/ci.yml", "steps:\n- run: echo @@\n"),
+]
+# fmt: on
+
+
+@pytest.mark.parametrize(("path", "source"), PROMPTS)
+def test_its_name_keyword_or_folder_says_so(path, source):
+    assert prompts(path, source) == [WORDS]
+
+
+@pytest.mark.parametrize(("path", "source"), OTHERS)
+def test_errors_logs_docs_and_scripts_are_no_prompt_text(path, source):
+    assert prompts(path, source) == []
+
+
+def test_a_setting_adds_a_path():
+    assert prompts("docs/voice.rst", "@@", prompt_paths=["docs/*.rst"]) == [WORDS]
+
+
+def edits(old, new):
+    sides = (
+        [text for path, source in side.items() for text in texts_in(path, source.encode())]
+        for side in (old, new)
+    )
+    return list(edits_between(*without_unchanged(*sides)))
+
+
+ONE = 'PROMPT = f"Greet {name} warmly. Never promise a date. It\'s free."'
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        {"b.py": "\n\n" + ONE},
+        {
+            "a.py": 'RULES = (\n  f"Greet {user.name} warmly. "  # why\n  "Never promise a date. It\'s free.")'
+        },
+        {
+            "a.py": "PROMPT = '''\n  Greet {name} warmly.\n  Never promise\n  a date. It\\'s free.\n'''"
+        },
+        {"a.py": 'PROMPT = "Greet " + name + " warmly. Never promise a date. It\'s free."'},
+        {
+            "a.ts": "const p = [`Greet ${name} warmly.`, 'Never promise a date.', \"It's free.\"].join(' ')"
+        },
+        {"a.py": 'PROMPT = f"Greet {name} warmly. It\'s free."\nRULE = "Never promise a date."'},
+        {"prompts/a.j2": "Greet {{ name }} warmly.\nNever promise a date. It's free.\n"},
+    ],
+)
+def test_moving_wrapping_or_quoting_a_string_anew_is_no_edit(new):
+    assert edits({"a.py": ONE}, new) == []
+
+
+def test_an_edit_has_its_paragraph_its_lead_in_its_line_and_no_code():
+    old = "x = 1\nPROMPT = f'''Be kind.\n\nYou may:\n\n- refund {limit(key)}\n- swap goods\n\nSay bye.'''"
+    (edit,) = edits({"a.py": old}, {"a.py": old.replace("swap", "gift")})
+    assert edit.shown[1] == "You may:\n\n- refund {…}\n- gift goods"
+    assert (edit.line, edit.new.name) == (7, "PROMPT")
+
+
+def test_a_line_that_moves_to_another_list_of_its_string_is_an_edit():
+    old, new = (
+        "You may:\n- refund\n- swap\n\nNever:\n- lie\n",
+        "You may:\n- swap\n\nNever:\n- lie\n- refund\n",
+    )
+    assert edits({"prompts/a.md": old}, {"prompts/a.md": new})
