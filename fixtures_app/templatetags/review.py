@@ -16,6 +16,7 @@ from fixtures_app.integrations.kinds import title_of
 from fixtures_app.panes import markdown, markup
 from promptreview import wording
 from promptreview.compare.text import invisible
+from promptreview.paths import SOURCE_PREFIX
 
 register = template.Library()
 register.filter("count", wording.count)

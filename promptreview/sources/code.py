@@ -46,12 +46,18 @@ _SCHEMA = re.compile(r"parameters|(input|args)_?schema", re.IGNORECASE)
 _SYSTEM_ROLE = re.compile(r"""role\W+(system|developer)\W*( as const)?""")
 _ESCAPE = re.compile(r"\\(?:u\{?([0-9a-fA-F]{4})\}?|x([0-9a-fA-F]{2})|(\r?\n)|(.))")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "", **{mark: mark for mark in "\\\"'`$"}}
+_SDK = re.compile(
+    r"""\b(?:from|import) ["']?(?:@?langchain|langgraph|openai|@?anthropic|pydantic_ai"""
+    r"""|llama_index|crewai|smolagents|litellm|(?:fast)?mcp\b|@modelcontextprotocol"""
+    r"""|@ai-sdk|ai["']|agents\b)"""
+)
 _LONGEST_NAME = 80
 
 
 def strings_in(path: str, source: str) -> Iterator[Text]:
     parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
     root = parser.parse(source.encode(errors="replace")).root_node
+    has_sdk = bool(_SDK.search(source))
     found = QueryCursor(query).captures(root).get("it", [])
     # Most strings are one word, such as a key.
     wholes = {
@@ -59,7 +65,9 @@ def strings_in(path: str, source: str) -> Iterator[Text]:
     }
     for node in sorted(wholes, key=lambda each: each.start_byte):
         line = node.start_point.row + 1
-        yield Text(path, line, "".join(_pieces(node)), *_names_around(node), _written(node))
+        yield Text(
+            path, line, "".join(_pieces(node)), *_names_around(node), _written(node), has_sdk
+        )
 
 
 @cache

@@ -21,23 +21,26 @@ _WORD_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Each pattern is searched in a name's words, such as "default system prompt".
 _PROMPT = re.compile(
     r"\b(prompts?|instructions?|persona|backstory|preamble|guidelines|guidance|rubric)\b"
-    r"|\b(system|developer|human) (message|msg|text|content|template|reminder)|^system$"
+    r"|\b(nudge|grader|judge)\b"
+    r"|\b(system|developer|human|tool) (message|msg|text|content|template|reminder)|^system$"
 )
 _ABOUT_A_PROMPT = re.compile(
     r"\b(prompt|instruction)s? (\w+ )?"
     r"(path|file|dir|id|name|url|key|regex|re|pattern|label|style|title)s?$"
     r"|\b(install\w*|setup|auth|login|shell|password|confirm\w*|input) (prompt|instruction)"
-    r"|^prompt (for|user|to|yes|and)\b"
+    r"|\bprompt cach"
 )
 # Text for people, or for another program.
 _NOT_FOR_A_MODEL = re.compile(
-    r"^(raise|assert|expect|print|input|help|label|placeholder|title|metavar|run)$"
+    r"^(raise|assert|expect|print|input|help|label|placeholder|title|metavar|run|cast)$"
     r"|^(self )?(log|logger|logging|console|warnings|click|typer|inquirer|questionary|re|vscode)\b"
     r"|\b(error|exception|warning|warn|print|echo|notify|ask|add argument|deprecated)$"
-    r"|\b(css|sql|script)$"
+    r"|\b(css|sql|script|regex|re|parser)$|\binterrupt"
 )
 _DESCRIPTION = re.compile(r"\b(desc|description|descriptions|describe|docstring|annotated)\b")
 _TOOL = re.compile(r"\b(tools?|sub ?agents?)\b")
+# A type in quotes, or a question in a terminal.
+_NO_PROSE = re.compile(r"[\w.]+\[[\w.,|\[\] ]+\]( \| \w+)*|(?is:.*[\[(]y/n[\])]\W*)")
 _ADDRESSES_A_MODEL = re.compile(r"\W*You are (an?|the|{…}) \w")
 
 
@@ -63,7 +66,7 @@ def is_expectation(text: Text) -> bool:
 
 def is_named_a_prompt(text: Text, settings: Settings) -> bool:
     around, function = [*map(_words, text.around)], _words(text.function)
-    if any(map(_NOT_FOR_A_MODEL.search, around)):
+    if any(map(_NOT_FOR_A_MODEL.search, around)) or _NO_PROSE.fullmatch(text.text):
         return False
     if "docstring" in around:
         return any(name.endswith("tool") or "tool plain" in name for name in around)
@@ -72,10 +75,11 @@ def is_named_a_prompt(text: Text, settings: Settings) -> bool:
     if is_aside(text.path):
         return False
     is_described = any(map(_DESCRIPTION.search, around))
-    if is_described and any(map(_TOOL.search, [*around, function])):
+    if is_described and (text.is_beside_a_model or any(map(_TOOL.search, [*around, function]))):
         return True
     # The description of a setting called "prompt" is for people.
-    names = [] if is_described else [*around, function]
+    # In a function such as prompt_for_name, the word is a verb.
+    names = [] if is_described else [*around, "" if function.startswith("prompt ") else function]
     if any(_PROMPT.search(name) and not _ABOUT_A_PROMPT.search(name) for name in names):
         return True
     # A module called prompt.py often asks people in a terminal.

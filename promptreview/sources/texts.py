@@ -30,6 +30,9 @@ class Text:
     # As the file has it, from `line` on.
     written: str = field(default="", compare=False)
 
+    # Its file imports a provider's SDK or an agent framework.
+    is_beside_a_model: bool = False
+
     @cached_property
     def paragraphs(self) -> list[str]:
         blocks = map(_OWN_LINE.split, _BLANK_LINE.split(self.text.strip()))

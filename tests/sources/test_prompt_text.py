@@ -27,6 +27,7 @@ PROMPTS = [
     ("a.py", 'x = {"name": "t", "description": "@@", "input_schema": {}}'),
     ("a.py", 'READ_TOOL_DESCRIPTION = "@@"'),
     ("a.py", '@tool\ndef ship():\n    "@@"'),
+    ("a.py", 'import openai\nday: str = Field(description="@@")'),
     ("prompts.py", 'RULES = "@@"'),
     ("a.ts", "export const systemPrompt: string = `@@`"),
     ("a.tsx", "const getPrompt = () => { const a = <b>it's</b>; return '@@' }"),
@@ -44,6 +45,8 @@ OTHERS = [
     ("a.py", 'parser.add_argument("--prompt", help="@@")'),
     ("a.py", 'click.option("--name", prompt="@@")'),
     ("a.py", 'system_prompt: str = Field(description="@@")'),
+    ("a.py", 'prompt = "@@ [y/N] "'),
+    ("a.py", 'def _prompt_team():\n    raw = read("@@")'),
     ("a.py", 'INSTALL_INSTRUCTIONS = "@@"'),
     ("prompts.py", 'SETUP_SCRIPT = "@@"'),
     ("a.ts", "function getPrompt() { throw new Error('@@'); console.log('@@') }"),
@@ -85,14 +88,17 @@ ONE = 'PROMPT = f"Greet {name} warmly. Never promise a date. It\'s free."'
     [
         {"b.py": "\n\n" + ONE},
         {
-            "a.py": 'RULES = (\n  f"Greet {user.name} warmly. "  # why\n  "Never promise a date. It\'s free.")'
+            "a.py": 'RULES = (\n  f"Greet {user.name} warmly. "  # why\n  '
+            '"Never promise a date. It\'s free.")'
         },
         {
-            "a.py": "PROMPT = '''\n  Greet {name} warmly.\n  Never promise\n  a date. It\\'s free.\n'''"
+            "a.py": "PROMPT = '''\n  Greet {name} warmly.\n  "
+            "Never promise\n  a date. It\\'s free.\n'''"
         },
         {"a.py": 'PROMPT = "Greet " + name + " warmly. Never promise a date. It\'s free."'},
         {
-            "a.ts": "const p = [`Greet ${name} warmly.`, 'Never promise a date.', \"It's free.\"].join(' ')"
+            "a.ts": "const p = [`Greet ${name} warmly.`, "
+            "'Never promise a date.', \"It's free.\"].join(' ')"
         },
         {"a.py": 'PROMPT = f"Greet {name} warmly. It\'s free."\nRULE = "Never promise a date."'},
         {"prompts/a.j2": "Greet {{ name }} warmly.\nNever promise a date. It's free.\n"},
@@ -103,7 +109,7 @@ def test_moving_wrapping_or_quoting_a_string_anew_is_no_edit(new):
 
 
 def test_an_edit_has_its_paragraph_its_lead_in_its_line_and_no_code():
-    old = "x = 1\nPROMPT = f'''Be kind.\n\nYou may:\n\n- refund {limit(key)}\n- swap goods\n\nSay bye.'''"
+    old = "x = 1\nPROMPT = f'''Hi.\n\nYou may:\n\n- refund {limit(key)}\n- swap goods\n\nBye.'''"
     (edit,) = edits({"a.py": old}, {"a.py": old.replace("swap", "gift")})
     assert edit.shown[1] == "You may:\n\n- refund {…}\n- gift goods"
     assert (edit.line, edit.new.name) == (7, "PROMPT")

@@ -1,5 +1,6 @@
 """Looking in the repository for why fixtures changed. Only paths and line numbers come out."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ _CODE = (
     ".swift",
     ".ex",
     ".j2",
+    ".md",
     ".jinja",
 )
 
@@ -89,7 +91,8 @@ def _is_about(question: Question, edit: Unshown) -> bool:
 
 def _may_be_source(path: str) -> bool:
     """For an untracked file, which may as well be a test's report or log."""
-    return path.endswith(_CODE) or is_prompt_file(path)
+    is_report = re.search(r"(report|summary|results?)\.md$", path)
+    return (path.endswith(_CODE) or is_prompt_file(path)) and not is_report
 
 
 def _either(first: Callable[[str], bool], second: Callable[[str], bool], path: str) -> bool:

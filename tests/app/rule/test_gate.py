@@ -3,7 +3,15 @@ import pytest
 from fixtures_app.rule.gate import Obligation, Outcome, Owed, counted, gate
 
 PASSES = ["met", "accepted", "excused"]
-WAITS = ["missing", "skipped", "never tested", "awaited", "not checked", "failed recording"]
+WAITS = [
+    "stale",
+    "missing",
+    "skipped",
+    "never tested",
+    "awaited",
+    "not checked",
+    "failed recording",
+]
 WAITS += ["test failed", "from a later version"]
 FAILS = ["rejected", "differed", "uncommitted", "error", "withheld"]
 
@@ -41,8 +49,8 @@ def test_an_obligation_starts_unmet(owed):
 def test_a_reviewer_can_accept_only_that_a_check_is_not_running():
     assert {(a, b) for a in Owed for b in Outcome if Obligation(a, b).can_be_accepted} == {
         (owed, outcome)
-        for owed in ("verdict", "recording", "suite", "coverage", "fixtures")
-        for outcome in ("missing", "skipped", "never tested")
+        for owed in ("verdict", "recording", "suite", "coverage", "fixtures", "source")
+        for outcome in ("missing", "skipped", "never tested", "stale")
     }
 
 
