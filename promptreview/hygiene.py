@@ -25,7 +25,10 @@ def advice_on(document: Document) -> Iterator[Finding]:
         return
     requests = [interaction.request for interaction in document.interactions]
     bodies: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for request in requests:
+    # Only what went over HTTP and was answered is played back by a matcher.
+    for request in (
+        each.request for each in document.interactions if each.response and each.request.method
+    ):
         bodies[endpoint(request), request.url].add(compact(request.body.value))
     for (where, _), distinct in bodies.items():
         if len(distinct) > 1:

@@ -160,7 +160,10 @@ def _compare_documents(result: Comparison) -> bool:
             compare_snapshots(result, old, Snapshot(()))
         case Prompt(outputs={"text": str(text)}), Snapshot() as new if text.split() in _NO_CALLS:
             compare_snapshots(result, Snapshot(()), new)
-        case Prompt() as old, Prompt() as new if old.kind == new.kind:
+        case Prompt() as old, Prompt() as new if (old.kind, old.is_parsed) == (
+            new.kind,
+            new.is_parsed,
+        ):
             compare_prompts(result, old, new)
         case _:
             return False

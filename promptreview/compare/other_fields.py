@@ -34,10 +34,12 @@ _ABOUT_THE_WIRE = (
     r"|isbinary|cookies|mimetype|remoteaddr|clientip|browserproxyrequest"
     r"|loggeddate(string)?|(recorded|sent)at|timestamp"
 )
-_TIMES = re.compile(
+_ANYWHERE = re.compile(
     r"(recorded|created|updated|started|ended|finished|completed|received)(at|datetime)?|ts?|at"
     r"|(chunk|response|total|start|end)?"
-    r"(times?|timestamps?|timings?|durations?|delays?|latency|elapsed|offset)(ms|s|seconds)?"
+    r"(times?|timestamps?|timings?|durations?|delays?|latency|elapsed|offset)(ms|s|seconds|unixnano)?"
+    # What a tracer and the .NET test proxy make up for each run.
+    r"|(trace|span|parent|parentspan)id|randomseed|datetimeoffsetnow"
 )
 _RECORDERS_MAPPINGS = re.compile(
     r"log|meta|(stored)?body|content|postdata|nodes|\w*(chunks|events|frames)|stream|sse"
@@ -45,7 +47,9 @@ _RECORDERS_MAPPINGS = re.compile(
 # Hide less in a request, where an `id` or a `version` may well be the product's.
 _IN_REQUEST = re.compile(_ABOUT_THE_WIRE)
 # Outside a cassette, a plain `version` may be that of the prompt or the agent.
-_IN_PROMPT = re.compile(rf"{_TIMES.pattern}|(format|recorder)version|recorder|recordedwith|id|uuid")
+_IN_PROMPT = re.compile(
+    rf"{_ANYWHERE.pattern}|(format|recorder)version|recorder|recordedwith|id|uuid"
+)
 _ELSEWHERE = re.compile(
     _ABOUT_THE_WIRE + f"|{_IN_PROMPT.pattern}"
     # Which recorder.
@@ -59,13 +63,11 @@ _ELSEWHERE = re.compile(
     r"|wasmatched|stubmapping|responsedefinition|fromconfiguredstub|subevents|requestjournaldisabled"
 )
 _IN_RESPONSE = re.compile(
-    rf"{_ELSEWHERE.pattern}|status|message|ok|url|retry|stream(ed|ing)?|idsandcomments|partheaders"
+    rf"{_ELSEWHERE.pattern}|status|message|ok|url|requestid|retry|stream(ed|ing)?|idsandcomments|partheaders"
 )
 _IN_SNAPSHOT = re.compile(
     rf"{_IN_PROMPT.pattern}|index|step|type|kind|edges|result|output|resulthash"
 )
-_REQUEST_KEYS = ("request", "when")
-_RESPONSE_KEYS = ("response", "then")
 _WORD = re.compile(r"""[^\s"',:\[\]{}]+""")
 
 
@@ -111,8 +113,8 @@ def hide_the_rest(result: Comparison, path: str, old_text: str, new_text: str) -
 def _split(interaction: Interaction) -> tuple[Json, Json, Json]:
     """What is left of the request, of the response, and of the entry around them."""
     rest = dict(interaction.unread)
-    request = _take(rest, _REQUEST_KEYS) | interaction.request.body.unread
-    response = _take(rest, _RESPONSE_KEYS)
+    request = _take(rest, "request") | interaction.request.body.unread
+    response = _take(rest, "response")
     if interaction.response:
         response = response | interaction.response.body.unread
     # WireMock names a stub after its address, and makes the name unique.
@@ -121,8 +123,8 @@ def _split(interaction: Interaction) -> tuple[Json, Json, Json]:
     return request, response, rest
 
 
-def _take(rest: dict[str, Json], keys: tuple[str, ...]) -> Json:
-    return next((rest.pop(key) for key in keys if isinstance(rest.get(key), dict)), {})
+def _take(rest: dict[str, Json], key: str) -> Json:
+    return rest.pop(key) if isinstance(rest.get(key), dict) else {}
 
 
 def _own_lines(old: list[str], new: list[str]) -> tuple[str, str]:
@@ -144,7 +146,7 @@ def _compare(
             result.hide_value(place, BOOKKEEPING, pair)
         elif pair.is_prose:
             named = f"{scope}, {pair.path}"
-            blocks += compare_text(result, place, pair.old, pair.new, scope=named)
+            blocks += compare_text(result, place, pair.old, pair.new, scope=named, sections=True)
         else:
             result.report_value(kind, place, pair, scope)
             if said := result.said_since(reported, place):
@@ -167,7 +169,7 @@ def _differences(
     elif all(side is ABSENT or isinstance(side, dict) for side in (old, new)):
         old, new = ({} if side is ABSENT else side for side in (old, new))
         # In a mapping that no recorder is known to write, `id` or `version` may mean anything.
-        inner = notes if not path or _is_named(_RECORDERS_MAPPINGS, key) else _TIMES
+        inner = notes if not path or _is_named(_RECORDERS_MAPPINGS, key) else _ANYWHERE
         for name in old | new:
             sides = old.get(name, ABSENT), new.get(name, ABSENT)
             yield from _differences(*sides, inner, child_path(path, name), name)

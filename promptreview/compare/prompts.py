@@ -1,7 +1,6 @@
 """Two prompt fixtures or text files, output by output."""
 
 from promptreview.compare.chat.comparing import compare_chats
-from promptreview.compare.chat.parts import is_chat
 from promptreview.compare.chat.structure import reordered_properties
 from promptreview.compare.chat.unpaired import (
     blocks_alone,
@@ -20,6 +19,7 @@ from promptreview.compare.text.lanes import block_of
 from promptreview.compare.values import ABSENT, ValuePair, readable, unequal_values
 from promptreview.formats.documents import Json, Prompt, spans_of
 from promptreview.formats.jsontext import pretty, strings
+from promptreview.formats.shapes import is_chat, is_tool
 from promptreview.providers import KNOWN
 
 # All entries of a snapshot file use this scope, so that the same edit in several is one edit.
@@ -27,8 +27,10 @@ _ENTRY = "text"
 
 
 def named_outputs(prompt: Prompt) -> dict[str, Json]:
-    """A returned dict that is a whole chat request reads better as one output."""
+    """A returned dict that is a whole chat request, or one tool, reads better as one output."""
     outputs = prompt.outputs
+    if is_tool(outputs):
+        return {"definition": outputs}
     if is_chat(outputs) and outputs.keys() & KNOWN.request_keys:
         return {"request": outputs}
     return outputs

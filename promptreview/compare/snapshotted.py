@@ -2,14 +2,19 @@
 
 from typing import NamedTuple
 
-from promptreview.compare.chat.parts import is_chat
+from promptreview.compare.matching.likeness import Profile
+from promptreview.compare.matching.pairing import Pairing, Traits
 from promptreview.compare.text.lanes import lane_sizes
-from promptreview.compare.values import TakenOut, child_path, unequal_values
+from promptreview.compare.values import ABSENT, TakenOut, child_path, unequal_values, values_in
 from promptreview.formats.documents import Json, LanedText, spans_of
-from promptreview.formats.jsontext import strings
+from promptreview.formats.jsontext import compact, strings, unfold
 from promptreview.formats.printed import read_value
+from promptreview.formats.shapes import is_chat
 
 _TAKEN_OUT = TakenOut.named("compared by itself")
+_ITEMS = Traits[Json](
+    content=compact, names=[lambda _: "item"], profile=lambda item: Profile.of(values_in(item))
+)
 
 
 class Piece(NamedTuple):
@@ -56,20 +61,49 @@ def has_texts(value: Json) -> bool:
 
 def _without_requests(old: Json, new: Json, path: str, found: list[Piece]) -> tuple[Json, Json]:
     """Moves to `found` each request that both sides hold at one place, as a mock's calls do."""
-    if is_chat(old) or is_chat(new):
+    if _is_plain_text(old) and _is_plain_text(new) and path:
+        values, inside = (unfold(old), unfold(new)), list[Piece]()
+        # If only their printing differs, the texts show how.
+        if values[0] is not old and (old == new or any(unequal_values(*values))):
+            rest = _without_requests(*values, path, inside)
+            found += inside
+            return rest if inside else (old, new)
+    elif is_chat(old) or is_chat(new):
         if not are_structured(old, new):
             return old, new
         found.append(Piece(path, old, new))
         return _TAKEN_OUT, _TAKEN_OUT
-    if isinstance(old, dict) and isinstance(new, dict):
+    elif isinstance(old, dict) and isinstance(new, dict):
         old, new = dict(old), dict(new)
         for key in [key for key in new if key in old]:
             old[key], new[key] = _without_requests(old[key], new[key], child_path(path, key), found)
-    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        old, new = list(old), list(new)
-        for at in range(len(new)):
-            old[at], new[at] = _without_requests(old[at], new[at], f"{path}[{at}]", found)
+    elif isinstance(old, list) and isinstance(new, list) and any(map(_holds_chat, (old, new))):
+        return _without_listed_requests(old, new, path, found)
     return old, new
+
+
+def _without_listed_requests(
+    old: list[Json], new: list[Json], path: str, found: list[Piece]
+) -> tuple[Json, Json]:
+    """The items are paired first, so that a new one leaves the later ones alone."""
+    rests = []
+    for old_at, new_at, moved in Pairing(old, new, _ITEMS).in_order():
+        place = f"{path}[{old_at if new_at is None else new_at}]"
+        before = ABSENT if old_at is None else old[old_at]
+        now = ABSENT if new_at is None else new[new_at]
+        if old_at is None or new_at is None:
+            found.append(Piece(place, before, now))
+            continue
+        if moved:
+            found.append(Piece(f"{place}, position", old_at, new_at))
+        rests.append(_without_requests(before, now, place, found))
+    return [each[0] for each in rests], [each[1] for each in rests]
+
+
+def _holds_chat(stored: Json) -> bool:
+    value = unfold(stored)
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return is_chat(value) or any(map(_holds_chat, inner))
 
 
 def _without_shared_marks(old: str, new: str) -> tuple[str, str]:

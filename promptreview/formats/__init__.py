@@ -25,6 +25,10 @@ _YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request|when):(\
 # Comments and a version may come before the key that marks a cassette.
 _HEAD = 2000
 _JSON_START = re.compile(r"\s*[\[{]")
+_YAML_NAMES = (".yaml", ".yml")
+_CODE_NAME = re.compile(
+    r"\.(pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|scala|swift|cs|php|exs?|dart|c|cc|cpp|h|hpp|sh)$"
+)
 _NOT_DATA = object()
 
 
@@ -36,7 +40,8 @@ def read(data: bytes, path: str = "") -> Document:
         if recording := cassettes.read_trace(data) or answers.read_stream(data):
             return recording
         text = _decoded(data)
-        return _recognise(text, path.lower().removesuffix(".gz")) or as_text(text)
+        name = path.lower().removesuffix(".gz")
+        return _recognise(text, name) or _plain_text(text, name)
     except FormatError as error:
         if b"\n>>>>>>>" in data and (line := first_conflict(data)):
             return Unreadable(CONFLICTED, line)
@@ -45,6 +50,11 @@ def read(data: bytes, path: str = "") -> Document:
 
 def as_text(text: str) -> Prompt:
     return Prompt({"text": text}, kind="text")
+
+
+def _plain_text(text: str, name: str) -> Prompt:
+    parts = None if name.endswith(_YAML_NAMES) else entries.with_front_matter(text)
+    return parts or replace(as_text(text), is_code=_CODE_NAME.search(name) is not None)
 
 
 def text_of(data: bytes) -> str:
@@ -68,7 +78,7 @@ def _recognise(text: str, name: str) -> Document | None:
     if document := entries.read(text) or answers.read_stream(text):
         return document
     named_json = name.endswith((".json", ".har", ".jsonl"))
-    named_yaml = name.endswith((".yaml", ".yml"))
+    named_yaml = name.endswith(_YAML_NAMES)
     value = _NOT_DATA
     if named_json or _JSON_START.match(text):
         value = _parse_json(text, strict=named_json)
@@ -103,5 +113,11 @@ def _from_yaml(text: str) -> Document | None:
 
 
 def _from_value(value: Json) -> Prompt | Cassette | Snapshot | None:
-    readers = (captured.read, prompt.read, cassettes.read, calls.read, answers.read)
-    return next(filter(None, (read(value) for read in readers)), None)
+    if own := captured.read(value) or prompt.read(value):
+        return own
+    # A tool's result may well be an answer, so a list of calls is not searched.
+    snapshot = calls.read(value)
+    if snapshot and snapshot.calls:
+        return snapshot
+    found = cassettes.read(value)
+    return found if isinstance(found, Cassette) else snapshot or found

@@ -1,70 +1,51 @@
-"""Files that hold only a model's answer, or its chunks. Each is a cassette with no request."""
-
-from dataclasses import replace
+"""A model's answer that is kept with no request: whole, as chunks, or as it came over the wire."""
 
 from promptreview.formats import chunks, streams
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.documents import Body, Cassette, Interaction, Json, Request, Response
 from promptreview.formats.leftovers import left_over
-from promptreview.providers import KNOWN
-from promptreview.providers.paths import pick
+from promptreview.formats.shapes import are_answers, is_answer
 
 NO_REQUEST = Request("", "", {}, Body())
-# With one of these, a file also holds what the product wrote, and that must not be hidden.
-_REQUEST_KEYS = {"request", "prompt", *KNOWN.message_list_keys}
-_MOST_EVENTS_LOOKED_AT = 50
 
 
-def read(value: Json) -> Cassette | None:
-    if _is_answer(value):
-        return _of(Body("json", value))
-    if isinstance(value, list) and value:
-        body, notes = chunks.join(value, {}, BodyReader())
-        unread = {"chunks": notes}
-    elif isinstance(value, dict) and (key := chunks.list_key(value)):
-        body, notes = chunks.join(value[key], {}, BodyReader())
-        unread = value | {key: notes}
+def answer_in(stored: Json, bodies: BodyReader) -> Interaction | None:
+    if is_answer(stored):
+        return alone(Body("json", stored))
+    notes: Json = None
+    if isinstance(stored, list) and stored and isinstance(stored[0], dict | str | bytes):
+        body, notes = chunks.join(stored, {}, bodies)
+    elif _is_wire_stream(stored):
+        body = bodies.read(stored, {})
     else:
         return None
-    return replace(_of(body), unread=left_over(unread)) if _is_stream_of_answer(body) else None
+    is_stream_of_answer = body.kind == "stream" and are_answers(body.value)
+    return alone(body, {"chunks": notes}) if is_stream_of_answer else None
 
 
 def read_stream(stored: str | bytes) -> Cassette | None:
-    """Server-sent events or an AWS event stream, as they came over the wire."""
-    if not (streams.is_sse(stored) if isinstance(stored, str) else streams.is_aws(stored)):
-        return None
-    body = BodyReader().read(stored, {})
-    return _of(body) if _is_stream_of_answer(body) else None
+    """A file of server-sent events, or an AWS event stream."""
+    found = answer_in(stored, BodyReader())
+    return Cassette((found,)) if found else None
 
 
 def read_anyway(data: bytes) -> Cassette:
     """Reads any bytes as an answer. For a file whose other version is one."""
-    return _of(BodyReader().read(data, {}))
+    return Cassette((alone(BodyReader().read(data, {})),))
 
 
 def is_answer_alone(document: object) -> bool:
-    interactions = document.interactions if isinstance(document, Cassette) else ()
-    return len(interactions) == 1 and interactions[0].request == NO_REQUEST
-
-
-def _of(body: Body) -> Cassette:
-    return Cassette((Interaction(NO_REQUEST, Response(200, {}, body)),))
-
-
-def _is_stream_of_answer(body: Body) -> bool:
-    if body.kind != "stream":
+    if not isinstance(document, Cassette) or document.unread or len(document.interactions) != 1:
         return False
-    # Half is enough, because pings and errors do not look like answers.
-    events = body.value[:_MOST_EVENTS_LOOKED_AT]
-    is_mostly_answer = 2 * sum(map(_is_answer, events)) >= len(events) > 0
-    return is_mostly_answer and not any(map(_holds_request, body.value))
+    only = document.interactions[0]
+    return only.request == NO_REQUEST and only.unread.keys() <= {"response"}
 
 
-def _holds_request(value: Json) -> bool:
-    return isinstance(value, dict) and not _REQUEST_KEYS.isdisjoint(value)
+def alone(body: Body, notes: Json = None) -> Interaction:
+    return Interaction(NO_REQUEST, Response(200, {}, body), left_over({"response": notes}))
 
 
-def _is_answer(value: Json) -> bool:
-    if not isinstance(value, dict) or _holds_request(value):
-        return False
-    return any(all(pick(value, path) for path in marks.split()) for marks in KNOWN.answer_marks)
+def _is_wire_stream(stored: Json) -> bool:
+    if isinstance(stored, bytes):
+        return streams.is_aws(stored)
+    return isinstance(stored, str) and streams.is_sse(stored)

@@ -11,16 +11,28 @@ from promptreview.formats.compression import has_magic
 from promptreview.formats.documents import Body, Json
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.leftovers import by_key
+from promptreview.formats.shapes import are_answers
 
 _LIST_KEY = re.compile(
     r"(?i)((body|response|stream(ed|ing)?|sse|raw)[_-]?)?(chunks|events|frames)|stream|sse"
 )
 # A chunk may be wrapped in an object that says when it came, or which event it is.
-_CONTENT_KEYS = ("data", "chunk", "text", "content", "body", "payload", "raw", "value", "bytes")
-_WRAPPER_KEY = re.compile(
-    r"(?i)event|id|retry|index|seq\w*|encoding|t|ts|at|\w*(time|delay|offset|elapsed)\w*|\w*ms"
+_CONTENT_KEYS = (
+    "data",
+    "chunk",
+    "text",
+    "content",
+    "body",
+    "payload",
+    "raw",
+    "value",
+    "bytes",
+    "__data__",
 )
-_FIELD_LINE = re.compile(r"(data|event|id|retry):[^\r\n]*|: [^\r\n]*|")
+_WRAPPER_KEY = re.compile(
+    r"(?i)event|id|__type__|retry|index|seq\w*|encoding|t|ts|at|\w*(time|delay|offset|elapsed)\w*|\w*ms"
+)
+_FIELD_LINE = re.compile(r"(data|event|id|__type__|retry):[^\r\n]*|: [^\r\n]*|")
 
 
 def list_key(holder: dict[str, Json]) -> str | None:
@@ -43,11 +55,11 @@ def read_body(
         return body
     is_announced = re.search("event-?stream|ndjson", headers.get("content-type", "")) is not None
     if isinstance(stored, dict) and (key := list_key(stored)):
-        if is_announced or _are_pieces(stored[key]):
+        if is_announced or _are_pieces(stored[key], headers):
             message["stored body"] = holder = dict(stored)
             body, holder[key] = join(stored[key], headers, bodies)
             return body
-    elif isinstance(stored, list) and stored and (is_announced or _are_pieces(stored)):
+    elif isinstance(stored, list) and stored and (is_announced or _are_pieces(stored, headers)):
         body, message["chunks"] = join(stored, headers, bodies)
         return body
     return bodies.read(stored, headers)
@@ -72,13 +84,14 @@ def join(
     return bodies.read(stored, headers), by_key(notes)
 
 
-def _are_pieces(items: list[Json]) -> bool:
+def _are_pieces(items: list[Json], headers: dict[str, str]) -> bool:
     """Is this list the chunks of a stream, and not a JSON body that happens to be a list?"""
     pieces, _ = _unwrapped(items)
     if all(isinstance(piece, bytes) for piece in pieces):
         return True
     if not all(isinstance(piece, str) for piece in pieces):
-        return False
+        # Gemini sends its chunks as one array, and says that it is JSON.
+        return "content-type" not in headers and are_answers(pieces)
     start = "".join(pieces[:20])
     return streams.is_sse(start) or (start.startswith('{"') and isinstance(items[0], str))
 

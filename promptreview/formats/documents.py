@@ -58,6 +58,9 @@ class Prompt:
     shape: str = ""
     # What a snapshot tool wrote above the text.
     header: str = ""
+    # For a text: whether the outputs are its parts, and whether it is a program's source.
+    is_parsed: bool = False
+    is_code: bool = False
     # Whether it came with a checksum, and whether that fails.
     has_checksum: bool = False
     hand_edited: bool = False
@@ -100,6 +103,8 @@ class Interaction:
     request: Request
     response: Response | None
     unread: dict[str, Json] = field(default_factory=dict)
+    # What a batch calls it.
+    name: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Files of named snapshots, read entry by entry: syrupy, Jest, Vitest, insta and JSON objects."""
+"""Files of named snapshots, read entry by entry: syrupy, Jest, go-snaps, insta and the like."""
 
 import ast
 import re
@@ -6,8 +6,12 @@ from contextlib import suppress
 
 from promptreview.formats.documents import Json, Prompt
 
-_AMBER_START = re.compile(r"(# serializer version: .*\n)?# name: ")
-_AMBER_ENTRY = re.compile(r"^# name: ([^\n]*)\n(.*?)\n?^# ---$", re.MULTILINE | re.DOTALL)
+_AMBER_START = re.compile(r"(# serializer version: .*\n)?(?=# name: )")
+_AMBER_ENTRY = re.compile(r"^# name: ([^\n]*)\n(.*?)\n?^# ---\r?$", re.MULTILINE | re.DOTALL)
+_GO_START = re.compile(r"\s*(?=\[(?:Test|Benchmark|Fuzz|Example)[^\n]* - [^\n]*\]\r?\n)")
+_GO_ENTRY = re.compile(r"^\[([^\n]* - [^\n]*)\]\r?\n(.*?)\n?^---\r?$", re.MULTILINE | re.DOTALL)
+_FRONT_MATTER = re.compile(r"---\r?\n((?:#.*\n)*+[\w.-]+:\s(?:.*\n)*?)---\r?(?:\n|\Z)")
+_SETTING = re.compile(r"^([\w.-]+):(?: |(?=\r?$))", re.MULTILINE)
 _AMBER_STRING = re.compile(r"'''\n(.*)\n'''", re.DOTALL)
 # Markdown's front matter looks alike, and is part of a prompt. So only insta's own keys count.
 _INSTA_KEY = (
@@ -20,10 +24,12 @@ _INSTA_HEADER = re.compile(
 # What a test put into that header, unlike the rest, which says where the test is.
 _INSTA_METADATA = re.compile(r"^(description|info):(.*\n(?:(?: .*|\r?)\n)*+)", re.MULTILINE)
 # Deno has a first line of its own, and Node's test runner has none.
-_JEST_START = re.compile(r"// \w+ Snapshot v\d+.*\n|export const snapshot = \{\};\n|(?=exports\[`)")
+_JEST_START = re.compile(
+    r"// \w+ Snapshot v\d+.*\n|export const snapshot = \{\};\r?\n|(?=exports\[`)"
+)
 _JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
 _JEST_ENTRY = re.compile(
-    rf"^(?:exports|snapshot)\[{_JEST_LITERAL}\] = {_JEST_LITERAL};$", re.M | re.DOTALL
+    rf"^(?:exports|snapshot)\[{_JEST_LITERAL}\] = {_JEST_LITERAL};\r?$", re.M | re.DOTALL
 )
 _AMBER_LINE = re.compile(r"""(['"])(?:(?!\1)[^\\\n]|\\.)*+\1""")
 # How a value that is no string is printed on one line: 5, None, [], Map {}, Decimal('1'), /a+/.
@@ -39,28 +45,52 @@ def read(text: str) -> Prompt | None:
         metadata = {key: value.replace("\r\n", "\n").strip() for key, value in written}
         rest = _INSTA_METADATA.sub("", insta[0])
         return Prompt({"text": text[insta.end() :]}, kind="text", header=rest, unread=metadata)
-    if not text.startswith(("# ", "// ", "export")):
-        return None
-    # A checkout on Windows changes every line end; a lone CRLF is part of a value.
-    if text.count("\r\n") == text.count("\n"):
-        text = text.replace("\r\n", "\n")
-    if header := _AMBER_START.match(text):
-        head, pattern, parse = header[1] or "", _AMBER_ENTRY, _amber
-    elif header := _JEST_START.match(text):
-        head, pattern, parse = header[0], _JEST_ENTRY, _jest
-    else:
-        return None
-    body = text.removeprefix(head)
-    found = pattern.findall(body)
-    outputs = dict(parse(name, value) for name, value in found)
-    # Whatever is not a well-formed entry would go unseen; a plain text diff shows it.
-    if len(outputs) != len(found) or pattern.sub("", body).strip():
-        return None
-    return Prompt(outputs, header=head)
+    for start, pattern, parse in (
+        (_AMBER_START, _AMBER_ENTRY, _amber),
+        (_JEST_START, _JEST_ENTRY, _jest),
+        (_GO_START, _GO_ENTRY, _go),
+    ):
+        if header := start.match(text):
+            body = text[header.end() :]
+            found = [parse(*_name_and_value(entry)) for entry in pattern.finditer(body)]
+            # Whatever is not a well-formed entry would go unseen; a plain text diff shows it.
+            if len(dict(found)) == len(found) and not pattern.sub("", body).strip():
+                return Prompt(dict(found), header=header[0].lstrip().replace("\r\n", "\n"))
+    return None
 
 
 def from_json(value: Json) -> Prompt | None:
-    return Prompt(value, kind="text") if isinstance(value, dict) else None
+    return Prompt(value, kind="text", is_parsed=True) if isinstance(value, dict) else None
+
+
+def with_front_matter(text: str) -> Prompt | None:
+    """Each setting as it is written, and then the text."""
+    front = _FRONT_MATTER.match(text)
+    if front is None:
+        return None
+    comments, *pieces = _SETTING.split(front[1])
+    outputs = {"front matter": comments} if comments else {}
+    for name, value in zip(pieces[::2], pieces[1::2], strict=True):
+        if (place := f"front matter, {name}") in outputs:
+            return None
+        outputs[place] = value.removesuffix("\n")
+    return Prompt(outputs | {"text": text[front.end() :]}, kind="text", is_parsed=True)
+
+
+def _name_and_value(entry: re.Match[str]) -> tuple[str, str]:
+    """A checkout on Windows changes line ends, and a later update only those of some entries.
+
+    So CRLF is part of a value only if the lines around that value do not have it.
+    """
+    name, value = entry.groups()
+    before = entry.string[entry.start() : entry.start(2)]
+    if "\r" in before or entry[0].endswith("\r") or value.startswith(("\r\n", "  '''\r")):
+        return name.removesuffix("\r"), value.replace("\r\n", "\n").removesuffix("\r")
+    return name, value
+
+
+def _go(name: str, body: str) -> tuple[str, str]:
+    return name, re.sub(r"(?m)^/-/-/-/$", "---", body)
 
 
 def _amber(name: str, body: str) -> tuple[str, str]:

@@ -42,7 +42,7 @@ CHAT = AnswerFormat(
     ),
 )
 
-_CLOSING = "[type=response.(completed|incomplete|failed)].response"
+_CLOSING = "[type=response.(completed|incomplete|failed|done)].response"
 RESPONSE = AnswerFormat(
     "output[].content",
     marks=["[object=response]", r"[type=response\..+]", "output[type=message|function_call]"],

@@ -136,6 +136,10 @@ class Provider:
     # must all be there. Stricter than a format's `marks`, because no request shows it to be an
     # answer.
     answer_marks: Sequence[str] = ()
+    # The same for a frame that a client sends over a socket.
+    sent_frame_marks: Sequence[str] = ()
+    # The start of the name of a span's attribute, and its place in the request or the answer.
+    span_attributes: Sequence[tuple[str, str]] = ()
     key_formats: Sequence[KeyFormat] = ()
     version_rules: Sequence[VersionRule] = ()
 

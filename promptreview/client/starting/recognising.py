@@ -4,10 +4,10 @@ import re
 from enum import Enum
 
 from promptreview import formats
-from promptreview.compare.chat.parts import is_chat
 from promptreview.formats.documents import Captured, Cassette, Json, Prompt, Snapshot, Unreadable
 from promptreview.formats.printed import read_value
 from promptreview.formats.prompt import RECORDER
+from promptreview.formats.shapes import is_chat
 
 
 class Sort(Enum):

@@ -3,11 +3,14 @@
 from promptreview.compare.answers.tokens import Spent, Tokens, estimate, recorded
 from promptreview.compare.http.addresses import model_asked
 from promptreview.compare.result import PARAMETERS, Comparison, Section
+from promptreview.formats.documents import Prompt
 
 
 def tokens_of(result: Comparison) -> Tokens:
     """Zero for an added or deleted fixture, which would drown the change in all the others."""
     if not (result.old and result.new) or result.old.kind != result.new.kind:
+        return Tokens()
+    if isinstance(result.new, Prompt) and result.new.is_code:
         return Tokens()
     prompts = [each for each in result.sections if each.kind == "prompt"]
     if result.kind == "cassette":

@@ -149,6 +149,7 @@ class _Chats:
         # Otherwise the role is one of the values that are compared.
         if (self._is_other_api or old.type != new.type) and speaker(old) != speaker(new):
             yield ValuePair("role", "role", old.family, new.family)
+        yield from self._echoed.respelled_arguments(old, new)
         if new.type == "field" and old.family != new.family:
             yield ValuePair("name", "name", old.family, new.family)
         if new.type in ("tool", "parameters"):

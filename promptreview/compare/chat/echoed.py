@@ -1,5 +1,6 @@
 """Which parts of two chat requests differ only because they quote earlier answers (echoes)."""
 
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 from promptreview.compare.chat.parts import Part, own_values
@@ -7,7 +8,7 @@ from promptreview.compare.chat.structure import CallLinks, turns_in
 from promptreview.compare.http.echoes import Echoes, SaidSoFar
 from promptreview.compare.values import ABSENT, TakenOut, ValuePair
 from promptreview.formats.documents import Json
-from promptreview.formats.jsontext import strings
+from promptreview.formats.jsontext import compact, strings, unfold
 from promptreview.providers import KNOWN
 
 Side: TypeAlias = Literal["old", "new"]
@@ -38,6 +39,14 @@ class EchoedParts:
         if self._is_other_api and self.is_only_echo(old, "old") and self.is_only_echo(new, "new"):
             return True  # Each API splits an answer into messages in its own way.
         return bool(self._echoes and _may_echo(new) and self._echoes.explain(old.text, new.text))
+
+    def respelled_arguments(self, old: Part, new: Part) -> Iterator[ValuePair]:
+        """Calls whose arguments the client now writes in another way, which the model sees."""
+        for before, now in zip(old.arguments, new.arguments, strict=False):
+            if _is_respelled(before, now) and not (
+                before.strip() in self._said["old"].texts and now.strip() in self._said["new"].texts
+            ):
+                yield ValuePair("arguments", "arguments", before, now)
 
     def are_two_answers(self, old: Part, new: Part) -> bool:
         """Are they echoes of different turns?
@@ -84,6 +93,14 @@ class EchoedParts:
             and any(self.is_only_echo(each, other) for each in others)
             and _turns_of_model(beside) <= _turns_of_model(others)
         )
+
+
+def _is_respelled(old: str, new: str) -> bool:
+    values = [compact(unfold(text)) for text in (old, new)]
+    if values[0] == values[1]:
+        # The order of the keys is the model's.
+        return sorted(old) != sorted(new)
+    return not any(map(str.isascii, values)) and old.isascii() != new.isascii()
 
 
 def _turns_of_model(parts: list[Part]) -> int:

@@ -11,6 +11,17 @@ from promptreview.compare.result import PARAMETERS
 from promptreview.compare.values import TakenOut, child_path, is_prose
 from promptreview.formats.documents import Json, LanedText, Span, spans_of
 from promptreview.formats.jsontext import compact, pretty, unfold
+from promptreview.formats.shapes import (
+    has_tools,
+    is_chat,
+    is_message_list,
+    is_tool,
+    is_tool_list,
+    messages_key,
+    single_message_key,
+    ungrouped,
+    unwrapped,
+)
 from promptreview.providers import KNOWN
 
 _LONG_MESSAGE = 200
@@ -30,6 +41,8 @@ class Part(NamedTuple):
     # The keys that it is sent under, and the length of each block of its text.
     keys: str = ""
     blocks: tuple[int, ...] = ()
+    # The arguments of its calls, as they are written in a string.
+    arguments: tuple[str, ...] = ()
 
     @property
     def scope(self) -> str:
@@ -43,22 +56,19 @@ class Part(NamedTuple):
         return is_prompt or (self.type != "tool" and len(self.text) >= _LONG_MESSAGE)
 
 
-def is_chat(value: Json) -> bool:
-    """A request to a model, or just its messages or its tools."""
-    return bool(
-        _is_message_list(value) or _messages_key(value) or _is_tool_list(value) or _has_tools(value)
-    )
-
-
 def parts_of(value: Json, other_version: Json = None) -> list[Part]:
     """In the order that providers read and cache them."""
-    if _is_message_list(value):
+    if is_message_list(value):
         return list(_messages(value))
-    if value == [] or _is_tool_list(value):
+    if value == [] or is_tool_list(value):
         return list(_tools_in(value, ""))
-    key = _messages_key(value) or _single_message_key(value, beside=other_version)
-    if key is None and not _has_tools(value):
-        return _fields(value)
+    key = messages_key(value) or single_message_key(value, beside=other_version)
+    if key is None:
+        versions = (value, other_version) if isinstance(value, dict) else ()
+        if any(map(is_tool, versions)):
+            return [_tool(value)]
+        if not any(map(has_tools, versions)):
+            return _fields(value)
     rest = dict(value)
     messages = rest.pop(key, [])
     configs = {name: dict(rest[name]) for name in KNOWN.config_keys if type(rest.get(name)) is dict}
@@ -79,45 +89,6 @@ def chat_parts(value: Json) -> list[Part]:
 
 def questions_in(parts: list[Part]) -> list[str]:
     return [part.text for part in parts if part.family == "user"]
-
-
-def _is_message_list(value: Json) -> bool:
-    return isinstance(value, list) and any(
-        isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value
-    )
-
-
-def _is_tool_list(value: Json) -> bool:
-    if not isinstance(value, list):
-        return False
-    definitions = (_unwrapped(each) for entry in value[:50] for each in _ungrouped(entry))
-    return any(
-        isinstance(each.get("name"), str)
-        and any(isinstance(each.get(key), dict) for key in KNOWN.schema_keys)
-        for each in definitions
-    )
-
-
-def _has_tools(value: Json) -> bool:
-    return isinstance(value, dict) and any(
-        _is_tool_list(value.get(key)) for key in KNOWN.tool_list_keys
-    )
-
-
-def _messages_key(value: Json) -> str | None:
-    if not isinstance(value, dict):
-        return None
-    lists = (key for key in KNOWN.message_list_keys if _is_message_list(value.get(key)))
-    return _single_message_key(value, beside=value) or next(lists, None)
-
-
-def _single_message_key(value: Json, *, beside: Json) -> str | None:
-    """A plain string is a message if instructions or tools go with it, in either version."""
-    if not (isinstance(value, dict) and isinstance(beside, dict)):
-        return None
-    if beside.keys().isdisjoint((*KNOWN.system_keys, *KNOWN.tool_list_keys)):
-        return None
-    return next((key for key in KNOWN.single_message_keys if isinstance(value.get(key), str)), None)
 
 
 def _messages(messages: list[Json]) -> Iterator[Part]:
@@ -146,7 +117,7 @@ def _tools(holder: dict[str, Json], path: str) -> Iterator[Part]:
 def _tools_in(entries: Json, path: str) -> Iterator[Part]:
     path += "[]" if isinstance(entries, list) else ""
     for entry in entries if isinstance(entries, list) else [entries]:
-        for tool in _ungrouped(entry):
+        for tool in ungrouped(entry):
             keys = path
             for holder, names in ((entry, KNOWN.tool_group_keys), (tool, KNOWN.tool_wrapper_keys)):
                 keys += "".join(
@@ -155,26 +126,8 @@ def _tools_in(entries: Json, path: str) -> Iterator[Part]:
             yield _tool(tool)._replace(keys=keys)
 
 
-def _ungrouped(entry: Json) -> list[Json]:
-    """The tools of an entry that declares several, then whatever else the entry holds."""
-    for key in KNOWN.tool_group_keys:
-        if isinstance(entry, dict) and isinstance(entry.get(key), list):
-            others = {name: value for name, value in entry.items() if name != key}
-            return [*entry[key], others] if others else list(entry[key])
-    return [entry]
-
-
-def _unwrapped(entry: Json) -> dict[str, Json]:
-    definition = dict(entry) if isinstance(entry, dict) else {"value": entry}
-    for wrapper in KNOWN.tool_wrapper_keys:
-        if isinstance(definition.get(wrapper), dict):
-            inner = definition.pop(wrapper)
-            definition |= inner
-    return definition
-
-
 def _tool(entry: Json) -> Part:
-    definition = _unwrapped(entry)
+    definition = unwrapped(entry)
     name = definition.get("name") or definition.get("type") or next(iter(definition), "")
     rest = dict(definition)
     texts = [rest.pop("description")] if isinstance(rest.get("description"), str) else []
@@ -196,6 +149,7 @@ def _with_attachments(
     """A message with its text split off from the rest, and then each file that it carries."""
     texts: list[str] = []
     files: list[Attachment] = []
+    arguments: list[str] = []
 
     def walk(value: Json, key: str, holder: dict[str, Json]) -> Json:
         if isinstance(value, TakenOut):
@@ -217,7 +171,8 @@ def _with_attachments(
             return value
         if call := call_text(value):
             texts.append(call[0])
-            is_text = isinstance(value[call[1]], str)
+            if is_text := isinstance(value[call[1]], str):
+                arguments.append(value[call[1]])
             value = {name: item for name, item in value.items() if name != "name"}
             value[call[1]] = TakenOut.named("JSON in a string" if is_text else "an object")
         # A file's type may stand beside the object that holds it.
@@ -233,7 +188,8 @@ def _with_attachments(
         }
 
     details = walk(message, "content", {})
-    yield Part(kind, family, name, _joined(texts), details, blocks=tuple(map(len, texts)))
+    part = Part(kind, family, name, _joined(texts), details, blocks=tuple(map(len, texts)))
+    yield part._replace(arguments=tuple(arguments))
     for number, file in enumerate(files, 1):
         yield _attachment(f"{name}, attachment {number}", file)
 

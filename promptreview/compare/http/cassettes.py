@@ -10,11 +10,14 @@ from promptreview.compare.answers.called_tools import compare_called_tools
 from promptreview.compare.answers.findings import broken_answer, model_changed, other_words
 from promptreview.compare.answers.replies import Replies
 from promptreview.compare.chat.attachments import Attachment
-from promptreview.compare.chat.unpaired import note_new_attachments
+from promptreview.compare.chat.comparing import compare_chats
+from promptreview.compare.chat.unpaired import blocks_alone, note_new_attachments
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.addresses import endpoint, model_asked, route
 from promptreview.compare.http.echoes import Echoes
+from promptreview.compare.http.given import split_given
 from promptreview.compare.http.requests import (
+    body_texts,
     compare_requests,
     request_alone,
     request_line,
@@ -24,11 +27,14 @@ from promptreview.compare.http.responses import compare_responses, without_maske
 from promptreview.compare.kinds import Kind
 from promptreview.compare.matching.requests import pair_interactions
 from promptreview.compare.other_fields import compare_unread_of_interaction
-from promptreview.compare.result import Comparison, Section
+from promptreview.compare.prompts import masked
+from promptreview.compare.result import Block, Comparison, Section
+from promptreview.compare.values import as_text
 from promptreview.formats.documents import Captured, Cassette, Interaction
 from promptreview.providers import KNOWN
 
 REQUEST_CHANGED_TOO = "the request changed too, so this may be your own doing"
+GIVEN = "given to the model"
 _FACT_NAMES = ("recorded", "now", "value", "renamed_to")
 
 
@@ -42,20 +48,20 @@ class _Sent:
     """What one cassette's requests hold. It is worked out only if a request came or went."""
 
     def __init__(self, cassette: Cassette) -> None:
-        self._requests = [each.request for each in cassette.interactions]
+        self._all = cassette.interactions
 
     @cached_property
     def texts(self) -> set[str]:
-        return {text for request in self._requests for text in request_texts(request)}
+        return {text for each in self._all for text in _texts(each)}
 
     @cached_property
     def attachments(self) -> set[Attachment | None]:
-        blocks = (block for each in self._requests for block in request_alone(each, added=True))
+        blocks = (block for each in self._all for block in _alone(each, added=True))
         return {block.new_attachment for block in blocks}
 
     @cached_property
     def requests(self) -> set[tuple[str, ...]]:
-        return {(request_line(request), *request_texts(request)) for request in self._requests}
+        return {(request_line(each.request), *_texts(each)) for each in self._all}
 
 
 def compare_cassettes(result: Comparison, old: Cassette, new: Cassette) -> None:
@@ -127,6 +133,15 @@ def _paired(
     section.blocks = compare_requests(result, section.name, old.request, new.request, echoes)
     request_changed = len(result.findings) > reported
     statuses = {each.response and each.response.status for each in (old, new)}
+    (old_given, old), (new_given, new) = split_given(old), split_given(new)
+    # An error in their place is the finding.
+    if (old_given or new_given) and len(statuses) == 1 and not (replies.new and replies.new.error):
+        where = f"response {number}"
+        sides = masked(result, where, old_given, new_given)
+        blocks = compare_chats(result, where, *sides, Kind.VALUE_CHANGED)
+        result.sections.append(Section(where, blocks, detail=GIVEN))
+    elif old_given != new_given:
+        result.hide(f"response {number}", GIVEN, as_text(old_given), as_text(new_given))
     if route(old.request) != route(new.request) and len(statuses) == 1:
         result.hide(f"response {number}", "the answer of another endpoint")
         # It may answer in a format that we do not know, and close its streams in another way.
@@ -167,13 +182,25 @@ def request_section(number: int, old: Interaction | None, new: Interaction | Non
     requests = (old.request if old else None, new.request if new else None)
     shown = requests[1] or requests[0]
     assert shown is not None
+    only = None if old and new else old or new
     return Section(
         f"request {number}",
-        [] if old and new else request_alone(shown, added=new is not None),
+        _alone(only, added=new is not None) if only else [],
         detail=endpoint(shown),
         requests=requests,
         replies=Replies.of(old.response if old else None, new.response if new else None),
     )
+
+
+def _alone(interaction: Interaction, *, added: bool) -> list[Block]:
+    given = split_given(interaction).body
+    blocks = blocks_alone(given, added=added) if given else []
+    return request_alone(interaction.request, added=added) + blocks
+
+
+def _texts(interaction: Interaction) -> list[str]:
+    given = split_given(interaction).body
+    return request_texts(interaction.request) + (body_texts(given) if given else [])
 
 
 def report_undecodable(result: Comparison, cassette: Cassette, side: str) -> None:
@@ -195,11 +222,14 @@ def _unpaired(
     kind, verb = (
         (Kind.INTERACTION_ADDED, "added") if added else (Kind.INTERACTION_REMOVED, "removed")
     )
-    line, texts = request_line(request), request_texts(request)
+    line, texts = request_line(request), _texts(interaction)
     repeats = (line, *texts) in other.requests
     code = interaction.response.status if interaction.response else None
     status = "" if isinstance(result.new, Captured) else f" ({code or 'no response'})"
-    message = f"{verb}: {line}{status}" + ", a repeated request" * repeats
+    message = (
+        f"{verb}: {interaction.name or line or 'an entry'}{status}"
+        + ", a repeated request" * repeats
+    )
     finding = Finding.of(kind, section.name, message, "info" if repeats else None)
     # A request repeats the whole conversation so far. Show only what the other side never sent.
     own = [text for text in texts if text not in other.texts]

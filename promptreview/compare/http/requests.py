@@ -100,7 +100,12 @@ def request_texts(request: Request) -> list[str]:
     texts = _header_lines(request)
     if not isinstance(request.body.value, dict | list):
         return texts if request.body.kind == "empty" else [*texts, str(request.body.value)]
-    for part in parts_of(request.body.value):
+    return texts + body_texts(request.body.value)
+
+
+def body_texts(body: Json) -> list[str]:
+    texts = []
+    for part in parts_of(body):
         if part.type == "parameters":
             texts.append(f"{part.name}: {compact(readable(part.details))}")
         else:

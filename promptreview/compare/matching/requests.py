@@ -21,7 +21,8 @@ class _Sent:
         # With the status, a retry after a 429 is paired with the earlier success.
         self.status = interaction.response.status if interaction.response else ""
         self._head = "{} {} {}{}?{}".format(self.status, request.method, *split_url(request.url))
-        self.content = f"{self._head} {compact(self._body)}"
+        self.content = f"{self._head} {compact(self._body or interaction.name)}"
+        self.name = interaction.name or None
 
     @cached_property
     def _parts(self) -> list[Part]:
@@ -44,7 +45,12 @@ class _Sent:
 
 _TRAITS = Traits[_Sent](
     content=lambda each: each.content,
-    names=[lambda each: each.turn, lambda each: each.route, lambda each: each.questions or None],
+    names=[
+        lambda each: each.turn,
+        lambda each: each.name,
+        lambda each: each.route,
+        lambda each: each.questions or None,
+    ],
     profile=lambda each: each.profile,
     # Only a request to a model is known by its words when it goes to another endpoint.
     kind=lambda each: "chat" if each.questions else each.route,

@@ -1,46 +1,44 @@
-"""HTTP cassettes. Each layout is a module with two functions, `entries` and `interaction`.
+"""Recordings: requests and their answers, however a recorder keeps them.
 
-Both remove the fields that they read from the mapping that they are given. What remains is kept in
+`search` goes through a document, and the other modules each read one thing that it may meet. They
+take the fields that they read out of the mapping that they are given. What remains is kept in
 `unread`, and compared too.
 """
 
-from collections.abc import Callable, Iterable
-from dataclasses import replace
-
-from promptreview.errors import FormatError
-from promptreview.formats.bodies import BodyReader
-from promptreview.formats.cassettes import fields, har, httpmock, httprr, nock, vcr, wiremock
-from promptreview.formats.documents import Cassette, Interaction, Json
+from promptreview.formats.cassettes import httprr
+from promptreview.formats.cassettes.search import Search
+from promptreview.formats.documents import Cassette, Json, Prompt
 from promptreview.formats.leftovers import left_over
 
 
-def read(value: Json) -> Cassette | None:
-    # WireMock goes first, since a list of its stubs looks like an old VCR cassette.
-    for layout in (wiremock, vcr, har, nock, httpmock):
-        file = dict(value) if isinstance(value, dict) else value
-        entries = layout.entries(file)
-        if entries is not None:
-            unread = left_over(file) if isinstance(file, dict) else {}
-            return Cassette(_interactions(entries, layout.interaction), unread)
+def read(value: Json) -> Cassette | Prompt | None:
+    """A file with only the bodies of requests is no recording: the product wrote all of it."""
+    found, rest = Search().through(value)
+    if any(each.response or each.request.url or each.name for each in found) or _is_empty(value):
+        unread = rest if isinstance(rest, dict) else {"other entries": rest}
+        return Cassette(tuple(found), left_over(unread))
+    if found:
+        outputs = value if isinstance(value, dict) else {"text": value}
+        return Prompt(outputs, kind="text", is_parsed=True)
     return None
 
 
 def read_trace(data: bytes) -> Cassette | None:
     """Go's httprr, the one layout that is neither JSON nor YAML."""
     entries = httprr.entries(data)
-    return None if entries is None else Cassette(_interactions(entries, httprr.interaction))
+    if entries is None:
+        return None
+    search = Search()
+    return Cassette(tuple(search.read(httprr.interaction, entry) for entry in entries))
 
 
-def _interactions(
-    entries: Iterable[Json], read_one: Callable[[dict[str, Json], BodyReader], Interaction]
-) -> tuple[Interaction, ...]:
-    bodies = BodyReader()
-    interactions = []
-    for number, stored in enumerate(entries, 1):
-        try:
-            entry = fields.mapping(stored, "entry")
-            interaction = read_one(entry, bodies)
-        except FormatError as error:
-            raise type(error)(f"interaction {number}: {error}") from None
-        interactions.append(replace(interaction, unread=left_over(entry)))
-    return tuple(interactions)
+def _is_empty(file: Json) -> bool:
+    """With no entry to go by, only a recorder's own keys show a cassette."""
+    match file:
+        case {"interactions": []} | {"http_interactions": []} | {"log": {"entries": []}}:
+            return True
+        case {"requests": [], "responses": []} | {"Entries": [], "Variables": _}:
+            return True
+        case {"mappings": []}:
+            return bool(file.keys() <= {"mappings", "meta"})
+    return False

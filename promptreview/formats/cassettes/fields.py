@@ -22,15 +22,6 @@ def part(parent: dict[str, Json], key: str, *, optional: bool = False) -> dict[s
     return found
 
 
-def whole(file: dict[str, Json] | list[Json]) -> list[Json]:
-    """The entries of a file that is one entry, or a bare list of them."""
-    if isinstance(file, list):
-        return file
-    entry = dict(file)
-    file.clear()
-    return [entry]
-
-
 def first(parent: dict[str, Json], *keys: str) -> Json:
     return next((parent.pop(key) for key in keys if parent.get(key)), None)
 
@@ -45,6 +36,11 @@ def text(value: Json) -> str:
 
 def method(request: dict[str, Json]) -> str:
     return text(request.pop("method", None)).lstrip(":").upper()
+
+
+def procedure(body: Json) -> str:
+    """What a JSON-RPC request calls. It stands in for the address where there is none."""
+    return text(body.get("method")) if isinstance(body, dict) else ""
 
 
 def headers(message: dict[str, Json], key: str) -> dict[str, str]:

@@ -7,12 +7,15 @@ from promptreview.formats.documents import Body, Interaction, Json, Request, Res
 from promptreview.formats.jsontext import unfold
 
 
-def entries(file: Json) -> list[Json] | None:
-    match file:
-        case {"log": {"entries": list(found)}}:
-            del fields.part(file, "log")["entries"]
-            return found
-    return None
+def is_entry(entry: dict[str, Json]) -> bool:
+    match entry:
+        case {"request": {"url": _, "postData": _} | {"url": _, "queryString": _}}:
+            return True
+        case {"request": {"url": _}, "startedDateTime": _}:
+            return True
+        case {"request": {"url": _}, "response": {"status": int(), "content": dict(content)}}:
+            return not content.keys().isdisjoint(("mimeType", "text", "textJSON", "size"))
+    return False
 
 
 def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
@@ -30,7 +33,7 @@ def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
 def _request(request: dict[str, Json], bodies: BodyReader) -> Request:
     content = fields.part(request, "postData", optional=True)
     headers = _headers(request, content)
-    if content.get("text") is None and content.get("params"):
+    if content.get("params") and not (content.get("text") or content.get("textJSON")):
         body = Body("form", fields.pairs(content, "params"))
     else:
         body = bodies.read(_stored(content, headers), headers)
@@ -48,7 +51,7 @@ def _headers(message: dict[str, Json], content: dict[str, Json]) -> dict[str, st
 
 
 def _stored(content: dict[str, Json], headers: dict[str, str]) -> Json:
-    stored = content.pop("text", None)
+    stored = content.pop("text", None) or content.pop("textJSON", None)
     # Polly keeps a packed body as a JSON array of chunks: base64 now, hex in older versions.
     if content.get("encoding") == "base64":
         pieces = unfold(stored)

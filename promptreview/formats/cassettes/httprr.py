@@ -7,7 +7,7 @@ import re
 
 from promptreview.errors import FormatError
 from promptreview.formats.bodies import BodyReader
-from promptreview.formats.cassettes import fields, vcr
+from promptreview.formats.cassettes import exchanges, fields
 from promptreview.formats.documents import Interaction, Json
 
 _START = re.compile(rb"httprr trace v1\r?\n")
@@ -46,7 +46,7 @@ def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
     first_line, response = _message(entry["response"])
     version, _, status = first_line.partition(" ")
     entry["response"] = response | {"status": status, "proto": version}
-    return vcr.interaction(entry, bodies)
+    return exchanges.interaction(entry, bodies)
 
 
 def _message(wire: bytes) -> tuple[str, dict[str, Json]]:

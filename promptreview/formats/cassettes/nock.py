@@ -8,11 +8,11 @@ from promptreview.formats.cassettes import fields
 from promptreview.formats.documents import Interaction, Json, Request, Response
 
 
-def entries(file: Json) -> list[Json] | None:
-    match file:
-        case [{"scope": str(), "path": _}, *_]:
-            return list(file)
-    return None
+def is_entry(entry: dict[str, Json]) -> bool:
+    match entry:
+        case {"scope": str(origin), "path": _}:
+            return "://" in origin
+    return False
 
 
 def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:

@@ -4,6 +4,7 @@ from promptreview.formats import chunks
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.cassettes import fields
 from promptreview.formats.documents import Interaction, Json, Request, Response
+from promptreview.providers.paths import pick
 
 _URL_KEYS = ("absoluteUrl", "url", "urlPath", "urlPathTemplate", "urlPattern", "urlPathPattern")
 _OWN_KEYS = {
@@ -13,57 +14,27 @@ _OWN_KEYS = {
 }
 
 
-def entries(file: Json) -> list[Json] | None:
-    match file:
-        case {"mappings": []} if file.keys() <= {"mappings", "meta"}:
-            return []
-        case dict() if _is_entry(file):
-            return fields.whole(file)
-        case dict():
-            for key in ("mappings", "requests", "serveEvents"):
-                if _are_entries(file.get(key)):
-                    return _oldest_first(file.pop(key))
-        case list() if _are_entries(file) and any(map(_is_surely_wiremock, file)):
-            return _oldest_first(file)
-    return None
-
-
-def _are_entries(found: Json) -> bool:
-    return isinstance(found, list) and any(map(_is_entry, found)) and all(map(_has_sides, found))
-
-
-def _has_sides(entry: Json) -> bool:
-    match entry:
-        case {"request": dict(), "response": dict()} | {
-            "request": dict(),
-            "responseDefinition": dict(),
-        }:
-            return True
-    return False
-
-
-def _is_entry(entry: Json) -> bool:
-    match entry:
-        case {"request": {"method": str(), "url": str()}, "response": {"status": int()}}:
-            return True
-    return _is_surely_wiremock(entry) and not entry["request"].keys().isdisjoint(_URL_KEYS)
-
-
-def _is_surely_wiremock(entry: Json) -> bool:
-    if not _has_sides(entry):
+def is_entry(entry: dict[str, Json]) -> bool:
+    request, response = (
+        entry.get("request"),
+        entry.get("response") or entry.get("responseDefinition"),
+    )
+    if not (isinstance(request, dict) and isinstance(response, dict)):
         return False
-    sides = (entry, entry["request"], entry.get("response"))
-    return any(isinstance(side, dict) and side.keys() & _OWN_KEYS for side in sides)
+    headers = request.get("headers")
+    has_matchers = isinstance(headers, dict) and any(
+        isinstance(each, dict) for each in headers.values()
+    )
+    has_own_key = any(side.keys() & _OWN_KEYS for side in (entry, request, response))
+    return (has_own_key or has_matchers) and bool(request.keys() & {*_URL_KEYS, "bodyPatterns"})
 
 
-def _oldest_first(found: list[Json]) -> list[Json]:
-    """The journal lists the newest first.
-
-    Finding echoes needs the order in which they were sent.
-    """
-    if all(isinstance(entry["request"].get("loggedDate"), int) for entry in found):
-        return sorted(found, key=lambda entry: entry["request"]["loggedDate"], reverse=True)[::-1]
-    return found
+def oldest_first(items: list[Json]) -> list[Json]:
+    """The journal lists the newest first. Finding echoes needs the order in which they were sent."""
+    dates = pick(items, "[].request.loggedDate")
+    if len(dates) == len(items) and all(isinstance(date, int) for date in dates):
+        return sorted(items, key=lambda entry: entry["request"]["loggedDate"], reverse=True)[::-1]
+    return items
 
 
 def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:

@@ -1,12 +1,12 @@
 """Telling a request to a model from other traffic, by its body."""
 
-from promptreview.compare.chat.parts import is_chat
 from promptreview.compare.http.addresses import model_asked
 from promptreview.errors import LimitError
 from promptreview.formats.bodies import BodyReader
 from promptreview.formats.captured import without_endpoint
 from promptreview.formats.cassettes.fields import text
 from promptreview.formats.documents import Json, Request
+from promptreview.formats.shapes import is_chat
 from promptreview.providers import KNOWN
 from promptreview.recording.capture.http_clients import SentRequest
 from promptreview.recording.codec.encoding import Encoder

@@ -1,0 +1,136 @@
+"""Telling a request to a model, a tool or an answer by its shape, wherever it stands."""
+
+import re
+from collections.abc import Sequence
+
+from promptreview.formats.documents import Json
+from promptreview.providers import KNOWN
+from promptreview.providers.paths import pick
+
+# With one of these, an object also holds what the product wrote, and that must not be hidden.
+_REQUEST_KEYS = {"request", "prompt", *KNOWN.message_list_keys}
+# Most objects have none of the keys that an answer's marks start with, which is quick to see.
+_ANSWER_KEYS = {re.findall(r"\w+", marks)[0] for marks in KNOWN.answer_marks}
+_MOST_LOOKED_AT = 50
+
+
+def is_chat(value: Json) -> bool:
+    """A request to a model, or just its messages or its tools."""
+    return bool(
+        is_message_list(value)
+        or messages_key(value)
+        or is_tool_list(value)
+        or has_tools(value)
+        or is_tool(value)
+    )
+
+
+def is_request(value: Json) -> bool:
+    """Stricter than `is_chat`, for any file: a list of staff has roles too."""
+    key = messages_key(value)
+    messages = value[key] if key else value
+    if not is_message_list(messages):
+        return is_chat(value)
+    said = (*KNOWN.text_keys, "tool_calls")
+    return any(isinstance(each, dict) and not each.keys().isdisjoint(said) for each in messages)
+
+
+def holds_request(value: Json) -> bool:
+    return isinstance(value, dict) and not _REQUEST_KEYS.isdisjoint(value)
+
+
+def is_answer(value: Json) -> bool:
+    """A model's answer, or one event of it."""
+    if not isinstance(value, dict) or _ANSWER_KEYS.isdisjoint(value) or holds_request(value):
+        return False
+    return _has_marks(value, KNOWN.answer_marks) and not is_sent_frame(value)
+
+
+def are_answers(events: list[Json]) -> bool:
+    # Half is enough, because pings and errors do not look like answers.
+    first = events[:_MOST_LOOKED_AT]
+    is_mostly_answer = 2 * sum(map(is_answer, first)) >= len(first) > 0
+    return is_mostly_answer and not any(map(holds_request, events))
+
+
+def is_sent_frame(value: Json) -> bool:
+    return isinstance(value, dict) and _has_marks(value, KNOWN.sent_frame_marks)
+
+
+def is_rpc(value: Json) -> bool:
+    """A message of JSON-RPC, which MCP speaks."""
+    return isinstance(value, dict) and "jsonrpc" in value
+
+
+def _has_marks(value: Json, all_marks: Sequence[str]) -> bool:
+    return any(all(pick(value, path) for path in marks.split()) for marks in all_marks)
+
+
+def is_message_list(value: Json) -> bool:
+    return isinstance(value, list) and any(
+        isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value
+    )
+
+
+def messages_key(value: Json) -> str | None:
+    if not isinstance(value, dict):
+        return None
+    lists = (key for key in KNOWN.message_list_keys if is_message_list(value.get(key)))
+    return single_message_key(value, beside=value) or next(lists, None)
+
+
+def single_message_key(value: Json, *, beside: Json) -> str | None:
+    """A plain string is a message if instructions or tools go with it, in either version."""
+    if not (isinstance(value, dict) and isinstance(beside, dict)):
+        return None
+    if beside.keys().isdisjoint((*KNOWN.system_keys, *KNOWN.tool_list_keys)):
+        return None
+    return next((key for key in KNOWN.single_message_keys if isinstance(value.get(key), str)), None)
+
+
+def is_tool(value: Json) -> bool:
+    """One definition by itself. Any job has a name and parameters, so they must be a schema."""
+    if not isinstance(value, dict) or messages_key(value):
+        return False
+    return any(
+        schema.get("type") == "object" or isinstance(schema.get("properties"), dict)
+        for schema in _schemas(value)
+    )
+
+
+def is_tool_list(value: Json) -> bool:
+    return isinstance(value, list) and any(
+        _schemas(each) for entry in value[:_MOST_LOOKED_AT] for each in ungrouped(entry)
+    )
+
+
+def has_tools(value: Json) -> bool:
+    if not isinstance(value, dict):
+        return False
+    holders = (value, *(value[key] for key in KNOWN.config_keys if type(value.get(key)) is dict))
+    return any(is_tool_list(each.get(key)) for each in holders for key in KNOWN.tool_list_keys)
+
+
+def _schemas(entry: Json) -> list[dict[str, Json]]:
+    definition = unwrapped(entry)
+    if not isinstance(definition.get("name"), str):
+        return []
+    return [each for key in KNOWN.schema_keys if isinstance(each := definition.get(key), dict)]
+
+
+def ungrouped(entry: Json) -> list[Json]:
+    """The tools of an entry that declares several, then whatever else the entry holds."""
+    for key in KNOWN.tool_group_keys:
+        if isinstance(entry, dict) and isinstance(entry.get(key), list):
+            others = {name: value for name, value in entry.items() if name != key}
+            return [*entry[key], others] if others else list(entry[key])
+    return [entry]
+
+
+def unwrapped(entry: Json) -> dict[str, Json]:
+    definition = dict(entry) if isinstance(entry, dict) else {"value": entry}
+    for wrapper in KNOWN.tool_wrapper_keys:
+        if isinstance(definition.get(wrapper), dict):
+            inner = definition.pop(wrapper)
+            definition |= inner
+    return definition
