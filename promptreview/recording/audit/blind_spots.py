@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from promptreview.compare.chat.parts import is_chat, parts_of
+from promptreview.compare.chat.parts import parts_of
 from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.files import walk
 from promptreview.formats.documents import Cassette, Prompt, spans_of
 from promptreview.formats.jsontext import compact, strings
+from promptreview.formats.shapes import is_chat
 from promptreview.providers import KNOWN
 from promptreview.recording.source_files import is_recorded, parsed
 from promptreview.wording import count, shorten
