@@ -12,8 +12,9 @@ from email.utils import parsedate_to_datetime
 from promptreview.compare.findings import Finding
 from promptreview.compare.http.addresses import endpoint, split_url
 from promptreview.compare.kinds import Kind
-from promptreview.formats.documents import Captured, Cassette, Document, Request
+from promptreview.formats.documents import Cassette, Document, Request
 from promptreview.formats.jsontext import compact
+from promptreview.formats.recorded import is_http_recording
 from promptreview.providers import KNOWN
 
 # A fixture drifts chronically with this many commits, or drift items, in this many days.
@@ -21,14 +22,11 @@ CHRONIC_COMMITS, CHRONIC_DRIFTS, CHRONIC_DAYS = 8, 3, 90
 
 
 def advice_on(document: Document) -> Iterator[Finding]:
-    if not isinstance(document, Cassette) or isinstance(document, Captured):
+    if not isinstance(document, Cassette) or not is_http_recording(document):
         return
     requests = [interaction.request for interaction in document.interactions]
     bodies: dict[tuple[str, str], set[str]] = defaultdict(set)
-    # Only what went over HTTP and was answered is played back by a matcher.
-    for request in (
-        each.request for each in document.interactions if each.response and each.request.method
-    ):
+    for request in requests:
         bodies[endpoint(request), request.url].add(compact(request.body.value))
     for (where, _), distinct in bodies.items():
         if len(distinct) > 1:

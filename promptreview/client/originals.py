@@ -14,6 +14,7 @@ from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import own_folder, walk, write_atomically
 from promptreview.formats.documents import Cassette
+from promptreview.formats.recorded import is_http_recording
 from promptreview.user_files import (
     RefusedError,
     change_file,
@@ -143,7 +144,8 @@ class Originals:
 def is_cassette(file: Path) -> bool:
     if not file.is_file() or file.stat().st_size > limits.FILE_BYTES:
         return False
-    return formats.read(file.read_bytes(), file.name).kind == Cassette.kind
+    document = formats.read(file.read_bytes(), file.name)
+    return type(document) is Cassette and (is_http_recording(document) or not document.interactions)
 
 
 def _real(file: Path) -> Path:

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from promptreview import formats, limits
-from promptreview.formats.answers import is_answer_alone
 from promptreview.formats.documents import Captured, Cassette, Prompt, Snapshot
+from promptreview.formats.recorded import is_http_recording
 
 
 def is_in_a_recording_format(file: Path) -> bool:
@@ -14,9 +14,7 @@ def is_in_a_recording_format(file: Path) -> bool:
         case Captured():
             return bool(document.interactions)
         case Cassette():
-            # A batch or a log holds requests and answers too, and no test need have written it.
-            over_http = (each.request.method and each.response for each in document.interactions)
-            return any(over_http) or is_answer_alone(document)
+            return is_http_recording(document)
         case Snapshot():
             # Any list of names and types reads as calls too.
             return bool(document.context) or any(call.arguments for call in document.calls)

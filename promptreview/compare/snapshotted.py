@@ -9,7 +9,7 @@ from promptreview.compare.values import ABSENT, TakenOut, child_path, unequal_va
 from promptreview.formats.documents import Json, LanedText, spans_of
 from promptreview.formats.jsontext import compact, strings, unfold
 from promptreview.formats.printed import read_value
-from promptreview.formats.shapes import is_chat
+from promptreview.formats.shapes import has_request_inside, is_chat
 
 _TAKEN_OUT = TakenOut.named("compared by itself")
 _ITEMS = Traits[Json](
@@ -47,6 +47,8 @@ def read_alone(value: Json) -> Json:
 
 def are_structured(old: Json, new: Json) -> bool:
     """Are both compared part by part? A list may have lost its last item."""
+    if type(old) is type(new) and (is_chat(old) or is_chat(new)):
+        return True
     return bool(old or new) and all(has_texts(each) or each == [] for each in (old, new))
 
 
@@ -77,7 +79,7 @@ def _without_requests(old: Json, new: Json, path: str, found: list[Piece]) -> tu
         old, new = dict(old), dict(new)
         for key in [key for key in new if key in old]:
             old[key], new[key] = _without_requests(old[key], new[key], child_path(path, key), found)
-    elif isinstance(old, list) and isinstance(new, list) and any(map(_holds_chat, (old, new))):
+    elif isinstance(old, list) and isinstance(new, list) and has_request_inside([*old, *new]):
         return _without_listed_requests(old, new, path, found)
     return old, new
 
@@ -98,12 +100,6 @@ def _without_listed_requests(
             found.append(Piece(f"{place}, position", old_at, new_at))
         rests.append(_without_requests(before, now, place, found))
     return [each[0] for each in rests], [each[1] for each in rests]
-
-
-def _holds_chat(stored: Json) -> bool:
-    value = unfold(stored)
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return is_chat(value) or any(map(_holds_chat, inner))
 
 
 def _without_shared_marks(old: str, new: str) -> tuple[str, str]:

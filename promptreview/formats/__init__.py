@@ -20,6 +20,7 @@ from promptreview.formats.compression import has_magic, unpack
 from promptreview.formats.conflicts import CONFLICTED, first_conflict
 from promptreview.formats.documents import Cassette, Document, Json, Prompt, Snapshot, Unreadable
 from promptreview.formats.leftovers import COMMENTS
+from promptreview.formats.shapes import has_request_inside
 
 _YAML_CASSETTE = re.compile(r"^((http_)?interactions|requests|- request|when):(\s|$)", re.MULTILINE)
 # Comments and a version may come before the key that marks a cassette.
@@ -107,6 +108,9 @@ def _parse_json(text: str, *, strict: bool) -> Json:
 def _from_yaml(text: str) -> Document | None:
     value, comments = yamltext.loads_with_comments(text)
     document = _from_value(value)
+    if document is None and has_request_inside(value):
+        outputs = value if isinstance(value, dict) else {"text": value}
+        document = Prompt(outputs, kind="text", is_parsed=True)
     if document and comments:
         return replace(document, unread=document.unread | {COMMENTS: comments})
     return document
@@ -119,5 +123,4 @@ def _from_value(value: Json) -> Prompt | Cassette | Snapshot | None:
     snapshot = calls.read(value)
     if snapshot and snapshot.calls:
         return snapshot
-    found = cassettes.read(value)
-    return found if isinstance(found, Cassette) else snapshot or found
+    return cassettes.read(value) or snapshot

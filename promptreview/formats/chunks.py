@@ -92,8 +92,12 @@ def _are_pieces(items: list[Json], headers: dict[str, str]) -> bool:
     if not all(isinstance(piece, str) for piece in pieces):
         # Gemini sends its chunks as one array, and says that it is JSON.
         return "content-type" not in headers and are_answers(pieces)
-    start = "".join(pieces[:20])
-    return streams.is_sse(start) or (start.startswith('{"') and isinstance(items[0], str))
+    return streams.is_sse("".join(pieces[:20])) or are_lines_of_json(items)
+
+
+def are_lines_of_json(items: list[Json]) -> bool:
+    are_texts = all(isinstance(item, str) for item in items)
+    return are_texts and re.match(r'\{\s*"', "".join(items[:20])) is not None
 
 
 def _unwrapped(chunks: list[Json]) -> tuple[list[Json], list[dict[str, Json]]]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from promptreview import limits
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json
-from promptreview.formats.jsontext import unfold
+from promptreview.formats.jsontext import loads_one_or_many
 
 _OPENING = re.compile(r"(?P<type>[\w.]*|\[MockFunction[\w .]*\]) ?(?P<brackets>\([\[{]|[\[{(])")
 _KEY = re.compile(r'"(?P<jest>.*?)": |(?P<syrupy>\'.*?\'): |(?P<field>\w+)=')
@@ -18,9 +18,10 @@ _CONSTANTS = {"None": None, "True": True, "False": False}
 
 
 def read_value(text: str) -> Json:
-    """The object or array that a text prints, as JSON or otherwise. If none, the text itself."""
-    if (value := unfold(text)) is not text:
-        return value
+    """The object or array that a text prints, as JSON (Lines) or otherwise. If none, the text itself."""
+    if text.lstrip().startswith(("{", "[")):
+        with suppress(FormatError):
+            return loads_one_or_many(text)
     if _OPENING.fullmatch(text.lstrip()[:200].partition("\n")[0]):
         reader = _Reader(text.strip().split("\n"))
         with suppress(FormatError):

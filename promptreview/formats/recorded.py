@@ -1,7 +1,8 @@
-"""Telling the fixtures that promptreview wrote, and so can check, from all others."""
+"""Telling the fixtures that promptreview or a recorder wrote from all other files."""
 
 from promptreview import formats
-from promptreview.formats.documents import Captured, Prompt
+from promptreview.formats.answers import is_answer_alone
+from promptreview.formats.documents import Captured, Cassette, Prompt
 
 
 def is_recording(data: bytes) -> bool:
@@ -13,3 +14,9 @@ def is_recording(data: bytes) -> bool:
     if isinstance(document, Prompt):
         return bool(document.builder) and document.has_checksum
     return isinstance(document, Captured)
+
+
+def is_http_recording(cassette: Cassette) -> bool:
+    """A batch or a log holds requests and answers too, but no test need have written it."""
+    over_http = (each.request.method and each.response for each in cassette.interactions)
+    return any(over_http) or is_answer_alone(cassette)

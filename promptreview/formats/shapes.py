@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from promptreview.formats.documents import Json
+from promptreview.formats.jsontext import unfold
 from promptreview.providers import KNOWN
 from promptreview.providers.paths import pick
 
@@ -35,13 +36,19 @@ def is_request(value: Json) -> bool:
     return any(isinstance(each, dict) and not each.keys().isdisjoint(said) for each in messages)
 
 
-def holds_request(value: Json) -> bool:
+def has_request_inside(stored: Json) -> bool:
+    value = unfold(stored)
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return is_request(value) or any(map(has_request_inside, inner))
+
+
+def has_request_keys(value: Json) -> bool:
     return isinstance(value, dict) and not _REQUEST_KEYS.isdisjoint(value)
 
 
 def is_answer(value: Json) -> bool:
     """A model's answer, or one event of it."""
-    if not isinstance(value, dict) or _ANSWER_KEYS.isdisjoint(value) or holds_request(value):
+    if not isinstance(value, dict) or _ANSWER_KEYS.isdisjoint(value) or has_request_keys(value):
         return False
     return _has_marks(value, KNOWN.answer_marks) and not is_sent_frame(value)
 
@@ -50,7 +57,7 @@ def are_answers(events: list[Json]) -> bool:
     # Half is enough, because pings and errors do not look like answers.
     first = events[:_MOST_LOOKED_AT]
     is_mostly_answer = 2 * sum(map(is_answer, first)) >= len(first) > 0
-    return is_mostly_answer and not any(map(holds_request, events))
+    return is_mostly_answer and not any(map(has_request_keys, events))
 
 
 def is_sent_frame(value: Json) -> bool:

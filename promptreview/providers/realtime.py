@@ -1,4 +1,4 @@
-"""Sessions over a WebSocket: OpenAI's Realtime, which answers as Responses does, and Gemini Live."""
+"""Sessions over a socket: OpenAI's Realtime, which answers as Responses does, and Gemini Live."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths
 from promptreview.providers.provider import Provider

@@ -58,8 +58,6 @@ def test_a_stream_that_breaks_off_inside_an_event_is_unreadable():
         json.dumps({"candidates": [{"name": "Cafe", "content": "CV"}]}),
         json.dumps({"type": "message", "role": "assistant", "content": "An example turn"}),
         json.dumps([{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho"}]),
-        json.dumps(answer(messages=[{"role": "user", "content": "Hi"}])),
-        json.dumps([{"prompt": "Hi"}, answer()]),
         json.dumps(["data: a list", "of words"]),
         'data: {"rows": 3}\n',
         "event: a birthday\nWrite an invitation.",
@@ -67,6 +65,14 @@ def test_a_stream_that_breaks_off_inside_an_event_is_unreadable():
 )
 def test_an_ordinary_file_is_not_taken_for_an_answer(text):
     assert formats.read(text.encode()).kind == "text"
+
+
+@pytest.mark.parametrize(
+    "value", [answer(messages=[{"role": "user", "content": "Hi"}]), [{"prompt": "Hi"}, answer()]]
+)
+def test_what_was_asked_is_not_hidden_beside_an_answer(value):
+    old = json.dumps(value)
+    assert compared(old, old.replace('"Hi"', '"Ho"')).severity == "review"
 
 
 def test_a_list_of_tool_calls_stays_a_snapshot():

@@ -124,9 +124,11 @@ def test_instas_header_is_hidden_and_offsets_count_from_its_end():
     assert finding.details["offset"] == 3
 
 
-def test_the_front_matter_of_a_markdown_prompt_is_text():
+def test_the_front_matter_of_a_markdown_prompt_is_not_taken_for_instas_header():
     text = "---\ndescription: Books trains\nsource: wiki\n---\nBe brief.\n"
-    assert found(text, text.replace("Books", "Sells")) == [("text_changed", "text")]
+    assert found(text, text.replace("Books", "Sells")) == [
+        ("text_changed", "front matter, description")
+    ]
 
 
 def test_jests_undefined_is_not_the_word_undefined():

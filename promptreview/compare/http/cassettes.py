@@ -226,10 +226,8 @@ def _unpaired(
     repeats = (line, *texts) in other.requests
     code = interaction.response.status if interaction.response else None
     status = "" if isinstance(result.new, Captured) else f" ({code or 'no response'})"
-    message = (
-        f"{verb}: {interaction.name or line or 'an entry'}{status}"
-        + ", a repeated request" * repeats
-    )
+    name = interaction.name or line or "an entry"
+    message = f"{verb}: {name}{status}" + ", a repeated request" * repeats
     finding = Finding.of(kind, section.name, message, "info" if repeats else None)
     # A request repeats the whole conversation so far. Show only what the other side never sent.
     own = [text for text in texts if text not in other.texts]

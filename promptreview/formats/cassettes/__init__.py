@@ -7,19 +7,16 @@ take the fields that they read out of the mapping that they are given. What rema
 
 from promptreview.formats.cassettes import httprr
 from promptreview.formats.cassettes.search import Search
-from promptreview.formats.documents import Cassette, Json, Prompt
+from promptreview.formats.documents import Cassette, Json
 from promptreview.formats.leftovers import left_over
 
 
-def read(value: Json) -> Cassette | Prompt | None:
+def read(value: Json) -> Cassette | None:
     """A file with only the bodies of requests is no recording: the product wrote all of it."""
     found, rest = Search().through(value)
     if any(each.response or each.request.url or each.name for each in found) or _is_empty(value):
         unread = rest if isinstance(rest, dict) else {"other entries": rest}
         return Cassette(tuple(found), left_over(unread))
-    if found:
-        outputs = value if isinstance(value, dict) else {"text": value}
-        return Prompt(outputs, kind="text", is_parsed=True)
     return None
 
 

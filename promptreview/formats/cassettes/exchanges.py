@@ -54,7 +54,7 @@ def is_entry(stored: dict[str, Json]) -> bool:
     if isinstance(sent, dict) and "method" in sent and isinstance(got, dict):
         return has_tools(got) or has_tools(got.get("result"))
     has_failed = _status_key(response) or (isinstance(got, dict) and "error" in got)
-    if has_address or has_failed:
+    if (has_address and has_method) or has_failed:
         return is_request(sent) or "customid" in names
     return False
 
@@ -113,6 +113,8 @@ def _request(request: dict[str, Json], bodies: BodyReader) -> Request:
     stored = _stored(request)
     if isinstance(stored, list) and stored and all(isinstance(chunk, bytes) for chunk in stored):
         stored = b"".join(stored)
+    elif isinstance(stored, list) and chunks.are_lines_of_json(stored):
+        stored = "".join(stored)
     if not stored and isinstance(request.get("form"), dict) and request["form"]:
         body = Body("form", fields.pairs(request, "form"))
     else:

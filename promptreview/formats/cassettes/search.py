@@ -13,7 +13,7 @@ from promptreview.formats.cassettes import exchanges, frames, har, nock, spans, 
 from promptreview.formats.documents import Body, Interaction, Json, Request
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.leftovers import left_over
-from promptreview.formats.shapes import holds_request, is_request
+from promptreview.formats.shapes import has_request_keys, is_request
 
 # The first three store bodies and addresses in ways of their own. The last reads all others.
 _ENTRY_READERS = (wiremock, har, nock, exchanges)
@@ -106,7 +106,7 @@ class Search:
             return Found([_bare(items)], None)
         found, rest = [], []
         # The chunks of an answer may stand between requests, one a line.
-        for are_requests, group in groupby(wiremock.oldest_first(items), holds_request):
+        for are_requests, group in groupby(wiremock.oldest_first(items), has_request_keys):
             run = list(group)
             may_be_chunks = not are_requests and 1 < len(run) < len(items)
             if may_be_chunks and (answer := answer_in(run, self._bodies)):

@@ -30,7 +30,7 @@ def is_entry(entry: dict[str, Json]) -> bool:
 
 
 def oldest_first(items: list[Json]) -> list[Json]:
-    """The journal lists the newest first. Finding echoes needs the order in which they were sent."""
+    """The journal lists the newest first. Finding echoes needs the order of sending."""
     dates = pick(items, "[].request.loggedDate")
     if len(dates) == len(items) and all(isinstance(date, int) for date in dates):
         return sorted(items, key=lambda entry: entry["request"]["loggedDate"], reverse=True)[::-1]
