@@ -12,6 +12,8 @@ from promptreview.formats.printed import read_value
 from promptreview.formats.shapes import has_request_inside, is_chat
 
 _TAKEN_OUT = TakenOut.named("compared by itself")
+# Strings within strings get around the limit on nesting.
+_LONGEST_PATH = 120
 _ITEMS = Traits[Json](
     content=compact, names=[lambda _: "item"], profile=lambda item: Profile.of(values_in(item))
 )
@@ -63,7 +65,7 @@ def has_texts(value: Json) -> bool:
 
 def _without_requests(old: Json, new: Json, path: str, found: list[Piece]) -> tuple[Json, Json]:
     """Moves to `found` each request that both sides hold at one place, as a mock's calls do."""
-    if _is_plain_text(old) and _is_plain_text(new) and path:
+    if _is_plain_text(old) and _is_plain_text(new) and 0 < len(path) < _LONGEST_PATH:
         values, inside = (unfold(old), unfold(new)), list[Piece]()
         # If only their printing differs, the texts show how.
         if values[0] is not old and (old == new or any(unequal_values(*values))):

@@ -18,7 +18,7 @@ _CONSTANTS = {"None": None, "True": True, "False": False}
 
 
 def read_value(text: str) -> Json:
-    """The object or array that a text prints, as JSON (Lines) or otherwise. If none, the text itself."""
+    """The object or array that a text prints, in JSON or otherwise. If none, the text itself."""
     if text.lstrip().startswith(("{", "[")):
         with suppress(FormatError):
             return loads_one_or_many(text)

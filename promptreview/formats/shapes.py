@@ -12,7 +12,10 @@ from promptreview.providers.paths import pick
 _REQUEST_KEYS = {"request", "prompt", *KNOWN.message_list_keys}
 # Most objects have none of the keys that an answer's marks start with, which is quick to see.
 _ANSWER_KEYS = {re.findall(r"\w+", marks)[0] for marks in KNOWN.answer_marks}
+_SAID_KEYS = {*KNOWN.text_keys, "tool_calls"}
 _MOST_LOOKED_AT = 50
+# How deep a search goes. Strings within strings get around the limit on nesting.
+DEEPEST = 40
 
 
 def is_chat(value: Json) -> bool:
@@ -32,14 +35,18 @@ def is_request(value: Json) -> bool:
     messages = value[key] if key else value
     if not is_message_list(messages):
         return is_chat(value)
-    said = (*KNOWN.text_keys, "tool_calls")
-    return any(isinstance(each, dict) and not each.keys().isdisjoint(said) for each in messages)
+    return any(
+        isinstance(each, dict) and not each.keys().isdisjoint(_SAID_KEYS) and not is_answer(each)
+        for each in messages
+    )
 
 
-def has_request_inside(stored: Json) -> bool:
+def has_request_inside(stored: Json, depth: int = 0) -> bool:
     value = unfold(stored)
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return is_request(value) or any(map(has_request_inside, inner))
+    if not isinstance(value, dict | list) or depth > DEEPEST:
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return is_request(value) or any(has_request_inside(each, depth + 1) for each in inner)
 
 
 def has_request_keys(value: Json) -> bool:
@@ -57,7 +64,8 @@ def are_answers(events: list[Json]) -> bool:
     # Half is enough, because pings and errors do not look like answers.
     first = events[:_MOST_LOOKED_AT]
     is_mostly_answer = 2 * sum(map(is_answer, first)) >= len(first) > 0
-    return is_mostly_answer and not any(map(has_request_keys, events))
+    is_conversation = pick(events, "[role=user|system|developer|tool]")
+    return is_mostly_answer and not is_conversation and not any(map(has_request_keys, events))
 
 
 def is_sent_frame(value: Json) -> bool:

@@ -16,9 +16,9 @@ PROVIDER = Provider(
     answer_formats=[LIVE],
     answer_marks=["serverContent", "toolCall.functionCalls"],
     sent_frame_marks=[
-        r"[type=session\.update|response\.(create|cancel)]",
-        r"[type=conversation\.item\.(create|truncate|delete)]",
-        r"[type=input_audio_buffer\.(append|commit|clear)]",
+        r"[type=\w*session\.update|response\.(create|cancel)]",
+        r"[type=conversation\.item\.(create|retrieve|truncate|delete)]",
+        r"[type=(in|out)put_audio_buffer\.(append|commit|clear)]",
         "setup.model setup.systemInstruction",
         "clientContent",
         "realtimeInput",

@@ -19,6 +19,7 @@ RECORDINGS = {
     "a.test.ts.snap": '// Vitest Snapshot v1\n\nexports[`a 1`] = `"Hi"`;\n',
 }
 OTHERS = {
+    "batch.jsonl": '{"custom_id": "a", "params": {"messages": [{"role": "user", "content": "I"}]}}',
     "customers.csv": "name,email\nAnn,ann@example.com\n",
     "customer.json": '{"name": "Ann"}',
     "customers.json": '[{"name": "Ann", "type": "gold"}]',

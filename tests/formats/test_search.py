@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from promptreview import formats
-from tests.support.answers import chat_events, chat_whole
+from tests.support.answers import anthropic_whole, chat_events, chat_whole
 from tests.support.builders import SECRET, answer, chat, compared, events
 from tests.support.builders import found as all_found
 
@@ -288,3 +288,38 @@ def test_a_tool_in_a_file_of_its_own_is_compared_as_a_tool():
     tool = {"name": "order", "description": "Order bread.", "inputSchema": schema}
     new = json.dumps(tool | {"inputSchema": schema | {"required": ["loaf"]}}, sort_keys=True)
     assert {where for _, where in found(json.dumps(tool), new)} == {"definition, tool order"}
+
+
+def test_a_log_of_whole_messages_is_no_conversation():
+    old, new = (
+        lines(chat("Any rye?"), anthropic_whole(*tools))
+        for tools in (["stock", "order"], ["order"])
+    )
+    assert found(old, new) == [("call_removed", "response 1, call stock")]
+
+
+@pytest.mark.parametrize(
+    "holding",
+    [
+        lambda text: [{"role": "user", "content": text}, anthropic_whole()],
+        lambda text: [{"role": "tool", "content": json.dumps({"jsonrpc": "2.0", "result": text})}],
+        lambda text: [{"jsonrpc": "2.0", "id": 1, "result": {"content": [{"text": text}]}}],
+    ],
+)
+def test_what_the_product_may_have_written_is_not_hidden_as_a_response(holding):
+    assert compared(json.dumps(holding("Rye")), json.dumps(holding("Buns"))).severity == "review"
+
+
+def test_the_name_that_an_answer_is_kept_under_counts_as_hidden():
+    result = compared(json.dumps({"rye": answer("Yes")}), json.dumps({"buns": answer("No")}))
+    assert any("recording name" in each.where for each in result.hidden)
+
+
+def test_strings_within_strings_are_searched_only_so_deep():
+    def nested(word):
+        value = chat(word)
+        for _ in range(12):
+            value = "[" * 90 + json.dumps(value) + "]" * 90
+        return json.dumps({"deep": value})
+
+    assert found(nested("Rye"), nested("Buns"))

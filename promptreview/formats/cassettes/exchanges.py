@@ -12,7 +12,7 @@ from promptreview.formats.bodies import BodyReader
 from promptreview.formats.cassettes import fields
 from promptreview.formats.documents import Body, Interaction, Json, Request, Response
 from promptreview.formats.jsontext import unfold
-from promptreview.formats.shapes import are_answers, has_tools, is_answer, is_request, is_rpc
+from promptreview.formats.shapes import has_tools, is_answer, is_request, is_rpc
 
 # Names are matched in lower case, without underscores and hyphens.
 _REQUEST = ("request", "req", "when", "match")
@@ -47,7 +47,7 @@ def is_entry(stored: dict[str, Json]) -> bool:
     if has_address and names >= {"when", "then"} and _get(response, *_BODY, "bodybase64"):
         return True
     sent, got = (unfold(_stored(dict(side))) for side in (request, response))
-    if is_rpc(sent) or is_rpc(got) or _is_answer(got, response):
+    if is_rpc(sent) or is_rpc(got) or is_answer(got):
         return bool(request or _status_key(response))
     if "match" in names and isinstance(sent, dict) and isinstance(got, dict):
         return _key(got, *_MOCKED_ANSWER) is not None or bool(_status_key(response))
@@ -67,15 +67,6 @@ def interaction(entry: dict[str, Json], bodies: BodyReader) -> Interaction:
     headers = _headers(response)
     body = chunks.read_body(response, _stored(response), headers, bodies)
     return Interaction(sent, Response(_status(response), headers, body))
-
-
-def _is_answer(stored: Json, response: dict[str, Json]) -> bool:
-    if is_answer(stored):
-        return True
-    if not (isinstance(stored, list | str | bytes) or chunks.list_key(response)):
-        return False
-    body = chunks.read_body(dict(response), stored, {}, BodyReader())
-    return body.kind == "stream" and are_answers(body.value)
 
 
 def _sides(entry: dict[str, Json]) -> tuple[dict[str, Json], dict[str, Json]]:

@@ -48,7 +48,8 @@ def read(items: list[Json]) -> tuple[list[Interaction], list[Json]] | None:
     is_told = any(frame.is_sent is not None for frame in frames)
     turns: list[_Turn] = []
     waiting: dict[str, _Turn] = {}
-    others, rest = [], []
+    others: list[_Frame] = []
+    rest = []
     for item, frame in zip(items, frames, strict=True):
         payload = frame.payload
         if _is_asking(frame):
@@ -60,10 +61,13 @@ def read(items: list[Json]) -> tuple[list[Interaction], list[Json]] | None:
             (turn.received if turn else others).append(frame)
         elif is_answer(payload) and turns:
             turns[-1].received.append(frame)
-        elif frame.is_sent is False or (not is_told and is_answer(payload)):
+        elif frame.is_sent is False or (not is_told and _is_event(payload)):
             others.append(frame)
         else:
             rest.append(item)
+    # Replies alone may be a snapshot of the product's own server.
+    if not turns and not any(is_answer(frame.payload) for frame in others):
+        return None
     return [*map(_interaction, turns), *([_response(others)] if others else [])], rest
 
 
@@ -76,19 +80,25 @@ def with_frames(opening: Interaction) -> list[Interaction]:
 
 
 def _frame(item: dict[str, Json]) -> _Frame:
-    if is_rpc(item) or is_answer(item) or is_sent_frame(item):
-        return _Frame(None, item, {})
     notes = dict(item)
+    told = next((key for key in _DIRECTION_KEYS if _direction(item.get(key)) is not None), None)
+    is_sent = _direction(notes.pop(told)) if told else None
+    if is_rpc(item) or is_sent_frame(item) or is_answer(item) or (not told and _is_event(item)):
+        return _Frame(is_sent, notes, {})
     for key, value in item.items():
-        if (is_sent := _direction(key)) is not None and isinstance(unfold(value), dict):
-            return _Frame(is_sent, unfold(notes.pop(key)), notes)
+        if _direction(key) is not None and isinstance(unfold(value), dict):
+            return _Frame(_direction(key), unfold(notes.pop(key)), notes)
     holder = next((key for key in _PAYLOAD_KEYS if isinstance(unfold(item.get(key)), dict)), None)
     holder = holder or next((key for key in _PAYLOAD_KEYS if key in item), None)
     if holder is None:
-        return _Frame(None, None, notes)
-    told = next((key for key in _DIRECTION_KEYS if _direction(item.get(key)) is not None), None)
-    payload = unfold(notes.pop(holder))
-    return _Frame(_direction(notes.pop(told)) if told else None, payload, notes)
+        return _Frame(None, None, {})
+    return _Frame(is_sent, unfold(notes.pop(holder)), notes)
+
+
+def _is_event(value: Json) -> bool:
+    """Such as `session.created`."""
+    kind = value.get("type") if isinstance(value, dict) else None
+    return is_answer(value) or (isinstance(kind, str) and "." in kind)
 
 
 def _direction(word: Json) -> bool | None:

@@ -13,7 +13,7 @@ from promptreview.formats.cassettes import exchanges, frames, har, nock, spans, 
 from promptreview.formats.documents import Body, Interaction, Json, Request
 from promptreview.formats.jsontext import unfold
 from promptreview.formats.leftovers import left_over
-from promptreview.formats.shapes import has_request_keys, is_request
+from promptreview.formats.shapes import DEEPEST, has_request_keys, is_request
 
 # The first three store bodies and addresses in ways of their own. The last reads all others.
 _ENTRY_READERS = (wiremock, har, nock, exchanges)
@@ -31,9 +31,12 @@ class Found(NamedTuple):
 class Search:
     def __init__(self) -> None:
         self._bodies = BodyReader()
-        self._entries_read = 0
+        self._entries_read = self._depth = 0
 
     def through(self, stored: Json) -> Found:
+        if self._depth > DEEPEST:
+            return Found([], stored)
+        self._depth += 1
         value = unfold(stored)
         if isinstance(value, dict):
             found = self._in_mapping(value)
@@ -42,6 +45,7 @@ class Search:
         else:
             answer = answer_in(value, self._bodies)
             found = Found([answer] if answer else [], None)
+        self._depth -= 1
         return found if found.interactions else Found([], stored)
 
     def read(
@@ -85,25 +89,26 @@ class Search:
             return Found(one, rest)
         found = []
         for key in holders:
-            own = below[key]
-            if len(holders) > 1 or " " in key or _HASH.search(key):
-                own = _as_entry(own)
-                own = own._replace(interactions=[_under(key, each) for each in own.interactions])
-            found += own.interactions
-            rest[key] = own.rest
+            is_keyed = len(holders) > 1 or _is_prose(key) or _HASH.search(key)
+            own, rest[key] = _as_entry(below[key]) if is_keyed else below[key]
+            if is_keyed or (rest[key] is None and not isinstance(value[key], list)):
+                # A cache may use the prompt itself as a key. A hash or a name is only a note.
+                note = {"kept under" if _is_prose(key) else "recording name": key}
+                own = [_with_notes(each, note) for each in own]
+            found += own
         return Found(found, rest)
 
     def _in_list(self, items: list[Json]) -> Found:
         if not any(isinstance(item, dict | list | str | bytes) for item in items):
             return Found([], items)
+        if is_request(items):
+            return Found([_bare(items)], None)
         if log := frames.read(items):
             return Found(*log)
         if span := spans.read(items):
             return Found([span[0]], span[1])
         if answer := answer_in(items, self._bodies):
             return Found([answer], None)
-        if is_request(items):
-            return Found([_bare(items)], None)
         found, rest = [], []
         # The chunks of an answer may stand between requests, one a line.
         for are_requests, group in groupby(wiremock.oldest_first(items), has_request_keys):
@@ -159,9 +164,8 @@ def _as_entry(found: Found) -> Found:
     return found
 
 
-def _under(key: str, interaction: Interaction) -> Interaction:
-    """A cache may use the prompt itself as its key. A hash or a test's name is only a note."""
-    return _with_notes(interaction, {"kept under" if " " in key else "recording name": key})
+def _is_prose(key: str) -> bool:
+    return " " in key or not key.isascii()
 
 
 def _with_notes(interaction: Interaction, notes: dict[str, Json]) -> Interaction:
