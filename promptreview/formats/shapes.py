@@ -10,12 +10,25 @@ from promptreview.providers.paths import pick
 
 # With one of these, an object also holds what the product wrote, and that must not be hidden.
 _REQUEST_KEYS = {"request", "prompt", *KNOWN.message_list_keys}
-# Most objects have none of the keys that an answer's marks start with, which is quick to see.
-_ANSWER_KEYS = {re.findall(r"\w+", marks)[0] for marks in KNOWN.answer_marks}
+_CHAT_KEYS = {
+    *(*KNOWN.message_list_keys, *KNOWN.single_message_keys, *KNOWN.config_keys),
+    *(*KNOWN.tool_list_keys, *KNOWN.tool_wrapper_keys, *KNOWN.schema_keys),
+}
 _SAID_KEYS = {*KNOWN.text_keys, "tool_calls"}
 _MOST_LOOKED_AT = 50
 # How deep a search goes. Strings within strings get around the limit on nesting.
 DEEPEST = 40
+
+
+def _by_first_key(all_marks: Sequence[str]) -> dict[str, list[list[str]]]:
+    """Most objects have none of these keys, which is quick to see."""
+    found: dict[str, list[list[str]]] = {}
+    for marks in all_marks:
+        found.setdefault(re.findall(r"\w+", marks)[0], []).append(marks.split())
+    return found
+
+
+_ANSWER, _SENT_FRAME = _by_first_key(KNOWN.answer_marks), _by_first_key(KNOWN.sent_frame_marks)
 
 
 def is_chat(value: Json) -> bool:
@@ -31,6 +44,8 @@ def is_chat(value: Json) -> bool:
 
 def is_request(value: Json) -> bool:
     """Stricter than `is_chat`, for any file: a list of staff has roles too."""
+    if isinstance(value, dict) and _CHAT_KEYS.isdisjoint(value):
+        return False
     key = messages_key(value)
     messages = value[key] if key else value
     if not is_message_list(messages):
@@ -55,21 +70,20 @@ def has_request_keys(value: Json) -> bool:
 
 def is_answer(value: Json) -> bool:
     """A model's answer, or one event of it."""
-    if not isinstance(value, dict) or _ANSWER_KEYS.isdisjoint(value) or has_request_keys(value):
-        return False
-    return _has_marks(value, KNOWN.answer_marks) and not is_sent_frame(value)
+    return _has_marks(value, _ANSWER) and not (has_request_keys(value) or is_sent_frame(value))
 
 
 def are_answers(events: list[Json]) -> bool:
     # Half is enough, because pings and errors do not look like answers.
     first = events[:_MOST_LOOKED_AT]
     is_mostly_answer = 2 * sum(map(is_answer, first)) >= len(first) > 0
-    is_conversation = pick(events, "[role=user|system|developer|tool]")
-    return is_mostly_answer and not is_conversation and not any(map(has_request_keys, events))
+    return is_mostly_answer and not (
+        any(map(has_request_keys, events)) or pick(events, "[role=user|system|developer|tool]")
+    )
 
 
 def is_sent_frame(value: Json) -> bool:
-    return isinstance(value, dict) and _has_marks(value, KNOWN.sent_frame_marks)
+    return _has_marks(value, _SENT_FRAME)
 
 
 def is_rpc(value: Json) -> bool:
@@ -77,8 +91,9 @@ def is_rpc(value: Json) -> bool:
     return isinstance(value, dict) and "jsonrpc" in value
 
 
-def _has_marks(value: Json, all_marks: Sequence[str]) -> bool:
-    return any(all(pick(value, path) for path in marks.split()) for marks in all_marks)
+def _has_marks(value: Json, marks: dict[str, list[list[str]]]) -> bool:
+    keys = marks.keys() & value.keys() if isinstance(value, dict) else ()
+    return any(all(pick(value, path) for path in paths) for key in keys for paths in marks[key])
 
 
 def is_message_list(value: Json) -> bool:

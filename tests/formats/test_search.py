@@ -290,18 +290,19 @@ def test_a_tool_in_a_file_of_its_own_is_compared_as_a_tool():
     assert {where for _, where in found(json.dumps(tool), new)} == {"definition, tool order"}
 
 
+def message(*tools):
+    return anthropic_whole(*tools) | {"type": "message", "role": "assistant"}
+
+
 def test_a_log_of_whole_messages_is_no_conversation():
-    old, new = (
-        lines(chat("Any rye?"), anthropic_whole(*tools))
-        for tools in (["stock", "order"], ["order"])
-    )
+    old, new = (lines(chat("Rye?"), message(*tools)) for tools in (["stock", "order"], ["order"]))
     assert found(old, new) == [("call_removed", "response 1, call stock")]
 
 
 @pytest.mark.parametrize(
     "holding",
     [
-        lambda text: [{"role": "user", "content": text}, anthropic_whole()],
+        lambda text: [{"role": "user", "content": text}, message()],
         lambda text: [{"role": "tool", "content": json.dumps({"jsonrpc": "2.0", "result": text})}],
         lambda text: [{"jsonrpc": "2.0", "id": 1, "result": {"content": [{"text": text}]}}],
     ],

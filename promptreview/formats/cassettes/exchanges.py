@@ -26,6 +26,7 @@ _CONTENT = (*_BODY, "content", "json", "data", "payload", "text")
 _WRAPPED = ("string", "parsed_body", "__data__")
 _FLAT_REQUEST = re.compile(r"(?:request|req|http)?(uri|url|method|headers|body)")
 _FLAT_RESPONSE = re.compile(r"(?:response|resp?)(headers|body)|(?:response|http)?(status(?:code)?)")
+_SIDES = {*_REQUEST, *_RESPONSE, "body", "requesturi", "requestbody", "responsebody"}
 _MOCKED_ANSWER = ("content", "toolcalls", "error", "embedding")
 _CODE = re.compile(r"\d{1,3}\b")
 
@@ -33,7 +34,7 @@ _CODE = re.compile(r"\d{1,3}\b")
 def is_entry(stored: dict[str, Json]) -> bool:
     """True only if it is surely a recording, since a response's values are hidden."""
     names = set(map(_plain, stored))
-    if not any(name.startswith(("req", "res", "then", "body")) for name in names):
+    if names.isdisjoint(_SIDES):
         return False
     if is_request(stored) or is_answer(stored):
         return False

@@ -23,6 +23,7 @@ _RECEIVED = re.compile(
 )
 _DIRECTION_KEYS = ("direction", "dir", "from", "sender", "source", "type", "kind", "action", "op")
 _PAYLOAD_KEYS = ("data", "message", "msg", "payload", "frame", "event", "body", "text", "content")
+_MOST_LOOKED_AT = 50
 
 
 class _Frame(NamedTuple):
@@ -42,9 +43,9 @@ def read(items: list[Json]) -> tuple[list[Interaction], list[Json]] | None:
     """The interactions, and the items that are no frames."""
     if not all(isinstance(item, dict) for item in items):
         return None
-    frames = list(map(_frame, items))
-    if not any(map(_shows_a_connection, frames)):
+    if not any(_shows_a_connection(_frame(item)) for item in items[:_MOST_LOOKED_AT]):
         return None
+    frames = list(map(_frame, items))
     is_told = any(frame.is_sent is not None for frame in frames)
     turns: list[_Turn] = []
     waiting: dict[str, _Turn] = {}

@@ -19,6 +19,8 @@ from promptreview.formats.shapes import DEEPEST, has_request_keys, is_request
 _ENTRY_READERS = (wiremock, har, nock, exchanges)
 # What a batch calls each of its lines.
 _NAME_KEYS = ("custom_id", "recordId", "key")
+# A chunk in base64 has no braces.
+_SHORTEST_ENCODED = 20
 _HASH = re.compile(r"[0-9a-f]{12}")
 
 
@@ -34,7 +36,7 @@ class Search:
         self._entries_read = self._depth = 0
 
     def through(self, stored: Json) -> Found:
-        if self._depth > DEEPEST:
+        if self._depth > DEEPEST or not _may_hold_one(stored):
             return Found([], stored)
         self._depth += 1
         value = unfold(stored)
@@ -99,7 +101,7 @@ class Search:
         return Found(found, rest)
 
     def _in_list(self, items: list[Json]) -> Found:
-        if not any(isinstance(item, dict | list | str | bytes) for item in items):
+        if not any(map(_may_hold_one, items)):
             return Found([], items)
         if is_request(items):
             return Found([_bare(items)], None)
@@ -121,6 +123,12 @@ class Search:
                 found += entry.interactions
                 rest += [] if entry.rest is None else [entry.rest]
         return Found(_joined(found), rest)
+
+
+def _may_hold_one(value: Json) -> bool:
+    if isinstance(value, str):
+        return "{" in value or len(value) > _SHORTEST_ENCODED
+    return isinstance(value, dict | list | bytes)
 
 
 def _bare(body: Json) -> Interaction:

@@ -14,6 +14,8 @@ _TEXTS = ("system", "messages", "tools", "prompt")
 def read(stored: dict[str, Json] | list[Json]) -> tuple[Interaction, dict[str, Json]] | None:
     """The interaction, and the other attributes."""
     attributes = stored if isinstance(stored, dict) else _from_pairs(stored)
+    if not any(map(_ATTRIBUTE.match, attributes)):
+        return None
     sides: dict[str, Json] = {"request": {}, "answer": {}}
     rest = {}
     for name, value in attributes.items():
