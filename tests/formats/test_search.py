@@ -83,6 +83,10 @@ LAYOUTS = {
         "request": {"method": "POST", "url": URL, "body": sent},
         "response": {"body": {"__type__": "ChatCompletion", "__data__": got}},
     },
+    "bodies under any names": lambda sent, got: {
+        "request": {"method": "POST", "url": URL, "kwargs": sent},
+        "response": {"status": 200, "result": got},
+    },
     "flat": lambda sent, got: [{"url": URL, "request_body": sent, "response_body": got}],
     "capitals": lambda sent, got: {
         "Request": {"Method": "POST", "URL": URL, "Body": json.dumps(sent)},

@@ -154,8 +154,10 @@ def _stored(message: dict[str, Json]) -> Json:
     if not _get(message, "body") and (encoded := _take(message, "bodybase64")):
         return fields.from_base64(encoded)
     key = _key(message, *_CONTENT)
-    if key is None or not _is_wrapper(message[key]) or _plain(key) == "parsedbody":
-        return message.pop(key) if key else None
+    if key is None:
+        return fields.body_by_shape(message)
+    if not _is_wrapper(message[key]) or _plain(key) == "parsedbody":
+        return message.pop(key)
     wrapper = fields.part(message, key)
     if wrapper.get("base64_string"):
         return fields.from_base64(wrapper.pop("base64_string"))

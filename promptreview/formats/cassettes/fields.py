@@ -7,6 +7,8 @@ from urllib.parse import parse_qsl, urlencode
 from promptreview.charsets import to_text
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json, Request
+from promptreview.formats.jsontext import unfold
+from promptreview.formats.shapes import is_answer, is_request
 
 
 def mapping(value: Json, name: str) -> dict[str, Json]:
@@ -24,6 +26,12 @@ def part(parent: dict[str, Json], key: str, *, optional: bool = False) -> dict[s
 
 def first(parent: dict[str, Json], *keys: str) -> Json:
     return next((parent.pop(key) for key in keys if parent.get(key)), None)
+
+
+def body_by_shape(message: dict[str, Json]) -> Json:
+    """For a recorder that has a name of its own for the body."""
+    values = ((key, unfold(stored)) for key, stored in message.items())
+    return first(message, *(key for key, each in values if is_request(each) or is_answer(each)))
 
 
 def text(value: Json) -> str:

@@ -51,7 +51,7 @@ def _headers(message: dict[str, Json], content: dict[str, Json]) -> dict[str, st
 
 
 def _stored(content: dict[str, Json], headers: dict[str, str]) -> Json:
-    stored = content.pop("text", None) or content.pop("textJSON", None)
+    stored = fields.first(content, "text", "textJSON") or fields.body_by_shape(content)
     # Polly keeps a packed body as a JSON array of chunks: base64 now, hex in older versions.
     if content.get("encoding") == "base64":
         pieces = unfold(stored)
