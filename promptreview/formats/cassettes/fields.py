@@ -7,6 +7,8 @@ from urllib.parse import parse_qsl, urlencode
 from promptreview.charsets import to_text
 from promptreview.errors import FormatError
 from promptreview.formats.documents import Json, Request
+from promptreview.formats.jsontext import unfold
+from promptreview.formats.shapes import is_answer, is_request
 
 
 def mapping(value: Json, name: str) -> dict[str, Json]:
@@ -22,17 +24,14 @@ def part(parent: dict[str, Json], key: str, *, optional: bool = False) -> dict[s
     return found
 
 
-def whole(file: dict[str, Json] | list[Json]) -> list[Json]:
-    """The entries of a file that is one entry, or a bare list of them."""
-    if isinstance(file, list):
-        return file
-    entry = dict(file)
-    file.clear()
-    return [entry]
-
-
 def first(parent: dict[str, Json], *keys: str) -> Json:
     return next((parent.pop(key) for key in keys if parent.get(key)), None)
+
+
+def body_by_shape(message: dict[str, Json]) -> Json:
+    """For a recorder that has a name of its own for the body."""
+    values = ((key, unfold(stored)) for key, stored in message.items())
+    return first(message, *(key for key, each in values if is_request(each) or is_answer(each)))
 
 
 def text(value: Json) -> str:
@@ -45,6 +44,11 @@ def text(value: Json) -> str:
 
 def method(request: dict[str, Json]) -> str:
     return text(request.pop("method", None)).lstrip(":").upper()
+
+
+def procedure(body: Json) -> str:
+    """What a JSON-RPC request calls. It stands in for the address where there is none."""
+    return text(body.get("method")) if isinstance(body, dict) else ""
 
 
 def headers(message: dict[str, Json], key: str) -> dict[str, str]:
