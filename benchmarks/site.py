@@ -17,7 +17,8 @@ import time
 from fixtures_app.models import ChangeSet, Project
 project = Project.objects.get(slug="benchmark")
 unread = ChangeSet.objects.filter(has_unread=True)
-while unread.exists() or project.readings.count() < project.baseline.fixture_count:
+wanted = project.baseline.fixture_count if project.baseline else 0
+while unread.exists() or project.readings.count() < wanted:
     time.sleep(1)
 """
 
@@ -52,10 +53,11 @@ class Site:
         self.browser.post(url, fields | token, allow_redirects=follow).raise_for_status()
 
     def wait_until_read(self) -> None:
-        """After a baseline, the server reads its files in the background."""
+        """After a first upload, the server reads its files in the background."""
         self.manage("shell", "--command", _WAIT_UNTIL_READ)
 
     def accept_baseline(self, run_url: str) -> None:
+        self.wait_until_read()
         self.submit(
             f"{run_url}baseline/",
             manifest=re.findall(r'name="manifest" value="(\w+)"', self.browser.get(run_url).text)[

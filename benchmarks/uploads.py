@@ -110,6 +110,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
             times["unchanged upload"],
             2,
         )
+        yield from _source_check(repository)
         loading = process([sys.executable, "-c", _LOAD_YAML], root).seconds
         yield Row("first upload", first.seconds, "the C loader on one tree", loading)
     diff = _diff_trees(repository)
@@ -132,6 +133,34 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     if scale == 1:
         yield _storage(repository)
     return times
+
+
+def _source_check(repository: _Repository) -> Iterator[Row]:
+    """A pull request that changes 20 cassettes and a module of 1,700 lines."""
+    module, files = repository.root / "app.py", repository.files
+    code = Path(corpus.__file__).read_text() * 12
+    prompt = "PROMPT = 'RULE-0 {} answer in the language of the question.'\n"
+    error = "ERROR = 'The upstream service {} did not answer in the time allowed.'\n"
+    first = code + prompt.format("first") + error.format("first")
+    module.write_text(first)
+    repository.site.approve_edits(_link(repository.push()))
+    sources = {
+        "no source": first,
+        "only code": f"{first}total = 1\n",
+        "a prompt and an error message": code + prompt.format("next") + error.format("next"),
+    }
+    times: dict[str, list[float]] = {name: [] for name in sources}
+    for repeat in range(_REPEATS):
+        for number, (name, source) in enumerate(sources.items()):
+            repository.git("switch", "--quiet", "--create", f"topic-{repeat}-{number}", "main")
+            module.write_text(source)
+            for file in files[len(files) // 2 - 10 : len(files) // 2 + 10]:
+                corpus.edit(file, f"topic{repeat}{number}")
+            times[name].append(repository.push().seconds)
+    repository.git("switch", "--quiet", "main")
+    baseline, *others = map(statistics.median, times.values())
+    for name, seconds in zip([*sources][1:], others, strict=True):
+        yield Row(f"pull request that changes {name}", seconds, "with no source", baseline, 1.2)
 
 
 def _diff_trees(repository: _Repository) -> Finished:

@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fixtures_app.background import new_files
 from fixtures_app.content import store
 from fixtures_app.demo.loading import join_as_author
 from fixtures_app.ingest.schema import Upload
@@ -79,6 +80,8 @@ def _load(project: Project, commit: Commit, settings: Settings) -> None:
         settings = replace(found, fixtures=moved).added_to(settings)
         base = _upload(project, commit.parent, settings, branch=project.default_branch)
         if decisions.offers_baseline(project, base):
+            while new_files.read_some(project.pk):
+                pass
             author = join_as_author(project)
             decisions.accept_baseline(project, author, base.pk, base.manifest)
             project.memberships.filter(user=author).delete()

@@ -14,7 +14,7 @@ from fixtures_app.rule.verdicts import Pair
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.version import COMPARISON_VERSION
-from promptreview.paths import SOURCE_PREFIX, shown_path
+from promptreview.paths import shown_path
 from promptreview.stored import from_stored
 
 
@@ -236,7 +236,7 @@ class Card(models.Model):
 
     @property
     def is_in_source(self) -> bool:
-        return all(path.startswith(SOURCE_PREFIX) for _, path, _ in self.examples)
+        return any(each.usual.is_in_source for each in self.shared_edits[:1])
 
     @property
     def changes(self) -> models.QuerySet[Change]:

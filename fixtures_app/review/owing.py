@@ -20,6 +20,7 @@ from fixtures_app.rule.checks import (
     obligations_of,
 )
 from fixtures_app.rule.gate import Outcome, Owed, counted
+from promptreview.reporting.describe import replacement
 from promptreview.sources.outcome import Stale
 from promptreview.stored import from_stored, to_stored
 from promptreview.wording import shorten, some_of
@@ -65,7 +66,10 @@ def _of_the_source(report: Report) -> dict[str, Result]:
     for name, stored in report.stale.items():
         stale = from_stored(Stale, stored)
         names = some_of([PurePosixPath(path).name for path in stale.fixtures])
-        results[name] = Outcome.STALE, f"{stale.sentence} ({names})"
+        results[name] = (
+            Outcome.STALE,
+            f"{stale.sentence} ({replacement(stale.old, stale.new)}, in {names})",
+        )
     return results | (
         {SOURCE: (Outcome.MISSING, report.source_problem)} if report.source_problem else {}
     )

@@ -20,6 +20,7 @@ from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
 from promptreview.hashing import fingerprint
 from promptreview.paths import SOURCE_PREFIX
+from promptreview.reporting.describe import replacement
 from promptreview.sources.outcome import SourceCheck
 from promptreview.stored import to_stored
 from promptreview.wording import some_of
@@ -162,25 +163,20 @@ def source_reports(check: SourceCheck, settings: Settings) -> list[FileReport]:
         )
         for each in check.unshown
     ]
-    said = [
-        Finding.of(
-            Kind.FIXTURE_STALE,
-            f"{each.path}:{each.line}",
-            f"{each.sentence}. Record them again: {some_of([*each.fixtures])}",
-            fixtures=each.fixtures,
-        )
-        for each in check.stale
-    ]
+    for stale in check.stale:
+        message = f"{replacement(stale.old, stale.new)}, but not in {some_of([*stale.fixtures])}"
+        where, title = f"{stale.path}:{stale.line}", f"{stale.sentence}. Record them again"
+        finding = Finding.of(Kind.FIXTURE_STALE, where, message, fixtures=stale.fixtures)
+        reports.append(_report_of(stale.path, finding, title))
     if check.problem:
-        said.append(
-            Finding.of(
-                Kind.NOT_COMPARED,
-                "source",
-                f"Prompt text in the source was not checked: {check.problem}",
-            )
-        )
-    for finding in said:
-        edit = Edit(fingerprint(finding.message), finding.kind, finding.severity, finding.message)
-        path = finding.where.rpartition(":")[0] or finding.where
-        reports.append(FileReport(path, "", "source", [finding], [edit], 0, [], set(), Tokens()))
+        finding = Finding.of(Kind.NOT_COMPARED, "source", check.problem)
+        reports.append(_report_of("source", finding, "Prompt text in the source was not checked"))
     return reports
+
+
+def _report_of(path: str, finding: Finding, title: str) -> FileReport:
+    key = fingerprint(finding.where, finding.message)
+    edit = Edit(
+        key, finding.kind, finding.severity, title, title_says_all=True, added=finding.message
+    )
+    return FileReport(path, "", "source", [finding], [edit], 0, [], set(), Tokens())

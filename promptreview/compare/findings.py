@@ -70,6 +70,8 @@ class Edit:
     above: str = ""
     # Its text is still there, at another place of the prompt.
     is_moved: bool = False
+    # It is an edit of the source, which no fixture shows.
+    is_in_source: bool = False
     # Its text was too long to store, so no card can show it.
     cut: bool = False
     # Empty unless it is part of a refactoring. "with edits" if its fixture's prompt changed too.

@@ -1,5 +1,7 @@
 """An edit of prompt text that no fixture shows, kept as two contents like any other change."""
 
+from dataclasses import replace
+
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.hashing import sha256
@@ -23,3 +25,4 @@ def compare_source(result: Comparison, path: str, old: bytes, new: bytes) -> Non
     result.sections.append(
         Section(place, compare_text(result, title, was, now, scope="source", name=title))
     )
+    result.edits = {key: replace(each, is_in_source=True) for key, each in result.edits.items()}

@@ -61,10 +61,18 @@ def _edit_lines(details: dict[str, Any]) -> Iterator[str]:
 
 
 def replacement(removed: str, added: str, room: int = _LONGEST_QUOTE) -> str:
-    old, new = map(quote, around_difference(removed, added, room))
+    sides = around_difference(removed, added, room)
+    old, new = map(_in_quotes, sides)
+    if old == new:
+        old, new = map(quote, sides)  # As when the characters \n become a line break.
     if removed and added:
         return f"{old} → {new}"
     return f"added {new}" if added else f"removed {old}"
+
+
+def _in_quotes(text: str) -> str:
+    """Its own quotes and backslashes stay as they are."""
+    return re.sub(r'\\([\\"])', r"\1", quote(text))
 
 
 def describe_edit(edit: Edit, *, brief: bool = False) -> str:
@@ -84,16 +92,16 @@ def describe_edit(edit: Edit, *, brief: bool = False) -> str:
         sides = around_difference(values[0], values[1], room)
         return f"{title}: {' → '.join(printable(each) for each in sides if each)}"
     if edit.is_moved:
-        line = f"{title}: {quote(shorten(''.join(values).strip(), room))}"
+        line = f"{title}: {_in_quotes(shorten(''.join(values).strip(), room))}"
     elif brief and edit.is_white_space and not all(values):
         line = f"{title}: {'added' if edit.added else 'removed'} {_in_words(''.join(values))}"
     else:
         line = f"{title}: {replacement(values[0], values[1], room)}"
     came_or_went = not (all(values) or edit.before or edit.after)
     if ends_open(edit.lead) and (came_or_went or not brief):
-        line += f" under {quote(edit.lead[-room:])}"
+        line += f" under {_in_quotes(edit.lead[-room:])}"
     sentence = f"{edit.before[-_CONTEXT:]}…{edit.after[:_CONTEXT]}"
-    return f"{line} in {quote(sentence)}" if has_context else line
+    return f"{line} in {_in_quotes(sentence)}" if has_context else line
 
 
 def _in_words(space: str) -> str:

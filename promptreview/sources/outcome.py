@@ -33,11 +33,8 @@ class Stale:
     @property
     def sentence(self) -> str:
         number = len(self.fixtures)
-        now = f' (now "{self.new}")' if self.new else ""
-        return (
-            f'`{self.path}:{self.line}` no longer says "{self.old}"{now}, and '
-            f"{count(number, 'fixture')} still {'does' if number == 1 else 'do'}"
-        )
+        fixtures = f"{count(number, 'fixture')} still {'does' if number == 1 else 'do'}"
+        return f"`{self.path}:{self.line}` no longer says this, and {fixtures}"
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from promptreview.compare.groups import group_edits
-from promptreview.reporting.describe import describe_edit
+from promptreview.reporting.describe import describe_edit, replacement
 from promptreview.reporting.overview import heading, overview
 from tests.support.builders import EFFORT, asking, chat, compared
 
 QUOTED = r'("(?:[^"\\]|\\.)*")'
-WORDS = st.sampled_from(
-    ["never", "refund", "the", "order", "40", "400", '"hi"', "naïve", "请", "x" * 90]
-)
+WORDS = st.sampled_from(["never", "refund", "the", "order", "40", "400", "naïve", "请", "x" * 90])
 LINES = st.one_of(
     st.lists(WORDS, min_size=1, max_size=9).map(lambda words: " ".join(words) + "."),
     st.sampled_from(["", "# Rules", "## Tone", "You may:", "- refund", "<memory>", "</memory>"]),
@@ -84,6 +82,11 @@ def test_the_two_sides_of_an_arrow_differ(start, old, new, end):
     for line in [*lines, *(f": {each.message}" for each in result.findings)]:
         left, _, right = line.partition(": ")[2].partition(" → ")
         assert left != right
+
+
+def test_quotes_and_backslashes_are_not_escaped_unless_the_sides_would_read_the_same():
+    assert summary("Use x", 'Use "C:\\tmp"')[0] == ['text: "x" → ""C:\\tmp""']
+    assert replacement("a\\nb", "a\nb") == r'"a\\nb" → "a\nb"'
 
 
 def test_edits_that_fit_are_quoted_and_white_space_comes_last():

@@ -63,7 +63,7 @@ def test_what_lands_rejected_stays_red_until_it_is_undone(ci, pair):
 def test_a_stale_fixture_is_owed_until_a_reviewer_accepts_it(ci):
     run = ci.propose(TREE, no_replay="docs only", **edited(ci, stale=[STALE]))
     assert run["reasons"] == [
-        '`app.py:12` no longer says "Never" (now "Always"), and 1 fixture still does (a.txt): '
+        '`app.py:12` no longer says this, and 1 fixture still does ("Never" → "Always", in a.txt): '
         "record them again, or have a reviewer accept that."
     ]
     accept(ci, run)
