@@ -3,21 +3,17 @@
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent, VersionRule
 
+_NAME, _INPUT = "content_block.name", "content_block.input"
 MESSAGE = AnswerFormat(
     "content",
     marks=["[type=message].content", "[type=message_start|content_block_delta]"],
     text=["content[type=text].text", "content_block.text", "delta.text"],
     thinking=["content[].thinking", "delta.thinking"],
     calls=[
-        CallPaths("content[type=tool_use]", arguments="input"),
+        CallPaths("content[type=(mcp_)?tool_use]", arguments="input"),
         CallPaths("content[type=.+_tool_use]", arguments="input", run_by_provider=True),
-        CallPaths("[content_block.type=tool_use]", "content_block.name", "content_block.input"),
-        CallPaths(
-            "[content_block.type=.+_tool_use]",
-            "content_block.name",
-            "content_block.input",
-            run_by_provider=True,
-        ),
+        CallPaths("[content_block.type=(mcp_)?tool_use]", _NAME, _INPUT),
+        CallPaths("[content_block.type=.+_tool_use]", _NAME, _INPUT, run_by_provider=True),
         CallPaths("[delta.type=input_json_delta]", arguments="delta.partial_json"),
     ],
     other_content=["content[type!=text|.*thinking]", "content_block[type!=text|.*thinking]"],
@@ -27,9 +23,9 @@ MESSAGE = AnswerFormat(
         at=["usage", "message.usage"],
         input=["input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens"],
         output=["output_tokens"],
-        cache_read=["cache_read_input_tokens"],
-        cache_written=["cache_creation_input_tokens"],
+        read_as=("anthropic", "default", "usage"),
     ),
+    refused=["refusal"],
 )
 
 PROVIDER = Provider(

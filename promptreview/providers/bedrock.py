@@ -6,9 +6,11 @@ from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
 _BLOCKS = "output.message.content[]"
 # The SDKs put each event under its name, and files saved from them keep that.
 _WRAPPED = "contentBlockStart contentBlockDelta contentBlockStop messageStop metadata"
+# Other APIs have a key of this name too, so its value has to be one of Bedrock's.
+_STOPPED = "[stopReason=end_turn|tool_use|max_tokens|stop_sequence|guardrail_.+|content_filtered]"
 CONVERSE = AnswerFormat(
     "output.message.content",
-    marks=["output.message.content", "contentBlockIndex", "stopReason", "contentBlockDelta"],
+    marks=["output.message.content", "contentBlockIndex", "contentBlockDelta", _STOPPED],
     text=[f"{_BLOCKS}.text", f"{_BLOCKS}.citationsContent.content[].text", "delta.text"],
     thinking=[f"{_BLOCKS}.reasoningContent.reasoningText.text", "delta.reasoningContent.text"],
     calls=[
@@ -27,8 +29,7 @@ CONVERSE = AnswerFormat(
         at=["usage"],
         input=["inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens"],
         output=["outputTokens"],
-        cache_read=["cacheReadInputTokens"],
-        cache_written=["cacheWriteInputTokens"],
+        read_as=("aws", "default", "usage"),
     ),
 )
 

@@ -3,6 +3,7 @@
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
 from promptreview.providers.provider import Provider
 
+_FAILED = ["ERROR", "ERROR_LIMIT", "ERROR_TOXIC", "TIMEOUT"]
 CHAT = AnswerFormat(
     "message.content",
     marks=["[finish_reason=.+].message", "[type=message-start|content-delta]"],
@@ -27,6 +28,7 @@ CHAT = AnswerFormat(
         input=["input_tokens"],
         output=["output_tokens"],
     ),
+    failed=_FAILED,
 )
 
 FIRST_CHAT = AnswerFormat(
@@ -37,6 +39,7 @@ FIRST_CHAT = AnswerFormat(
     finish_reason=["finish_reason"],
     usage=UsagePaths(at=["meta.billed_units"], input=["input_tokens"], output=["output_tokens"]),
     whole="[event_type=stream-end].response",
+    failed=_FAILED,
 )
 
 PROVIDER = Provider(
@@ -46,6 +49,8 @@ PROVIDER = Provider(
     prompt_keys=["message", "query"],
     property_keys=["parameter_definitions"],
     answer_formats=[CHAT, FIRST_CHAT],
+    error_paths=["[type=message-end].delta.error"],
+    failure_patterns=["internal server error"],
     optional_keys=["tool_plan", "citations", "documents", "search_queries", "search_results"],
     replaceable_keys=[("content", "tool_calls")],
     answer_marks=[

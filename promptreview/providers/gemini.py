@@ -17,7 +17,7 @@ CONTENT = AnswerFormat(
         at=["usageMetadata"],
         input=["promptTokenCount", "toolUsePromptTokenCount"],
         output=["candidatesTokenCount", "thoughtsTokenCount"],
-        cache_read=["cachedContentTokenCount"],
+        read_as=("google", "default", "usageMetadata"),
     ),
 )
 

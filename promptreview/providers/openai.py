@@ -14,6 +14,7 @@ CHAT = AnswerFormat(
             for key in ("content", "content[].text", "refusal", "audio.transcript")
         ),
     ],
+    refusal=["choices[0].message.refusal", "choices[0].delta.refusal"],
     thinking=[
         f"choices[0].{holder}.{key}"
         for holder in ("message", "delta")
@@ -38,35 +39,56 @@ CHAT = AnswerFormat(
         input=["prompt_tokens"],
         output=["completion_tokens"],
         total=["total_tokens"],
-        cache_read=["prompt_tokens_details.cached_tokens"],
+        read_as=("openai", "chat", "usage"),
     ),
+    failed=["error"],
 )
 
+_NOT_ARGUMENTS = ("type", "name", "id", "call_id", "status", "caller", "created_by", "execution")
+_RESULTS = ("result", "results", "outputs", "container_id", "fingerprint")
+_NO_CALL = (
+    "message|reasoning|.+_output|compaction|mcp_list_tools|mcp_approval_response|additional_tools"
+    "|reasoning_deadline|current_time_reminder|configuration_update"
+)
+_BUILT_IN = "((web|file|x)_search|code_interpreter|image_generation|clock)_call|program"
+
+
+def _item(at: str, name: str = "type") -> CallPaths:
+    """Each kind of item has its own keys for what it does, so all of them are its arguments."""
+    return CallPaths(at, name, "", _NOT_ARGUMENTS)
+
+
+_REFUSAL = ["output[type=message].content[].refusal", "[type=response.refusal.delta].delta"]
 _CLOSING = "[type=response.(completed|incomplete|failed)].response"
+_ITEM_DONE = "[type=response.output_item.done].item"
 RESPONSE = AnswerFormat(
     "output[].content",
     marks=["[object=response]", r"[type=response\..+]", "output[type=message|function_call]"],
     text=[
         "output[type=message].content[].text",
-        "output[type=message].content[].refusal",
-        "[type=response.(output_text|refusal).delta].delta",
+        "[type=response.output_text.delta].delta",
+        *_REFUSAL,
     ],
+    refusal=_REFUSAL,
     thinking=["output[].summary[].text", "[type=response.reasoning_summary_text.delta].delta"],
+    items=[f"{holder}[type!={_NO_CALL}]" for holder in ("output", _ITEM_DONE)],
     calls=[
-        paths
-        for holder in ("output", "[type=response.output_item.done].item")
-        for paths in (
-            CallPaths(f"{holder}[type=function_call]"),
-            CallPaths(f"{holder}[type=custom_tool_call]", arguments="input", takes_json=False),
-            CallPaths(f"{holder}[type=(computer|.*shell|apply_patch)_call]", "type", "action"),
-            CallPaths(f"{holder}[type=mcp_call]", run_by_provider=True),
-            CallPaths(
-                f"{holder}[type=(.+_search|code_interpreter|image_generation)_call]",
-                "type",
-                "action",
-                run_by_provider=True,
-            ),
-        )
+        # It was counted when the model asked for approval.
+        CallPaths("[type=mcp_call][approval_request_id=.+]", run_by_provider=True),
+        CallPaths("[type=function_call|mcp_call|mcp_approval_request]"),
+        CallPaths("[type=custom_tool_call]", arguments="input", takes_json=False),
+        *(
+            CallPaths(at, "type", "", (*_NOT_ARGUMENTS, *_RESULTS), run_by_provider=True)
+            for at in (
+                f"[type={_BUILT_IN}]",
+                "[execution=server]",
+                "[environment.type=container_reference]",
+            )
+        ),
+        _item("[name=.+]", "name"),
+        # To delete a file is another deed than to change it.
+        _item("[type=.+_call]", "type operation.type"),
+        _item("[type=.+]")._replace(is_call=False),
     ],
     other_content=["output[type!=message|reasoning]", "item[type!=message|reasoning]"],
     finish_reason=["incomplete_details.reason", "status", f"{_CLOSING}.status"],
@@ -76,10 +98,11 @@ RESPONSE = AnswerFormat(
         input=["input_tokens"],
         output=["output_tokens"],
         total=["total_tokens"],
-        cache_read=["input_tokens_details.cached_tokens"],
+        read_as=("openai", "responses", "usage"),
     ),
     whole=_CLOSING,
     not_ready=["queued", "in_progress", "cancelled"],
+    failed=["failed"],
 )
 
 PROVIDER = Provider(
@@ -98,7 +121,7 @@ PROVIDER = Provider(
     answer_roles=["assistant", "function_call", "reasoning"],
     result_roles=["tool", "function_call_output"],
     text_keys=["content", "text", "output", "refusal", "reasoning_content"],
-    file_data_keys=["file_data"],
+    file_data_keys=["file_data", "result"],
     typed_data_keys=["data"],
     media_type_keys=["format"],
     tool_list_keys=["tools", "functions"],
@@ -159,7 +182,7 @@ PROVIDER = Provider(
         (r"\[object=chat\.completion\.chunk\]\.", ""),
         (r"choices\[\]\.delta\.", "choices[].message."),
     ],
-    event_block_keys=["delta", "item", "part"],
+    event_block_keys=["delta", "item", "part", "action", "operation"],
     delta_text_keys=["content", "text", "reasoning"],
     block_index_keys=["index", "output_index", "content_index", "summary_index"],
     answer_marks=[

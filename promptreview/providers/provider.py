@@ -37,8 +37,9 @@ class Provider:
     # Requests: the keys that hold the system text and the list of messages.
     system_keys: Sequence[str] = ()
     message_list_keys: Sequence[str] = ()
-    # A key that holds the user's message as a plain string, when instructions or tools are given.
+    # A key that holds the user's message as a string or as blocks, beside instructions or tools.
     single_message_keys: Sequence[str] = ()
+    block_types: Sequence[str] = ()
     # The prompt of a request that is no chat, such as an embedding's input.
     prompt_keys: Sequence[str] = ()
     # Beside a model's name, these show a request that is no chat to be for a model too.
@@ -63,6 +64,9 @@ class Provider:
     # Messages: keys that show an object to be one, and roles that hold instructions.
     message_keys: Sequence[str] = ()
     instruction_roles: Sequence[str] = ()
+    # Types that show an object with no role to be a message, and those that are the user's.
+    message_types: Sequence[str] = ()
+    user_types: Sequence[str] = ()
     # Roles and kinds of item that stand for "assistant" and for "tool" in another API.
     answer_roles: Sequence[str] = ()
     result_roles: Sequence[str] = ()

@@ -116,6 +116,35 @@ def gemini_events(*tools):
     return [first, gemini_whole(*tools, text=PIECES[1])]
 
 
+def interaction_whole(*tools, text=TEXT):
+    calls = [{"type": "function_call", "name": name, "arguments": ARGUMENTS} for name in tools]
+    said = {"type": "model_output", "content": [{"type": "text", "text": text}]}
+    return {
+        "status": "completed",
+        "steps": [{"type": "thought", "signature": "c2ln"}, said, *calls],
+        "usage": {"total_input_tokens": 20, "total_output_tokens": 4, "total_thought_tokens": 3},
+    }
+
+
+def interaction_events(*tools):
+    def event(kind, index, **fields):
+        return {"event_type": f"step.{kind}", "index": index, **fields}
+
+    found = [{"event_type": "interaction.created", "interaction": {"status": "in_progress"}}]
+    found.append(event("start", 0, step={"type": "model_output"}))
+    found += [event("delta", 0, delta={"type": "text", "text": piece}) for piece in PIECES]
+    for n, name in enumerate(tools, 1):
+        call = {"type": "function_call", "id": f"c{n}", "name": name, "arguments": {}}
+        found.append(event("start", n, step=call))
+    found += [
+        event("delta", n, delta={"type": "arguments_delta", "arguments": half})
+        for half in HALVES
+        for n in range(1, len(tools) + 1)
+    ]
+    end = {"status": "completed", "usage": interaction_whole()["usage"]}
+    return [*found, {"event_type": "interaction.completed", "interaction": end}]
+
+
 def bedrock_whole(*tools):
     calls = [{"toolUse": {"toolUseId": "t", "name": name, "input": ARGUMENTS}} for name in tools]
     return {
@@ -179,6 +208,7 @@ STREAMS = [
     responses_events,
     anthropic_events,
     gemini_events,
+    interaction_events,
     bedrock_events,
     cohere_events,
     ollama_events,
@@ -188,6 +218,7 @@ WHOLES = [
     responses_whole,
     anthropic_whole,
     gemini_whole,
+    interaction_whole,
     bedrock_whole,
     cohere_whole,
     ollama_whole,

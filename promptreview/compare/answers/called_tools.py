@@ -13,6 +13,7 @@ from promptreview.compare.result import Comparison
 
 class _Call(NamedTuple):
     name: str
+    verb: str
     response: int
 
 
@@ -27,10 +28,11 @@ def compare_called_tools(result: Comparison, replies: Sequence[tuple[int, Replie
         if pair.new and pair.new.error:
             continue  # The error is the finding.
         for side, answer in zip((old, new), pair.answers, strict=True):
-            names = (
-                c.name for c in (answer.calls if answer else []) if not c.paths.run_by_provider
+            side += (
+                _Call(call.name, call.verb, number)
+                for call in (answer.calls if answer else [])
+                if not call.paths.run_by_provider and (not only or call.name in only)
             )
-            side += (_Call(name, number) for name in names if not only or name in only)
     old_times, new_times = (Counter(call.name for call in side) for side in (old, new))
     # Calling a tool again in an added request is already reported as that added request.
     more_requests = sum(bool(pair.new) - bool(pair.old) for _, pair in replies)
@@ -41,26 +43,30 @@ def compare_called_tools(result: Comparison, replies: Sequence[tuple[int, Replie
         if new_at is None or old_at is None:
             kind = Kind.CALL_REMOVED if new_at is None else Kind.CALL_ADDED
             facts: tuple[object, ...] = (old_times[call.name], new_times[call.name])
-            message = _how_often(call.name, old_times[call.name], new_times[call.name])
+            message = _how_often(call, old_times[call.name], new_times[call.name])
         elif moved:
             kind, before = Kind.CALL_MOVED, new[new_at - 1].name if new_at else ""
             facts = (before,)
-            message = f"the model now calls {call.name} {f'after {before}' if before else 'first'}"
+            place = f"after {before}" if before else "first"
+            message = f"the model now {call.verb} {call.name} {place}"
         else:
             continue
         if (kind, call.name) not in reported:
             reported.add((kind, call.name))
             where = f"response {call.response}, call {call.name}"
-            finding = Finding.of(kind, where, message, tool=call.name)
+            # What an unknown kind of item means is for a person to say, so it is never urgent.
+            severity = kind.severity if call.verb == "calls" else "review"
+            finding = Finding.of(kind, where, message, severity, tool=call.name)
             result.report(finding, ("model", call.name, *facts), title=f"T{message[1:]}")
 
 
-def _how_often(name: str, old: int, new: int) -> str:
+def _how_often(call: _Call, old: int, new: int) -> str:
+    does = f"{call.verb} {call.name}"
     if not new:
-        return f"the model no longer calls {name}"
+        return f"the model no longer {does}"
     if not old:
-        return f"the model now calls {name}" + (f" {_times(new)}" if new > 1 else "")
-    return f"the model calls {name} {_times(new)}, not {_times(old)}"
+        return f"the model now {does}" + (f" {_times(new)}" if new > 1 else "")
+    return f"the model {does} {_times(new)}, not {_times(old)}"
 
 
 def _times(number: int) -> str:

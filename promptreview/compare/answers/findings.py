@@ -19,11 +19,14 @@ def broken_answer(replies: Replies, *, shape_is_broken: bool = False) -> Iterato
         message = f"{error}; {RECORD_AGAIN}"
         yield Finding.of(Kind.ANSWER_BROKEN, "error", message, value="error", failed_recording=True)
         return
+    answer = replies.answers[1]
+    refusal = shorten(answer.refusal, 200) if answer else ""
     for name, where, message in replies.new_problems:
         # If the content's key was renamed, the answer only looks empty. The removed path is
         # reported instead.
         if name != "empty" or not shape_is_broken:
-            said = f"{message}: {error}" if name == "error" else message
+            words = {"error": error, "refusal": refusal}.get(name)
+            said = f"{message}: {words}" if words else message
             yield Finding.of(Kind.ANSWER_BROKEN, where, said, value=name)
 
 
@@ -42,6 +45,16 @@ def other_words(replies: Replies) -> Iterator[Edit]:
     )
     if old_text != new_text:
         yield Edit.of(Kind.NO_FINDINGS, "other-words", "The model answers in other words")
-    for name in dict.fromkeys(call[0] for call in new_calls if call not in old_calls):
-        title = f"The model calls {name} with other arguments"
-        yield Edit.of(Kind.NO_FINDINGS, fingerprint("other arguments", name), title)
+    old, new = (
+        {call.name: call.verb for call in answer.calls} if answer else {}
+        for answer in replies.answers
+    )
+    changed = {call[0] for call in new_calls if call not in old_calls}
+    for name, verb in (old | new).items():
+        if name not in old or name not in new:
+            when = "now" if name in new else "no longer"
+            title = f"The model {when} {verb} {name}"
+            yield Edit.of(Kind.NO_FINDINGS, fingerprint("other calls", name, name in new), title)
+        elif name in changed:
+            title = f"The model {verb} {name} with other arguments"
+            yield Edit.of(Kind.NO_FINDINGS, fingerprint("other arguments", name), title)

@@ -1,6 +1,6 @@
 """A response, streamed or not, put together as one answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import NamedTuple
@@ -21,7 +21,9 @@ class Usage(NamedTuple):
     input: int
     output: int
     cache_read: int = 0
-    cache_written: int = 0
+    # The counts as the provider gave them, and how genai-prices reads those.
+    reported: Json = None
+    read_as: tuple[str, str, str] | None = None
 
 
 @dataclass
@@ -38,6 +40,10 @@ class ToolCall:
         return "".join(self.pieces) or ("" if self.value is None else compact(self.value))
 
     @property
+    def verb(self) -> str:
+        return "calls" if self.paths.is_call else "gives"
+
+    @property
     def is_broken(self) -> bool:
         text = "".join(self.pieces).strip()
         return self.paths.takes_json and text not in ("", "null") and unfold(text) == text
@@ -48,6 +54,7 @@ class Answer:
     format: AnswerFormat
     text: str
     thinking: str
+    refusal: str
     calls: list[ToolCall]
     has_other_content: bool
     finish_reason: str
@@ -79,7 +86,12 @@ def read_answer(body: Body, expected: AnswerFormat | None = None) -> Answer | No
     if found.whole and (wholes := pick_all(events, [found.whole])):
         whole = _put_together(wholes[-1:], found)
         if not whole.is_empty:
-            return replace(whole, finish_reason=whole.finish_reason or answer.finish_reason)
+            return replace(
+                whole,
+                finish_reason=whole.finish_reason or answer.finish_reason,
+                model=whole.model or answer.model,
+                usage=whole.usage or answer.usage,
+            )
     return answer
 
 
@@ -105,7 +117,8 @@ def _put_together(events: list[Json], paths: AnswerFormat) -> Answer:
         paths,
         _joined(events, paths.text),
         _joined(events, paths.thinking),
-        _calls(events, paths.calls),
+        _joined(events, paths.refusal),
+        _calls(pick_all(events, paths.items), paths.calls),
         any(pick_all(events, paths.other_content)),
         _last(events, paths.finish_reason),
         _last(events, paths.model),
@@ -124,47 +137,61 @@ def _last(events: list[Json], paths: Sequence[str]) -> str:
     return ""
 
 
-def _calls(events: list[Json], all_paths: Sequence[CallPaths]) -> list[ToolCall]:
+def _calls(items: list[Json], all_paths: Sequence[CallPaths]) -> list[ToolCall]:
     calls: list[ToolCall] = []
     by_position: dict[str, ToolCall] = {}
-    for event in events:
-        for paths, piece in ((each, found) for each in all_paths for found in pick(event, each.at)):
-            name, arguments, position, call_id = (
-                next(iter(pick(piece, path)), None)
-                for path in (paths.name, paths.arguments, paths.position, paths.id)
-            )
-            call = by_position.get(str(position))
-            # Some servers repeat the name in each piece, and some give each call position 0.
-            continues = (
-                call is not None
-                and position is not None
-                and name == call.name
-                and (call_id == call.id if call_id else call.is_broken or not call.arguments)
-            )
-            if name and not continues:
-                call = by_position[str(position)] = ToolCall(str(name), paths, call_id)
-                calls.append(call)
-            if call and isinstance(arguments, str):
-                call.pieces.append(arguments)
-            elif call and arguments is not None:
-                call.value = arguments
+    for paths, piece in _pieces(items, all_paths):
+        name = " ".join(str(word) for word in pick_all([piece], paths.name.split()) if word)
+        arguments, position, call_id = (
+            next(iter(pick(piece, path)), None)
+            for path in (paths.arguments, paths.position, paths.id)
+        )
+        if paths.without and isinstance(arguments, dict):
+            arguments = {key: each for key, each in arguments.items() if key not in paths.without}
+        call = by_position.get(str(position))
+        # Some servers repeat the name in each piece, and some give each call position 0.
+        continues = (
+            call is not None
+            and position is not None
+            and name == call.name
+            and (call_id == call.id if call_id else call.is_broken or not call.arguments)
+        )
+        if name and not continues:
+            call = by_position[str(position)] = ToolCall(name, paths, call_id)
+            calls.append(call)
+        if call and isinstance(arguments, str):
+            call.pieces.append(arguments)
+        elif call and arguments is not None:
+            call.value = arguments
     return calls
 
 
+def _pieces(items: list[Json], all_paths: Sequence[CallPaths]) -> Iterator[tuple[CallPaths, Json]]:
+    """Each call or piece of one, with the first paths that find it."""
+    for item in items:
+        taken: set[int] = set()
+        for paths in all_paths:
+            found = [piece for piece in pick(item, paths.at) if id(piece) not in taken]
+            taken.update(map(id, found))
+            yield from ((paths, piece) for piece in found)
+
+
 def _usage(events: list[Json], paths: UsagePaths) -> Usage | None:
-    # A later count replaces an earlier one, since streams report running totals.
-    reports = pick_all(events, paths.at)[::-1]
+    # A later count replaces an earlier one, since streams report running totals. A zero does not.
+    reported: dict[str, Json] = {}
+    for report in pick_all(events, paths.at):
+        if isinstance(report, dict):
+            reported |= {key: each for key, each in report.items() if each or key not in reported}
 
     def count(names: Sequence[str]) -> int:
-        found = (filter(_is_count, pick_all(reports, [name])) for name in names)
-        return sum(int(next(values, 0)) for values in found)
+        return sum(map(int, filter(_is_count, pick_all([reported], names))))
 
     sent = count(paths.input)
     if not sent:
         return None
     # xAI counts reasoning in the total only.
     written = max(count(paths.output), count(paths.total) - sent)
-    return Usage(sent, written, count(paths.cache_read), count(paths.cache_written))
+    return Usage(sent, written, count(paths.cache_read), reported, paths.read_as)
 
 
 def _is_count(value: Json) -> bool:

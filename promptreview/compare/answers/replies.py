@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
 
-from promptreview.compare.answers.reading import Answer, read_answer
+from promptreview.compare.answers.reading import Answer, events_of, read_answer
+from promptreview.compare.answers.stop_reasons import stops_early
 from promptreview.formats.documents import Json, Response
 from promptreview.formats.jsontext import compact
 from promptreview.providers import KNOWN
@@ -28,6 +29,7 @@ class Problem(NamedTuple):
 
 
 UNFINISHED = Problem("unfinished", "finish reason", "the answer ends with no finish reason")
+REFUSED = Problem("refusal", "refusal", "the model refuses")
 NOT_CLOSED = Problem("not closed", "[DONE]", "the stream ends with no closing frame")
 
 
@@ -58,6 +60,8 @@ class Reply:
                 inner = fields.get("response")
                 said = inner.get("error") if isinstance(inner, dict) else event
                 return f"{label}: {_as_text(said)}"
+        if self.answer and self.answer.finish_reason in self.answer.format.failed:
+            return f"it finished with {self.answer.finish_reason}"
         return ""
 
     @property
@@ -81,6 +85,8 @@ class Reply:
             yield Problem("error", "error", "the answer holds an error")
         elif answer is None or answer.finish_reason in answer.format.not_ready:
             return
+        elif answer.refusal.strip() or answer.finish_reason in answer.format.refused:
+            yield REFUSED
         elif answer.is_empty:
             yield Problem("empty", answer.format.place, "the answer has no text and no tool call")
         elif answer.format.finish_reason and not answer.finish_reason and self._is_streamed:
@@ -117,12 +123,16 @@ class Replies(NamedTuple):
         old, new = self
         if old is None or new is None:
             return new.problems if new else []
-        if new.problems:
-            return [each for each in new.problems if each not in old.problems]
+        problems = [each for each in new.problems if each not in old.problems]
+        if problems or new.error:
+            return problems
         # Some servers never send a finish reason or [DONE]. Report them only if they used to come.
-        if old.answer and old.answer.finish_reason and new.answer and not new.answer.finish_reason:
-            return [UNFINISHED]
         before, now = old.response.body, new.response.body
+        if old.answer and old.answer.finish_reason and new.answer:
+            if not new.answer.finish_reason:
+                return [UNFINISHED]
+        elif before.kind == "stream" and stops_early(events_of(before), events_of(now)):
+            return [UNFINISHED]
         return (
             [NOT_CLOSED] if before.says_done and now.kind == "stream" and not now.says_done else []
         )

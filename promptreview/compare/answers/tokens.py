@@ -1,8 +1,10 @@
 """Tokens before and after: as recorded, with their cost, or else estimated."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import product
 from operator import add
 from typing import NamedTuple
 
@@ -61,21 +63,22 @@ def cost_of(spent: Spent) -> float | None:
     except ModuleNotFoundError:
         return None  # The base install leaves it out: it would put pydantic 2 into users' tests.
 
-    usage = genai_prices.Usage(
-        input_tokens=spent.usage.input,
-        output_tokens=spent.usage.output,
-        cache_read_tokens=spent.usage.cache_read,
-        cache_write_tokens=spent.usage.cache_written,
-    )
     # Some prices depend on the hour, and both sides should get the same.
     noon = datetime.now(UTC).replace(hour=12, minute=0)
-    # A gateway's URL is in no price list, so try again with the model's name alone.
-    for url in (spent.url, None):
-        try:
+    # If the details make no sense, the totals still have a price. A gateway's URL is in no price
+    # list, so the model's name is also tried alone.
+    for read_as, url in product((spent.usage.read_as, None), (spent.url, None)):
+        with suppress(LookupError, ValueError, ArithmeticError):
+            usage = genai_prices.Usage(cache_read_tokens=spent.usage.cache_read)
+            if read_as:
+                provider, api, key = read_as
+                usage = genai_prices.extract_usage(
+                    {key: spent.usage.reported}, provider_id=provider, api_flavor=api
+                ).usage
+            # APIs that copy another's format do not all add up in its way.
+            usage.input_tokens, usage.output_tokens = spent.usage.input, spent.usage.output
             price = genai_prices.calc_price(
                 usage, spent.model, provider_api_url=url, genai_request_timestamp=noon
             )
-        except (LookupError, ValueError):
-            continue
-        return float(price.total_price)
+            return float(price.total_price)
     return None

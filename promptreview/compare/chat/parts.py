@@ -67,7 +67,7 @@ def parts_of(value: Json, other_version: Json = None) -> list[Part]:
     parts = [
         part for take in (_tools, _system) for path, each in holders for part in take(each, path)
     ]
-    listed = _messages([messages] if isinstance(messages, str) else messages)
+    listed = _messages([messages] if _is_one_message(messages) else messages)
     parts += (part._replace(keys=key or "") for part in listed)
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
 
@@ -83,8 +83,17 @@ def questions_in(parts: list[Part]) -> list[str]:
 
 def _is_message_list(value: Json) -> bool:
     return isinstance(value, list) and any(
-        isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value
+        isinstance(item, dict)
+        and (item.keys() & KNOWN.message_keys or item.get("type") in KNOWN.message_types)
+        for item in value
     )
+
+
+def _is_one_message(value: Json) -> bool:
+    """A plain string, or a list of blocks such as texts and images."""
+    if not (value and isinstance(value, list)) or _is_message_list(value):
+        return isinstance(value, str)
+    return all(isinstance(each, dict) and each.get("type") in KNOWN.block_types for each in value)
 
 
 def _is_tool_list(value: Json) -> bool:
@@ -117,13 +126,14 @@ def _single_message_key(value: Json, *, beside: Json) -> str | None:
         return None
     if beside.keys().isdisjoint((*KNOWN.system_keys, *KNOWN.tool_list_keys)):
         return None
-    return next((key for key in KNOWN.single_message_keys if isinstance(value.get(key), str)), None)
+    return next((key for key in KNOWN.single_message_keys if _is_one_message(value.get(key))), None)
 
 
 def _messages(messages: list[Json]) -> Iterator[Part]:
     for number, message in enumerate(messages, 1):
         fields = message if isinstance(message, dict) else {}
         role = str(fields.get("role") or fields.get("type") or "user")
+        role = "user" if role in KNOWN.user_types else role
         yield from _with_attachments("message", role, f"message {number} ({role})", message)
 
 

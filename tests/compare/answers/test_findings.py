@@ -110,7 +110,7 @@ def test_a_model_that_was_asked_for_is_a_change_to_the_request_only():
 @pytest.mark.parametrize("make", STREAMS)
 def test_a_stream_that_stops_early_is_broken(make):
     whole = make()
-    cut = whole[: 1 if len(whole) == 2 else 2]
+    cut = whole[: 3 if make is answers.interaction_events else min(len(whole) - 1, 2)]
     assert broken(events(*whole), events(*cut))[0] == "finish reason"
     assert findings(events(*cut), events(*cut, cut[-1])) == []
 

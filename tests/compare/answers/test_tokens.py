@@ -7,8 +7,23 @@ from promptreview.compare.answers.counting import tokens_of
 from promptreview.compare.answers.reading import Usage
 from promptreview.compare.answers.tokens import Spent, Tokens, cost_of
 from promptreview.reporting.tokens import token_lines
-from tests.support.answers import anthropic_whole, chat_whole
-from tests.support.builders import answer, answering, cassette, chat, compared, interaction, prompt
+from tests.support.answers import (
+    anthropic_events,
+    anthropic_whole,
+    chat_whole,
+    interaction_whole,
+    responses_whole,
+)
+from tests.support.builders import (
+    answer,
+    answering,
+    cassette,
+    chat,
+    compared,
+    events,
+    interaction,
+    prompt,
+)
 
 
 def using(sent, written, **more):
@@ -25,6 +40,57 @@ def test_the_cost_is_what_genai_prices_says_with_cached_tokens_at_their_price():
     usage = genai_prices.Usage(input_tokens=20, cache_read_tokens=15, output_tokens=7)
     price = genai_prices.calc_price(usage, "claude-sonnet-4-5").total_price
     assert tokens.new_cost == pytest.approx(float(price))
+
+
+def cost(said):
+    return tokens_of(compared(answering(said), answering(said) + "\n")).new_cost
+
+
+def price(model, **counts):
+    usage = genai_prices.Usage(**counts)
+    return pytest.approx(float(genai_prices.calc_price(usage, model).total_price))
+
+
+def test_a_cache_write_for_an_hour_has_its_own_price_whole_and_streamed():
+    model = "claude-sonnet-4-5"
+    usage = {"input_tokens": 5, "output_tokens": 7, "cache_creation_input_tokens": 900}
+    usage["cache_creation"] = {"ephemeral_1h_input_tokens": 900, "ephemeral_5m_input_tokens": 0}
+    start, *rest = anthropic_events()
+    stream = events(start | {"message": {"model": model, "usage": usage}}, *rest)
+    written = {"cache_write_tokens": 900, "cache_write_1h_tokens": 900}
+    expected = price(model, input_tokens=905, output_tokens=7, **written)
+    assert cost(anthropic_whole() | {"model": model, "usage": usage}) == expected
+    assert cost(stream) == expected
+
+
+def test_a_cache_write_is_priced_in_openais_apis_too():
+    model, details = "claude-sonnet-4-5", {"cache_write_tokens": 900}
+    expected = price(model, input_tokens=905, output_tokens=7, **details)
+    usage = {"prompt_tokens": 905, "completion_tokens": 7, "prompt_tokens_details": details}
+    assert cost(chat_whole(model=model) | {"usage": usage}) == expected
+    usage = {"input_tokens": 905, "output_tokens": 7, "input_tokens_details": details}
+    assert cost(responses_whole() | {"model": model, "usage": usage}) == expected
+
+
+def test_an_interactions_cached_tokens_are_at_their_price():
+    said = interaction_whole() | {"model": "gemini-2.5-flash"}
+    said["usage"]["total_cached_tokens"] = 15
+    assert cost(said) == price(
+        said["model"], input_tokens=20, output_tokens=7, cache_read_tokens=15
+    )
+
+
+@pytest.mark.parametrize("details", ["many", {"cached_tokens": -1}, {"cached_tokens": 10**400}])
+def test_details_that_make_no_sense_leave_the_price_of_the_totals(details):
+    said = using(20, 7, model="gpt-4o")
+    said["usage"]["prompt_tokens_details"] = details
+    assert cost(said) == price("gpt-4o", input_tokens=20, output_tokens=7)
+
+
+def test_reasoning_that_only_the_total_counts_is_priced():
+    said = using(20, 7, model="grok-4")
+    said["usage"] |= {"total_tokens": 127, "completion_tokens_details": {"reasoning_tokens": 100}}
+    assert cost(said) == price("grok-4", input_tokens=20, output_tokens=107)
 
 
 def test_a_model_that_only_the_address_names_has_a_price():
