@@ -23,21 +23,29 @@ function step(selector, direction, block) {
   show(direction > 0 ? (items.find(follows) ?? items[0]) : items.findLast((item) => !follows(item)), block);
 }
 
-// Past the page's last edit, it goes on with the next page.
-function stepToEdit(direction) {
-  const edits = all("[data-difference]");
-  const link = one(`[data-page="${direction > 0 ? "next" : "previous"}"]`);
-  const isAtEnd = !edits.length || edits.at(direction > 0 ? -1 : 0).contains(document.activeElement);
-  if (link && isAtEnd) location.href = link.href + (direction > 0 ? "#first-edit" : "#last-edit");
-  else step("[data-difference]", direction, "center");
+// What the keys step through, and what holds the links to its other pages.
+const series = {
+  item: { selector: "[data-item]", pager: ".pager", block: "nearest" },
+  edit: { selector: "[data-difference]", pager: ".panes", block: "center" },
+};
+
+// Past the last one on this page, it goes on with the next page.
+function stepOn(name, direction) {
+  const { selector, pager, block } = series[name];
+  const link = one(`${pager} [rel=${direction > 0 ? "next" : "prev"}]`);
+  const last = all(selector).at(direction > 0 ? -1 : 0);
+  // A long diff may have a page with no edit on it.
+  const isAtEnd = last ? last.contains(document.activeElement) : name === "edit";
+  if (link && isAtEnd) location.href = `${link.href}#${direction > 0 ? "first" : "last"}-${name}`;
+  else step(selector, direction, block);
 }
 
 function showWhatTheAddressNames() {
-  const direction = { "#first-edit": 1, "#last-edit": -1 }[location.hash];
-  if (!direction) return show(one("#at"), "center");
-  const edit = all("[data-difference]").at(direction > 0 ? 0 : -1);
-  if (edit) show(edit, "center");
-  else stepToEdit(direction);
+  const [, end, name] = location.hash.match(/^#(first|last)-(item|edit)$/) ?? [];
+  if (!name) return show(one("#at"), "center");
+  const target = all(series[name].selector).at(end === "first" ? 0 : -1);
+  if (target) show(target, series[name].block);
+  else stepOn(name, end === "first" ? 1 : -1);
 }
 
 // When a page has just appeared, keys that were meant for the last one must not decide anything.
@@ -80,10 +88,10 @@ const actions = {
 };
 
 const keys = {
-  j: () => step("[data-item]", 1),
-  k: () => step("[data-item]", -1),
-  n: () => stepToEdit(1),
-  p: () => stepToEdit(-1),
+  j: () => stepOn("item", 1),
+  k: () => stepOn("item", -1),
+  n: () => stepOn("edit", 1),
+  p: () => stepOn("edit", -1),
   o: () => selected()?.querySelector("[data-open]")?.click(),
   a: () => decide("approve"),
   r: () => decide("reject"),

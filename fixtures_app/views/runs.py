@@ -1,5 +1,7 @@
 from collections import Counter
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
 
 from django.db.models import Case, Q, Sum, When
 from django.http import Http404, HttpResponse
@@ -26,6 +28,8 @@ from promptreview.wording import signed
 _MOST_LANE_COLUMNS = 24
 _CARDS_ON_A_PAGE = 10
 
+Filters = dict[str, str]
+
 
 def get_run(request: ProjectRequest, run_id: int) -> Run:
     runs = request.project.runs.with_gate().select_related("base")
@@ -49,12 +53,12 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     inherited = request.GET.get("set") == "inherited" or shown.own is None
     change_set = shown.inherited if inherited else shown.own
     offers_baseline = decisions.offers_baseline(request.project, shown)
-    searching = request.GET.keys() & {"q", "state", "group"}
-    tab = request.GET.get("tab") or (
-        "fixtures"
-        if offers_baseline or searching or (shown.landed and not shown.base_id)
-        else "edits"
-    )
+    searching = request.GET.keys() & set(_TABS["fixtures"].filters)
+    lists_fixtures = offers_baseline or searching or (shown.landed and not shown.base_id)
+    tab = request.GET.get("tab", "")
+    if tab not in _TABS:
+        tab = "fixtures" if lists_fixtures else "edits"
+    filters = _given(request, *_TABS[tab].filters)
     context = {
         "run": shown,
         "summary": outcome.summary(shown),
@@ -79,11 +83,20 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
         "set_changed": request.GET.get("of_set", _set_id(change_set)) != _set_id(change_set),
         "poll_query": {"of_set": _set_id(change_set)},
         "shows_inherited": inherited,
-        "tab": tab if tab in _TABS else "edits",
+        "tab": tab,
+        "tabs": [
+            (name, each.label, urlencode({"tab": name} | _given(request, "set", *each.filters)))
+            for name, each in _TABS.items()
+        ],
+        "filters": filters,
     }
     if change_set:
-        context |= _TABS.get(tab, _edits)(request, shown, change_set)
+        context |= _TABS[tab].context(request, shown, change_set, filters)
     return render(request, "run.html", context)
+
+
+def _given(request: ProjectRequest, *names: str) -> Filters:
+    return {name: value for name in names if (value := request.GET.get(name, "").strip())}
 
 
 def _set_id(change_set: ChangeSet | None) -> str:
@@ -92,12 +105,14 @@ def _set_id(change_set: ChangeSet | None) -> str:
     return f"{change_set.pk}.{fingerprint(change_set.comparison_version, change_set.overview)[:8]}"
 
 
-def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str, Any]:
+def _edits(
+    request: ProjectRequest, run: Run, change_set: ChangeSet, filters: Filters
+) -> dict[str, Any]:
     if change_set.is_outdated:
         return {"show_all": True}
     order = card_order(run)
     cards = change_set.cards.order_by(*order)
-    show_all = request.GET.get("show") == "all" or not change_set.waiting
+    show_all = filters.get("show") == "all" or not change_set.waiting
     # An open page asks about the cards that it shows, decided or not.
     if on_screen := numbers(request.GET, "card")[:_CARDS_ON_A_PAGE]:
         return {"cards": shown_cards(run, request.user, list(cards.filter(pk__in=on_screen)))}
@@ -122,26 +137,26 @@ def _edits(request: ProjectRequest, run: Run, change_set: ChangeSet) -> dict[str
     }
 
 
-def _entries(request: ProjectRequest, change_set: ChangeSet) -> dict[str, Any]:
+def _entries(
+    request: ProjectRequest, _run: Run, change_set: ChangeSet, filters: Filters
+) -> dict[str, Any]:
     entries = change_set.entries.select_related("change").defer("change__findings", "change__edits")
     found = None
-    if search := request.GET.get("q", "").strip():
+    if search := filters.get("q"):
         found = search_changes(request.project, change_set, search)
         entries = entries.filter(change__in=found.changes)
-    if (state := request.GET.get("state")) in list(State):
+    if (state := filters.get("state")) in list(State):
         entries = entries.filter(change__state=state)
-    if card := number(request.GET, "group"):
+    if card := "group" in filters and number(request.GET, "group"):
         entries = entries.filter(change__in=CardRow.objects.filter(card=card).values("change"))
     page = page_of(request, entries.order_by("position"), 50)
-    return {"page": page, "unread": found and found.unread}
+    return {"page": page, "unread": found and found.unread, "of_card": card, "states": list(State)}
 
 
-def _fixtures(request: ProjectRequest, _run: Run, change_set: ChangeSet) -> dict[str, Any]:
-    return _entries(request, change_set) | {"states": list(State)}
-
-
-def _lanes(request: ProjectRequest, _run: Run, change_set: ChangeSet) -> dict[str, Any]:
-    context = _entries(request, change_set)
+def _lanes(
+    request: ProjectRequest, run: Run, change_set: ChangeSet, filters: Filters
+) -> dict[str, Any]:
+    context = _entries(request, run, change_set, filters)
     page = context["page"]
     lanes = [
         {name: (status, growth) for name, status, growth in entry.change.lanes}
@@ -171,7 +186,18 @@ def _cell(status: str, growth: int) -> tuple[str, str]:
     return status, signed(growth) if status == "changed" and growth else status
 
 
-_TABS = {"edits": _edits, "fixtures": _fixtures, "lanes": _lanes}
+class _Tab(NamedTuple):
+    label: str
+    context: Callable[[ProjectRequest, Run, ChangeSet, Filters], dict[str, Any]]
+    # Those that it shows. Any other would hide changes with no sign of it.
+    filters: tuple[str, ...]
+
+
+_TABS = {
+    "edits": _Tab("By edit", _edits, ("show",)),
+    "fixtures": _Tab("By fixture", _entries, ("q", "state", "group")),
+    "lanes": _Tab("Lanes", _lanes, ("q",)),
+}
 
 
 @member()

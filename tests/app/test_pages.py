@@ -67,7 +67,7 @@ def test_a_huge_change_is_paged_and_nothing_is_left_out(ci, browsing):
         page = browsing.get(url + query).text
         assert len(page) < 150_000
         seen |= set(re.findall(r"row (\d+) of many", page))
-        link = re.search(r'href="(\?start=[^"]+)" data-page="next"', page)
+        link = re.search(r'href="(\?start=[^"]+)" rel="next"', page)
         query = link and html.unescape(link[1])
     assert len(seen) == 15_000
 

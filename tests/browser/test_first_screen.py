@@ -92,3 +92,35 @@ def test_both_images_are_shown(page, webhook):
     page.goto(first_change(webhook.change(showing(PIXEL), showing(other))))
     widths = page.locator(".attachments img").evaluate_all("all => all.map(i => i.naturalWidth)")
     assert widths == [1, 1]
+
+
+@pytest.mark.parametrize("make", [sectioned, conversation])
+def test_a_phone_shows_the_first_edit_at_once_and_approve_only_after_it(page, webhook, make):
+    title = "Reword the rules on refunds, and drop the three topics that nobody asks about"
+    run = webhook.change(
+        {"f": make(False)}, {"f": make(True)}, title=title, description="Why. " * 80
+    )
+    page.set_viewport_size({"width": 390, "height": 720})
+    for url, selector in ((run["url"], ".edits li"), (first_change(run), "[data-difference]")):
+        page.goto(url)
+        top = page.locator(selector).first.bounding_box()["y"]
+        assert top + 40 < 720
+        assert page.locator("[data-decide=approve]").first.bounding_box()["y"] > top
+        expect(page.locator(".overview")).to_be_hidden()
+        page.get_by_text("In short").click()
+        expect(page.locator(".overview")).to_be_visible()
+    expect(page.locator("#verdict")).not_to_be_in_viewport()
+
+
+def test_j_and_k_go_from_card_to_card_across_pages(page, webhook):
+    before = {f"f{n}": f"Rule {n} is {'kind' * n}.\n" for n in range(1, 13)}
+    after = {path: f"{text}Ask about {path}{'x' * len(text)}.\n" for path, text in before.items()}
+    page.goto(webhook.change(before, after)["url"])
+    cards = page.locator("[data-item]")
+    expect(cards).to_have_count(10)
+    for _ in range(10):
+        page.keyboard.press("j")
+    expect(cards).to_have_count(2)
+    expect(cards.first).to_be_focused()
+    page.keyboard.press("k")
+    expect(cards.nth(9)).to_be_focused()
