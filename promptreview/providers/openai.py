@@ -130,6 +130,7 @@ PROVIDER = Provider(
     property_keys=["properties"],
     argument_keys=["arguments"],
     call_id_keys=["id", "call_id", "tool_call_id"],
+    call_marker_keys=["call_id", "execution"],
     answer_formats=[CHAT, RESPONSE],
     usage_keys=["usage"],
     error_paths=["error", "choices[].error"],

@@ -90,10 +90,10 @@ def _is_message_list(value: Json) -> bool:
 
 
 def _is_one_message(value: Json) -> bool:
-    """A plain string, or a list of blocks such as texts and images."""
-    if not (value and isinstance(value, list)) or _is_message_list(value):
-        return isinstance(value, str)
-    return all(isinstance(each, dict) and each.get("type") in KNOWN.block_types for each in value)
+    """A plain string, or one or more blocks such as texts and images."""
+    blocks = value if value and isinstance(value, list) else [value]
+    is_blocks = all(isinstance(b, dict) and b.get("type") in KNOWN.block_types for b in blocks)
+    return isinstance(value, str) or (is_blocks and not _is_message_list(blocks))
 
 
 def _is_tool_list(value: Json) -> bool:
@@ -133,7 +133,7 @@ def _messages(messages: list[Json]) -> Iterator[Part]:
     for number, message in enumerate(messages, 1):
         fields = message if isinstance(message, dict) else {}
         role = str(fields.get("role") or fields.get("type") or "user")
-        role = "user" if role in KNOWN.user_types else role
+        role = "user" if role in (*KNOWN.user_types, *KNOWN.block_types) else role
         yield from _with_attachments("message", role, f"message {number} ({role})", message)
 
 

@@ -105,6 +105,12 @@ def test_another_action_or_operation_is_no_change_to_the_api():
     assert kinds - {"enum_new"} == {"call_added", "call_removed"}
 
 
+def test_the_arguments_of_a_call_with_no_name_are_the_models_own():
+    search = {"type": "tool_search_call", "execution": "client"}
+    old, new = (response(search | {"arguments": {key: "refunds"}}) for key in ("goal", "topic"))
+    assert result(old, new).findings == []
+
+
 def test_an_interaction_in_its_first_form_is_read():
     call = {"type": "function_call", "id": "c", "name": "refund", "arguments": {"amount": 4}}
     outputs = [{"type": "text", "text": "Done."}, call]
@@ -128,6 +134,7 @@ def test_an_interaction_in_its_first_form_is_read():
     "given",
     [
         str,
+        lambda text: {"type": "text", "text": text},
         lambda text: [{"type": "text", "text": text}],
         lambda text: [{"type": "user_input", "content": [{"type": "text", "text": text}]}],
     ],
