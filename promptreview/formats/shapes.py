@@ -98,8 +98,17 @@ def _has_marks(value: Json, marks: dict[str, list[list[str]]]) -> bool:
 
 def is_message_list(value: Json) -> bool:
     return isinstance(value, list) and any(
-        isinstance(item, dict) and item.keys() & KNOWN.message_keys for item in value
+        isinstance(item, dict)
+        and (item.keys() & KNOWN.message_keys or item.get("type") in KNOWN.message_types)
+        for item in value
     )
+
+
+def is_one_message(value: Json) -> bool:
+    """A plain string, or one or more blocks such as texts and images."""
+    blocks = value if value and isinstance(value, list) else [value]
+    is_blocks = all(isinstance(b, dict) and b.get("type") in KNOWN.block_types for b in blocks)
+    return isinstance(value, str) or (is_blocks and not is_message_list(blocks))
 
 
 def messages_key(value: Json) -> str | None:
@@ -115,7 +124,7 @@ def single_message_key(value: Json, *, beside: Json) -> str | None:
         return None
     if beside.keys().isdisjoint((*KNOWN.system_keys, *KNOWN.tool_list_keys)):
         return None
-    return next((key for key in KNOWN.single_message_keys if isinstance(value.get(key), str)), None)
+    return next((key for key in KNOWN.single_message_keys if is_one_message(value.get(key))), None)
 
 
 def is_tool(value: Json) -> bool:

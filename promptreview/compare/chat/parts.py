@@ -15,6 +15,7 @@ from promptreview.formats.shapes import (
     has_tools,
     is_chat,
     is_message_list,
+    is_one_message,
     is_tool,
     is_tool_list,
     messages_key,
@@ -77,7 +78,7 @@ def parts_of(value: Json, other_version: Json = None) -> list[Part]:
     parts = [
         part for take in (_tools, _system) for path, each in holders for part in take(each, path)
     ]
-    listed = _messages([messages] if isinstance(messages, str) else messages)
+    listed = _messages([messages] if is_one_message(messages) else messages)
     parts += (part._replace(keys=key or "") for part in listed)
     return [*parts, Part("parameters", PARAMETERS, PARAMETERS, pretty(rest), rest)]
 
@@ -95,6 +96,7 @@ def _messages(messages: list[Json]) -> Iterator[Part]:
     for number, message in enumerate(messages, 1):
         fields = message if isinstance(message, dict) else {}
         role = str(fields.get("role") or fields.get("type") or "user")
+        role = "user" if role in (*KNOWN.user_types, *KNOWN.block_types) else role
         yield from _with_attachments("message", role, f"message {number} ({role})", message)
 
 
