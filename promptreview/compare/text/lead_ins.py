@@ -11,16 +11,19 @@ SENTENCE_END = re.compile(r"[.!?](?<!\be\.g\.)(?<!\bi\.e\.)[\"')\]*]*\s+|[。！
 _OPENS_JSON = re.compile(r'(?:"([^"]*)": )?[{\[]')
 _LONGEST = 150
 _MOST_LEVELS = 20
+# The lines of a longer text would take too much memory, so only those nearby are read.
+_LONGEST_OUTLINE = 4_000_000
+_NEARBY = 5_000
 
 
 def lead_in(text: str, at: int) -> str:
     """At this offset. In a nested list or in JSON that is several lines: "properties: amount:"."""
-    return _joined(_outline(text).leads_at(at))
+    return _joined(_leads_at(text, at))
 
 
 def condition_at(text: str, at: int) -> str:
     """The part of the lead-in that changes what a sentence means: "You may:", and no heading."""
-    return _joined(filter(ends_open, _outline(text).leads_at(at)))
+    return _joined(filter(ends_open, _leads_at(text, at)))
 
 
 def ends_open(line: str) -> bool:
@@ -30,6 +33,13 @@ def ends_open(line: str) -> bool:
 
 def indent_of(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
+
+
+def _leads_at(text: str, at: int) -> list[str]:
+    if len(text) <= _LONGEST_OUTLINE:
+        return _outline(text).leads_at(at)
+    start = max(at - _NEARBY, 0)
+    return _Outline(text[start : at + _NEARBY]).leads_at(at - start)
 
 
 def _joined(leads: Iterable[str]) -> str:

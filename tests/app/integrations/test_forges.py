@@ -11,7 +11,8 @@ from fixtures_app.integrations.delivering import deliver_next
 from fixtures_app.integrations.forges import FORGES
 from fixtures_app.models import Delivery, Integration
 from fixtures_app.operations.erasing import erase
-from fixtures_app.operations.secret_search import Secret, find
+from fixtures_app.operations.secret_search import Search
+from fixtures_app.operations.secret_text import Secret
 from fixtures_app.review import analysis, decisions
 from tests.support.builders import answer, answering
 from tests.support.forges import TOKEN
@@ -145,7 +146,7 @@ def test_a_comment_that_quoted_an_erased_secret_is_written_again(ci, forge, admi
     (comment,) = forge.comments.values()
     assert "open-sesame" in comment["body"]
     secret = Secret("open-sesame")
-    erase(ci.project, admin, secret, find(ci.project, secret).key, "leaked")
+    erase(ci.project, admin, secret, Search(ci.project, secret).run().key, (), "leaked")
     deliver()
     (comment,) = forge.comments.values()
     assert "sesame" not in comment["body"]

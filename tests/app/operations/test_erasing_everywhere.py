@@ -49,6 +49,11 @@ def upload_with_the_secret(ci, **facts):
         {"path": "c", "committed": withheld},
     ]
     upload |= {"merge_base": None, "settings": {"allow_secrets": [PLANTED]}}
+    source, place = upload["source"], {"path": "app.py"}
+    source["base"], source["unshown"][0]["old"] = "m1", "Another text."
+    source["stale"][0]["fixtures"] = ["b"]
+    for each in (*source["unshown"], *source["stale"], *upload["prompt_coverage"]["unpinned"]):
+        each |= place
     response = ci.post(upload)
     assert response.status_code == 200, response.text
     return response.json()

@@ -6,7 +6,8 @@ from fixtures_app.content import comparisons
 from fixtures_app.ingest import schema
 from fixtures_app.models import Change, ChangeSet, Project, Run
 from fixtures_app.operations.erasing import erase
-from fixtures_app.operations.secret_search import Secret, find
+from fixtures_app.operations.secret_search import Search
+from fixtures_app.operations.secret_text import Secret
 from promptreview.compare import patterns
 from tests.support.builders import SLOW_PATTERN, SLOW_TEXT
 
@@ -67,7 +68,7 @@ def test_an_upgrade_derives_the_findings_again(ci, removal):
 
 def test_erasing_finishes(ci, removal, admin):
     secret = Secret("Be kind, a.")
-    erase(ci.project, admin, secret, find(ci.project, secret).key, "leaked")
+    erase(ci.project, admin, secret, Search(ci.project, secret).run().key, (), "leaked")
     assert kinds(ci.again(removal), "a.txt") == ["secret"]
 
 
