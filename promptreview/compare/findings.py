@@ -89,7 +89,8 @@ class Edit:
     @property
     def is_white_space(self) -> bool:
         is_text = has_trait(self.kind, Trait.TEXT) and not self.is_moved
-        return is_text and self.removed.split() == self.added.split()
+        # Only the first words are split off, since an edit may be a whole large file.
+        return is_text and self.removed.split(maxsplit=1000) == self.added.split(maxsplit=1000)
 
     @property
     def shown(self) -> tuple[str, ...]:

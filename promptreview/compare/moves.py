@@ -10,6 +10,8 @@ from promptreview.compare.result import Comparison
 _MOVABLE = (Kind.TEXT_CHANGED, Kind.LANE_REMOVED, Kind.LANE_ADDED)
 # A few words may well go here and come there by chance.
 _SHORTEST = 20
+# The lines of a longer text would take too much memory.
+_LONGEST = 1_000_000
 
 
 def join_moves(result: Comparison) -> None:
@@ -36,7 +38,8 @@ def _came_or_went(edit: Edit) -> bool:
     is_whole = bool(edit.removed.strip()) != bool(edit.added.strip()) and not edit.before.strip()
     # The code declares a lane, so its loss matters wherever its text has gone.
     is_declared = edit.kind == Kind.LANE_REMOVED and edit.place.startswith("lane ")
-    return edit.kind in _MOVABLE and is_whole and not is_declared
+    is_small = len(edit.removed) + len(edit.added) <= _LONGEST
+    return edit.kind in _MOVABLE and is_whole and is_small and not is_declared
 
 
 def _moves_among(edits: list[Edit]) -> dict[tuple[str, ...], Edit]:
