@@ -12,6 +12,7 @@ from fixtures_app.views import (
     erase,
     fixtures,
     integrations,
+    owners,
     people,
     projects,
     runs,
@@ -35,6 +36,8 @@ run_urls = [
 settings_urls = [
     path("", settings.general, name="settings"),
     path("erase/", erase.erase, name="erase"),
+    path("owners/", owners.owners, name="owners"),
+    path("owners/<int:rule_id>/", owners.owners, name="edit_owners"),
     path("members/", people.members, name="members"),
     path("members/<int:membership_id>/", people.edit_member, name="edit_member"),
     path(

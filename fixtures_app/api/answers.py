@@ -37,6 +37,7 @@ class DecisionOut(BaseModel):
     time: str
     where: str = Field(description="The pull request or branch, and the fixtures, that it was on.")
     reason: str
+    override: bool = Field(description="An admin approved in place of the owners.")
 
 
 class EditOut(BaseModel):
@@ -53,6 +54,7 @@ class EditOut(BaseModel):
     paths: list[str] = Field(description="The first three of its card.")
     url: str
     state: Literal["undecided", "approved", "rejected"]
+    waiting_for: list[str] = Field(description="The rules whose owners have yet to approve it.")
     decisions: list[DecisionOut] = Field(description="Those that stand.")
     earlier_decisions: list[DecisionOut] = Field(description="On another wording at this place.")
     comments: list[CommentOut]

@@ -10,6 +10,7 @@ from fixtures_app.models.fields import batches
 from promptreview import formats
 from promptreview.compare.fixtures import lanes_of
 from promptreview.compare.http.enums import enum_values_in
+from promptreview.compare.places import digests_in
 from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.config import Settings
 from promptreview.hashing import fingerprint
@@ -52,6 +53,7 @@ def _read(project: Project, version: str, path: str, content: str, settings: Set
         document = formats.read(data, path)
         reading.kind = document.kind
         reading.lanes = lanes_of(document)
+        reading.wordings = digests_in(document)
         reading.enums = sorted(enum_values_in(document, settings))
         reading.advice = [finding.as_json() for finding in advice_on(document)]
         reading.recorded_at = recorded_at(document)

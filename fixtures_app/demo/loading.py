@@ -39,6 +39,7 @@ def load(address: str) -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         repository = _Repository(Path(folder) / "assistant", address, Token.issue(project, "demo"))
         _play_history(repository, project)
+        _add_owners(project)
         _open_pull_requests(repository)
         _comment_on_the_odd_one(project)
         _find_drift(repository)
@@ -69,6 +70,13 @@ def _play_history(repository: "_Repository", project: Project) -> None:
     for group in (_newest(project).own or first.sets[0]).cards.all():
         decisions.approve_card(project, author, group.pk, "Asked for after the kettle recall.")
     project.memberships.filter(user=author).delete()
+
+
+def _add_owners(project: Project) -> None:
+    """Nobody can sign in as this member. A visitor overrides, or adds themselves to the rule."""
+    finance, _ = User.objects.get_or_create(username="demo-finance", defaults={"password": "!"})
+    Membership.objects.create(project=project, user=finance, role=Role.REVIEWER)
+    project.owner_rules.create(name="Finance", lanes="Spending limits").members.add(finance)
 
 
 def _open_pull_requests(repository: "_Repository") -> None:

@@ -80,6 +80,7 @@ def run_for(project: Project, upload: Upload, manifest: dict[str, str], report: 
         target_branch=default_branch if landed else upload.target_branch or default_branch,
         pull_request=upload.pull_request,
         actor=upload.actor,
+        authors=[each.model_dump() for each in upload.authors],
         commit_url=upload.commit_url,
         pull_request_url=upload.pull_request_url,
         manifest=manifest_hash,

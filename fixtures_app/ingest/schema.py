@@ -196,6 +196,11 @@ class PromptCoverage(Strict):
     unpinned: list[UnpinnedText] = Field([], max_length=MOST_UNPINNED)
 
 
+class Author(Strict):
+    names: list[Name] = Field(max_length=5, description="A login, an address, a name.")
+    id: Name = Field("", description='At the forge, such as "github:583231".')
+
+
 class Upload(Strict):
     commit: Commit = Field(description="The commit that was tested.")
     branch: Name = Field(min_length=1)
@@ -222,6 +227,11 @@ class Upload(Strict):
     attempt: Number = 1
     job: Name = Field("", description="Within a pipeline, an attempt replaces only its own job's.")
     actor: Name = ""
+    authors: list[Author] = Field(
+        [],
+        max_length=limits.AUTHORS,
+        description="Of the pull request and its commits. By default the actor.",
+    )
     title: Sentence = ""
     description: Text = Field("", description="The pull request's, or the commit's body. Markdown.")
     commit_url: Link = ""

@@ -16,6 +16,7 @@ _HEADLINES = {"review_needed": "Review needed", "decided": "Decided"}
 def to_slack(credentials: Credentials, notice: dict[str, Any]) -> None:
     run, headline = notice["run"], _HEADLINES[notice["event"]]
     lines = [f"{headline}: {notice['project']}, {run['branch']} ({run['gate']})", *run["reasons"]]
+    lines += [f"For {', '.join(notice['for'])}."] if notice["for"] else []
     for edit in run["edits"]:
         lines += ["", *edit_lines(edit)]
     say_in_slack(credentials, headline, lines, run["url"])

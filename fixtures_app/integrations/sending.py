@@ -14,10 +14,11 @@ from fixtures_app.integrations.forges.base import Forge, Status
 from fixtures_app.integrations.notices import NOTIFIERS, say_in_slack
 from fixtures_app.integrations.outbound import DeliveryError
 from fixtures_app.integrations.outbox import GATING_EVENTS
-from fixtures_app.models import Delivery, Event
+from fixtures_app.models import Delivery, Event, Run, User
 from fixtures_app.people.names import forge_login, mentioned_in
 from fixtures_app.rule.gate import Gate
 from fixtures_app.summaries.obligations import status_of
+from fixtures_app.summaries.owners import owned_edits
 from fixtures_app.summaries.run_json import run_as_json
 from promptreview.compare.text.invisible import printable
 from promptreview.hashing import fingerprint
@@ -115,7 +116,7 @@ class Sender:
         if run is None or not (self._remote or run.own or run.gate != Gate.PASSED):
             return  # A pull request that touches no fixture needs no comment.
         answer = run_as_json(run, self._site)
-        body = self._heading + run_summary(answer, _BODY_BYTES) + self._mentions(answer)
+        body = self._heading + run_summary(answer, _BODY_BYTES) + self._mentions(run, answer)
 
         def write() -> None:
             known = self._remote.get("id") or self._forge.find_comment(pull_request, self._marker)
@@ -127,7 +128,7 @@ class Sender:
 
         self._update(body, write)
 
-    def _mentions(self, answer: dict[str, Any]) -> str:
+    def _mentions(self, run: Run, answer: dict[str, Any]) -> str:
         """Outside the fence, so that the forge tells these members. Nobody else is ever named."""
         project = self._integration.project
         about = (*answer["edits"], *answer["changes"])
@@ -135,7 +136,13 @@ class Sender:
         kind = self._integration.kind
         logins = [forge_login(user, project, kind) for user in mentioned_in(said, project)]
         named = " ".join(f"@{login}" for login in logins if login)
-        return f"\nAsked for in a comment: {named}\n" if named else ""
+        waited_for = User.objects.filter(
+            pk__in={pk for wait in run.waits for pk in wait.people if wait.rule}
+        )
+        logins = [forge_login(user, project, kind) for user in waited_for.order_by("username")]
+        owners = " ".join(f"@{login}" for login in logins if login)
+        lines = (("Asked for in a comment", named), ("Owners", owners))
+        return "".join(f"\n{label}: {names}\n" for label, names in lines if names)
 
     def _issue(self, key: str) -> None:
         issue = drift_issues.wanted(self._integration.project).get(key)
@@ -171,12 +178,30 @@ class Sender:
             name: answer[name]
             for name in ("id", "url", "gate", "commit", "branch", "summary", "reasons")
         } | {"edits": answer["edits"][:_EDITS_IN_NOTICE]}
-        notice = {"event": event, "project": self._integration.project.slug, "run": facts}
+        notice: dict[str, Any] = {
+            "event": event,
+            "project": self._integration.project.slug,
+            "run": facts,
+        }
         post = NOTIFIERS[self._integration.kind].send
+        shown, owned = run.own_id or run.inherited_id, owned_edits(run)
+        told = set(self._remote.get("told", ()))
+        untold = owned.keys() - told
+        # Owners are told once of each edit, however often the branch is pushed.
+        is_only_owners = all(each.only_owners or not each.waiting for each in run.sets)
+        if (
+            waiting
+            and not untold
+            and self._remote.get("asked")
+            and (is_only_owners or shown == self._remote.get("shown", shown))
+        ):
+            return
+        notice["for"] = _names({person for key in untold for person in owned[key]})
         self._update(
-            (event, run.own_id or run.inherited_id),
+            (event, shown, *sorted(untold)),
             lambda: post(encryption.decrypt(self._integration.encrypted), notice),
         )
+        self._remote |= {"shown": shown, "told": sorted({*told, *owned})}
         self._remote["asked"] = bool(waiting)
 
     def _message(self, comment_id: str) -> None:
@@ -191,6 +216,10 @@ class Sender:
         credentials = encryption.decrypt(self._integration.encrypted)
         url = self._site + comment.get_absolute_url()
         self._update(comment.pk, lambda: say_in_slack(credentials, "New comment", lines, url))
+
+
+def _names(ids: set[int]) -> list[str]:
+    return sorted(User.objects.filter(pk__in=ids).values_list("username", flat=True))
 
 
 def _still_there(edit: Callable[[], None]) -> bool:

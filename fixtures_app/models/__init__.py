@@ -3,6 +3,7 @@ from fixtures_app.models.content import Blob, CassetteCheck, Reading
 from fixtures_app.models.decisions import Decision, Review
 from fixtures_app.models.deliveries import Delivery, Integration
 from fixtures_app.models.jobs import JobFailure
+from fixtures_app.models.owners import OwnerRule
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.review import Card, CardRow, Change, ChangeSet, Entry
@@ -27,6 +28,7 @@ __all__ = [
     "JobFailure",
     "Landing",
     "Membership",
+    "OwnerRule",
     "Part",
     "Project",
     "Reading",

@@ -43,6 +43,8 @@ class Reading(models.Model):
     version = hash_field()
     kind = models.CharField(max_length=20)
     lanes = JsonTextField(default=dict)
+    # By each lane's name, a hash of each wording that it has.
+    wordings = JsonTextField(default=dict)
     enums = JsonTextField(default=list)
     advice = JsonTextField(default=list)
     recorded_at = models.DateTimeField(null=True)

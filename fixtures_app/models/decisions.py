@@ -59,6 +59,7 @@ class Review(_AppendOnly):
         SINGLE = "single", "on its own"
         GROUP = "group", "by its edits"
         BASELINE = "baseline", "as the first baseline"
+        OVERRIDE = "override", "as an override of its owners"
         UNTESTED = "untested", "as not tested"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="reviews")

@@ -30,10 +30,11 @@ class Project(models.Model):
         ),
     )
     forbid_self_approval = models.BooleanField(
-        "nobody approves what they pushed",
+        "nobody approves their own change",
         default=False,
-        help_text="Best effort: it compares the actor that CI reports with each member's names.",
+        help_text="Its authors are those of the pull request and of its commits.",
     )
+    urgent_needs_two = models.BooleanField("anything urgent needs two approvals", default=False)
     # The newest run on the default branch, by ancestry.
     head = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")
     baseline = models.ForeignKey("Run", models.SET_NULL, null=True, blank=True, related_name="+")

@@ -10,6 +10,7 @@ from fixtures_app.models.projects import Project
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State, Subject, ToApprove
 from fixtures_app.rule.edits import EditId, from_rows
+from fixtures_app.rule.owners import Wait
 from fixtures_app.rule.verdicts import Pair
 from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
@@ -69,6 +70,8 @@ class Change(models.Model):
     edit_ids = JsonTextField(default=list)
     tokens = JsonTextField(default=dict)
     has_answers = models.BooleanField(default=False)
+    # The lanes that its edits touch. It is worked out once a project has owners.
+    touched = JsonTextField(default=dict)
     # A new file of a large upload, which the worker has yet to read.
     unread = models.BooleanField(default=False)
 
@@ -119,6 +122,10 @@ class Change(models.Model):
         return from_rows(self.edit_ids) or [EditId("", self.pair_key)]
 
     @property
+    def is_outdated(self) -> bool:
+        return self.comparison_version != COMPARISON_VERSION
+
+    @property
     def is_revert(self) -> bool:
         return bool(self.times_replaced and self.new_content)
 
@@ -152,6 +159,9 @@ class ChangeSet(models.Model):
     edit_count = models.PositiveIntegerField(default=0)
     undecided_edits = models.PositiveIntegerField(default=0)
     rejected_edits = models.PositiveIntegerField(default=0)
+    # Each distinct `Wait` of its edits, and whether no other edit waits for any reviewer.
+    stored_waits = JsonTextField(default=list)
+    only_owners = models.BooleanField(default=False)
     # The version of the comparison that its cards were made with.
     comparison_version = hash_field(blank=True)
     # What its changes do, as a few lines, each with a severity.
@@ -177,6 +187,10 @@ class ChangeSet(models.Model):
     @property
     def waiting(self) -> int:
         return self.undecided + self.undecided_candidates
+
+    @property
+    def waits(self) -> list[Wait]:
+        return [Wait(*each) for each in self.stored_waits]
 
     @property
     def is_outdated(self) -> bool:
@@ -265,6 +279,8 @@ class CardRow(models.Model):
     # Ids with spaces between them: the reviews that cover it, and those of an earlier wording.
     reviews = models.TextField()
     earlier_reviews = models.TextField()
+    # As JSON, each `Wait`. Empty if it waits for no owner.
+    waits = models.TextField(default="")
 
     class Meta:
         indexes = [models.Index(fields=["card", "state", "edit", "change"], name="rows_of_card")]

@@ -12,6 +12,7 @@ from fixtures_app.models.projects import Project
 from fixtures_app.models.review import Card, ChangeSet
 from fixtures_app.models.subjects import SubjectRow
 from fixtures_app.rule.gate import Gate, Obligation, Outcome, Owed, counted, gate
+from fixtures_app.rule.owners import Wait
 from promptreview.stored import from_stored
 
 ACTIVE_FOR = timedelta(days=14)
@@ -67,6 +68,8 @@ class Run(models.Model):
     event = models.CharField(max_length=20, choices=Event)
     pull_request = models.PositiveBigIntegerField(null=True)
     actor = models.CharField(max_length=255, blank=True)
+    # Of the pull request and its commits, each with its `names` and perhaps its `id` at the forge.
+    authors = JsonTextField(default=list)
     pipeline_id = models.PositiveBigIntegerField(null=True)
     commit_url = models.URLField(max_length=1000, blank=True)
     pull_request_url = models.URLField(max_length=1000, blank=True)
@@ -167,9 +170,14 @@ class Run(models.Model):
         lacks_base = self.cannot_see_history and not is_night
         return [
             *counted(Owed.DECISION, decisions),
+            *counted(Owed.OWNER, {Outcome.MISSING: len(self.waits)}),
             *(from_stored(Obligation, each) for each in self.stored_obligations),
             Obligation(Owed.BASE, Outcome.MISSING if lacks_base else Outcome.MET),
         ]
+
+    @property
+    def waits(self) -> list[Wait]:
+        return [wait for each in self.sets for wait in each.waits]
 
     def count(self, owed: Owed, *outcomes: Outcome) -> int:
         found = (each for each in self.obligations if each.owed == owed)

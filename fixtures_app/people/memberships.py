@@ -42,6 +42,8 @@ def remove(membership: Membership, by: User, upload_token_ids: Collection[str] =
     revoke_tokens([*personal_tokens(membership), *chosen], by)
     revoke_invitations(open_invitations(membership), by)
     AuditEvent.log(membership.project, by, "member", f"removed {membership.user}")
+    # So that a new invitation does not make them an owner again unseen.
+    membership.user.owner_rules.remove(*membership.project.owner_rules.all())
     membership.delete()
 
 

@@ -30,7 +30,7 @@ from promptreview.wording import shorten
 DERIVED_FIELDS = (
     *("comparison_version", "known_values", "kind", "severity", "needs_note", "headline"),
     *("asked", "lanes", "findings", "edits", "tokens", "has_answers", "unread"),
-    "edit_ids",
+    *("edit_ids", "touched"),
 )
 _MOST_FINDINGS = 200
 _LONGEST_EDIT = 200_000
@@ -67,7 +67,7 @@ class Analyser:
         change.unread = not change.old_content and not withheld and self._allowance <= 0
         comparison, shows_all = self._compare(change, withheld)
         identify_edits(change, comparison, shows_all=shows_all)
-        findings = comparison.findings
+        findings, change.touched = comparison.findings, {}
         change.comparison_version = COMPARISON_VERSION
         change.kind = "settings" if change.path == SETTINGS_PATH else comparison.kind
         change.severity = comparison.severity or ""

@@ -30,6 +30,7 @@ _ROW_COLUMNS = (
     "state",
     "reviews",
     "earlier_reviews",
+    "waits",
 )
 
 
@@ -93,7 +94,7 @@ def _rows(
     on_each_card = {(card, UNSHOWN) for card, _ in own}
     for each in change.ids:
         for place in on_each_card if each.position == UNSHOWN else [own[each.position]]:
-            yield *place, change.pk, each.key, each.spot, State.UNDECIDED.value, "", ""
+            yield *place, change.pk, each.key, each.spot, State.UNDECIDED.value, "", "", ""
 
 
 def _tokens(changes: list[Change]) -> list[Tokens]:

@@ -21,7 +21,18 @@ def apply_review(review: Review, decisions: list[Decision]) -> None:
     undone = {each.withdraws.review for each in decisions if each.withdraws}
     baseline_changed = any(each.via == Review.Via.BASELINE for each in (review, *undone))
     affected = states.open_at(project, {each.path for each in decisions})
-    changed, set_ids = states.refresh(project, affected | _caught(project, [review, *undone]))
+    _judge_again(
+        project, affected | _caught(project, [review, *undone]), baseline_changed=baseline_changed
+    )
+
+
+def apply_owners(project: Project) -> None:
+    """After a rule, or who can meet it, has changed. What has landed stays accepted."""
+    _judge_again(project, set(project.changes.filter(final=False).values_list("pk", flat=True)))
+
+
+def _judge_again(project: Project, affected: set[int], *, baseline_changed: bool = False) -> None:
+    changed, set_ids = states.refresh(project, affected)
     on_head = _make_final(project, project.head)
     final = on_head | _make_final(project, project.baseline if baseline_changed else None)
     set_ids |= states.refresh(project, states.open_at(project, final))[1]

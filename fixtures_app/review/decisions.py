@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 
 from fixtures_app.models import Card, Change, Event, Project, Review, Role, Run, User
-from fixtures_app.people.names import names_of
+from fixtures_app.people.authors import Person
 from fixtures_app.review import standing, steps
 from fixtures_app.review.consequences import has_landed
 from fixtures_app.review.reports import load_report
@@ -22,6 +22,7 @@ Action = Review.Action
 Via = Review.Via
 _LARGE_FIELDS = ("lanes", "findings", "edits")
 LANDED = "This content has landed on the default branch. To take it back, revert it in git."
+OWN_CHANGE = "This is your own change, and this project wants someone else to approve it."
 _BEING_COMPARED = "The server is still comparing these changes. Reload in a moment."
 Positions = Collection[int] | None
 
@@ -31,10 +32,16 @@ class RefusedError(Exception):
 
 
 def approve(
-    project: Project, user: User, change_id: int, note: str = "", *, where: str = ""
+    project: Project,
+    user: User,
+    change_id: int,
+    note: str = "",
+    *,
+    where: str = "",
+    override: bool = False,
 ) -> Step:
     """All of one fixture's edits, from the page that shows both contents."""
-    with _deciding(project, user):
+    with _deciding(project, user) as role:
         changes = project.changes.filter(pk=change_id)
         change = changes.get()
         if change.unavailable:
@@ -43,7 +50,8 @@ def approve(
             raise RefusedError(_BEING_COMPARED)
         _check_note(change.edit_list, note)
         _check_not_own_push(project, user, changes)
-        review = Review(project=project, user=user, reason=note, where=where)
+        via = _as_override(role, note) if override else Via.SINGLE
+        review = Review(project=project, user=user, reason=note, via=via, where=where)
         return steps.approve(review, [Choice(change, change.ids)], change.edit_list)
 
 
@@ -80,9 +88,10 @@ def approve_card(
     *,
     shown: Positions = None,
     where: str = "",
+    override: bool = False,
 ) -> Step:
     """`shown` has the positions of the edits that the page showed unfolded. None is all."""
-    with _deciding(project, user):
+    with _deciding(project, user) as role:
         card = _get_card(project, card_id)
         if card.must_be_opened:
             raise RefusedError("This card cannot show everything. Decide on each fixture's page.")
@@ -91,7 +100,8 @@ def approve_card(
         edits = [usual[at] for at in positions]
         _check_note(edits, note)
         _check_not_own_push(project, user, card.changes.filter(final=False))
-        review = Review(project=project, user=user, reason=note, via=Via.GROUP, where=where)
+        via = _as_override(role, note) if override else Via.GROUP
+        review = Review(project=project, user=user, reason=note, via=via, where=where)
         return steps.approve(review, _choices(card, {*positions, UNSHOWN}), edits)
 
 
@@ -147,7 +157,9 @@ def offers_baseline(project: Project, run: Run) -> bool:
 
 
 def accept_baseline(project: Project, user: User, run_id: int, manifest: str) -> Step:
-    with _deciding(project, user):
+    with _deciding(project, user) as role:
+        if role < Role.ADMIN and project.owner_rules.exists():
+            raise RefusedError("This project has owners, so only an admin can accept a baseline.")
         run = project.runs.with_gate().get(pk=run_id)
         if not offers_baseline(project, run) or run.manifest != manifest:
             raise RefusedError(
@@ -224,6 +236,14 @@ def _get_card(project: Project, card_id: int) -> Card:
     return card
 
 
+def _as_override(role: Role, reason: str) -> Review.Via:
+    if role < Role.ADMIN:
+        raise RefusedError("Only an admin can override the owners.")
+    if not reason.strip():
+        raise RefusedError("Say why you override the owners. The run and the log will show it.")
+    return Via.OVERRIDE
+
+
 def _check_reason(reason: str) -> None:
     if not reason.strip():
         raise RefusedError("Say why you reject it. CI prints the reason for the author.")
@@ -243,9 +263,6 @@ def _check_not_own_push(project: Project, user: User, changes: QuerySet[Change])
 def _check_not_own_runs(project: Project, user: User, runs: QuerySet[Run]) -> None:
     if not project.forbid_self_approval:
         return
-    pushed = runs.exclude(event=Event.SCHEDULE).values_list("actor", flat=True).distinct()
-    actors = {actor.casefold() for actor in pushed}
-    if actors & names_of(user, project):
-        raise RefusedError(
-            "You pushed this yourself, and this project wants someone else to approve it."
-        )
+    person = Person.of(user)
+    if any(map(person.wrote, runs.only("project", "event", "actor", "authors").distinct())):
+        raise RefusedError(OWN_CHANGE)

@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef
 
 from fixtures_app.models import Change, Decision, Landing, Project, Review
 from fixtures_app.models.fields import batches
+from fixtures_app.review.ownership import Ownership
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import worst
 from fixtures_app.rule.edits import from_rows
@@ -16,7 +17,10 @@ from fixtures_app.rule.verdicts import Claim, Decided, Fixture, Pair, Rejections
 NEEDED = (
     *("project", "key", "path", "old_path", "old_content", "new_content", "settings"),
     *("subject", "old_subject", "edit_ids", "state", "final"),
+    *("touched", "unread", "comparison_version", "known_values"),
 )
+# Where there are owners, only an admin accepts a baseline.
+_OVERRIDING = (Review.Via.OVERRIDE, Review.Via.BASELINE)
 
 
 def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdict]]:
@@ -30,12 +34,18 @@ def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdi
     landed = final_subjects(
         project, subjects | {each.pair.subject for own in decided.values() for each in own}
     )
-    verdicts = {}
+    verdicts, ownership = {}, Ownership(project)
     for change in changes:
         change.final = landed.issuperset(change.subject_keys)
         own = [each for path in paths[change.key] for each in decided.get(path, ())]
         fixture = Fixture(own, rejections, landed)
-        found = fixture.verdicts(change.pair, change.pair_key, change.ids, has_landed=change.final)
+        found = fixture.verdicts(
+            change.pair,
+            change.pair_key,
+            change.ids,
+            has_landed=change.final,
+            needs=ownership.needs(change),
+        )
         change.state, verdicts[change.key] = worst(each.state for each in found), found
     return verdicts
 
@@ -62,7 +72,15 @@ def standing_rejections(project: Project) -> Rejections:
 def _decided_at(project: Project, paths: Iterable[str]) -> dict[str, list[Decided]]:
     fields = ("project", "review", "review__action", "subject", "path", "old_path", "deleted")
     rows = Decision.objects.standing().values_list(
-        *fields, "content", "compared_with", "settings", "edits", "others", named=True
+        *fields,
+        "content",
+        "compared_with",
+        "settings",
+        "edits",
+        "others",
+        "review__user",
+        "review__via",
+        named=True,
     )
     decided: dict[str, list[Decided]] = defaultdict(list)
     for batch in batches(map(keys.path, paths)):
@@ -73,7 +91,17 @@ def _decided_at(project: Project, paths: Iterable[str]) -> dict[str, list[Decide
                 new = row.path, "" if row.deleted else row.content
                 approves = row.review__action == Review.Action.APPROVE
                 pair = Pair(row.subject, old, new, row.settings)
-                decided[row.path].append(Decided(row.review, approves, pair, row.edits, row.others))
+                decided[row.path].append(
+                    Decided(
+                        row.review,
+                        approves,
+                        pair,
+                        row.edits,
+                        row.others,
+                        row.review__user,
+                        row.review__via in _OVERRIDING,
+                    )
+                )
     return decided
 
 

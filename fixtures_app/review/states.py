@@ -1,5 +1,6 @@
 """Keeping the states and counts that pages show in step with the decisions."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -14,7 +15,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN, from_rows
 from fixtures_app.rule.verdicts import Rejections, Verdict
 
-_ROW_FIELDS = ("state", "reviews", "earlier_reviews")
+_ROW_FIELDS = ("state", "reviews", "earlier_reviews", "waits")
 
 
 def open_at(project: Project, paths: set[str]) -> set[int]:
@@ -89,8 +90,10 @@ def _row_for(change: Change, verdict: Verdict, *, is_unshown: bool) -> tuple[str
     state = CardRow.LANDED if change.final else verdict.state.value
     # A rejected fixture will change again, so its hidden differences wait for nobody.
     if is_unshown and change.state == State.REJECTED:
-        return "", "", ""
-    return state, *(" ".join(map(str, sorted(ids))) for ids in (verdict.reviews, verdict.earlier))
+        return "", "", "", ""
+    reviews = (" ".join(map(str, sorted(ids))) for ids in (verdict.reviews, verdict.earlier))
+    waits = verdict.waits if state == State.UNDECIDED else ()
+    return state, *reviews, json.dumps(waits) if waits else ""
 
 
 def recount(change_set: ChangeSet) -> None:
@@ -125,7 +128,14 @@ def _recount_set(set_id: int) -> None:
         refused=Sum("rejected_edits", default=0),
         only_unshown=Count("pk", filter=Q(undecided__gt=0, undecided_edits=0)),
     )
+    undecided = CardRow.objects.filter(card__change_set=set_id, state=State.UNDECIDED)
+    # Hidden differences are approved with any card, so alone they wait for nobody in particular.
+    shown_or_owned = undecided.exclude(edit=UNSHOWN, waits="")
+    waits = set(shown_or_owned.values_list("waits", flat=True).distinct())
+    distinct = {json.dumps(wait) for each in waits - {""} for wait in json.loads(each)}
     ChangeSet.objects.filter(pk=set_id).update(
+        stored_waits=[*map(json.loads, sorted(distinct))],
+        only_owners=bool(distinct) and "" not in waits,
         undecided=counts[False, State.UNDECIDED],
         rejected=counts[False, State.REJECTED],
         candidates=sum(n for (candidate, _), n in counts.items() if candidate),

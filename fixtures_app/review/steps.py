@@ -42,7 +42,9 @@ def approve(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Ste
     decisions, repeated = [], set()
     for (change, ids), said in zip(choices, verdicts, strict=True):
         rejected = {claim for each in said for claim in each.rejections if claim[0] in own}
-        if change.final or (not rejected and all(each.approvals & own.keys() for each in said)):
+        is_repeated = not rejected and all(each.approvals & own.keys() for each in said)
+        is_needed = review.via == Review.Via.OVERRIDE and any(each.waits for each in said)
+        if change.final or (is_repeated and not is_needed):
             repeated |= {pk for each in said for pk in each.approvals if pk in own}
             continue
         overruled |= rejected

@@ -14,6 +14,8 @@ class Gate(StrEnum):
 class Owed(StrEnum):
     # On each edit.
     DECISION = "decision"
+    # The approvals of each rule that owns an edit.
+    OWNER = "owner"
     # For each fixture that promptreview wrote, or that has ever had one.
     VERDICT = "verdict"
     # Of each cassette, in a scheduled run.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import EditId
+from fixtures_app.rule.owners import Need, Wait
 
 # A review's id, and the key or identity that it names.
 Claim = tuple[int, str]
@@ -39,6 +40,9 @@ class Decided(NamedTuple):
     edits: Mapping[str, str]
     # The keys of the pair's other edits, as they were then.
     others: Sequence[str]
+    user: int = 0
+    # An admin's, in place of the owners'.
+    overrides: bool = False
 
 
 class Verdict(NamedTuple):
@@ -47,6 +51,8 @@ class Verdict(NamedTuple):
     rejections: frozenset[Claim]
     # Reviews of another wording at the same spot.
     earlier: frozenset[int]
+    # The owners that it still waits for.
+    waits: Sequence[Wait] = ()
 
     @property
     def reviews(self) -> set[int]:
@@ -102,8 +108,15 @@ class Fixture:
     landed: Collection[str]
 
     def verdicts(
-        self, pair: Pair, pair_key: str, edits: Sequence[EditId], *, has_landed: bool = False
+        self,
+        pair: Pair,
+        pair_key: str,
+        edits: Sequence[EditId],
+        *,
+        has_landed: bool = False,
+        needs: Mapping[str, Sequence[Need]] | None = None,
     ) -> list[Verdict]:
+        """`needs` has the owners of each edit, by its key."""
         approved: dict[str, set[int]] = defaultdict(set)
         at_spot: dict[str, list[Decided]] = defaultdict(list)
         for each in self.decided:
@@ -118,14 +131,38 @@ class Fixture:
         for edit in edits:
             approvals = approved.get(edit.key) or approved.get(edit.words) or of_all
             rejections = set() if has_landed else self.rejections.of(edit) | of_bytes
-            state = State.APPROVED if approvals or has_landed else State.UNDECIDED
+            waits: list[Wait] = []
+            if needs and needs.get(edit.key) and not has_landed:
+                approvals, waits = self._of_owners(
+                    edit, pair_key, approved, of_all, needs[edit.key]
+                )
+            state = State.APPROVED if (approvals and not waits) or has_landed else State.UNDECIDED
             state = State.REJECTED if rejections else state
             others = at_spot.get(edit.spot, ()) if edit.spot and state == State.UNDECIDED else ()
             earlier = {each.review for each in others if not (each.approves and edit.is_addition)}
             verdicts.append(
-                Verdict(state, frozenset(approvals), frozenset(rejections), frozenset(earlier))
+                Verdict(
+                    state, frozenset(approvals), frozenset(rejections), frozenset(earlier), waits
+                )
             )
         return verdicts
+
+    def _of_owners(
+        self,
+        edit: EditId,
+        pair_key: str,
+        approved: Mapping[str, set[int]],
+        of_all: set[int],
+        needs: Sequence[Need],
+    ) -> tuple[set[int], list[Wait]]:
+        """Only a review that was shown this very edit counts, and each person counts once."""
+        whole = {it.review for it in self.decided if pair_key in it.edits and not it.others}
+        approvals = {*approved.get(edit.key, ()), *approved.get(edit.words, ()), *(whole & of_all)}
+        own = [each for each in self.decided if each.review in approvals]
+        if any(each.overrides for each in own):
+            return approvals, []
+        people = {each.user for each in own}
+        return approvals, [wait for need in needs if (wait := need.left_after(people))]
 
     def _approvals_of_all(
         self, pair: Pair, pair_key: str, approved: Mapping[str, set[int]]

@@ -13,7 +13,17 @@ from fixtures_app.models import AuditEvent, Decision, Project, Review
 from fixtures_app.models.decisions import ReviewQuerySet
 
 _NEWEST_FIRST = ("-created_at", "-pk")
-ACTIONS = ("approve", "reject", "withdraw", "erase", "member", "token", "integration", "setting")
+ACTIONS = (
+    "approve",
+    "reject",
+    "withdraw",
+    "erase",
+    "member",
+    "token",
+    "integration",
+    "setting",
+    "owners",
+)
 
 
 class Record(NamedTuple):

@@ -1,5 +1,6 @@
 """Where each edit of some cards stands: who decided it, why, and what people have said."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from django.db.models import Count, Q, QuerySet
 from fixtures_app.models import Card, CardRow, Change, Comment, CommentedEdit, Review, Run
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State, worst
+from fixtures_app.rule.owners import Wait
 
 
 @dataclass
@@ -19,6 +21,9 @@ class Standing:
     # Of another wording at the same place.
     earlier: list[Review] = field(default_factory=list)
     comments: list[Comment] = field(default_factory=list)
+    waits: list[Wait] = field(default_factory=list)
+    # Some of its rows wait for any reviewer.
+    is_anyones: bool = False
 
     @property
     def state(self) -> State:
@@ -29,17 +34,24 @@ def standings(run: Run, cards: Collection[Card]) -> dict[int, dict[int, Standing
     """By the card's id, and then by the edit's position."""
     found: dict[int, dict[int, Standing]] = defaultdict(lambda: defaultdict(Standing))
     rows = CardRow.objects.filter(card__in=[card.pk for card in cards]).exclude(state="")
-    fields = ("card", "edit", "state", "reviews", "earlier_reviews")
+    fields = ("card", "edit", "state", "waits", "reviews", "earlier_reviews")
     groups = list(rows.values_list(*fields).annotate(Count("pk")).order_by())
     reviews = reviews_named(text for *_, own, earlier, _ in groups for text in (own, earlier))
-    for card, position, state, own, earlier, number in groups:
+    for card, position, state, waits, own, earlier, number in groups:
         standing = found[card][position]
         standing.rows[state] += number
+        standing.waits += waits_in(waits)
+        standing.is_anyones |= state == State.UNDECIDED and not waits
         standing.reviews = _with(standing.reviews, own, reviews)
         standing.earlier = _with(standing.earlier, earlier, reviews)
     for card, position, comment in _comments(run, rows):
         found[card][position].comments.append(comment)
     return found
+
+
+def waits_in(stored: str) -> list[Wait]:
+    """From a card's row."""
+    return [Wait(*each) for each in json.loads(stored or "[]")]
 
 
 def reviews_named(texts: Iterable[str]) -> dict[int, Review]:

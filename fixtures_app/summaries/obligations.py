@@ -9,6 +9,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.gate import Gate, Obligation, Outcome, Owed
 from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
+from fixtures_app.summaries.owners import waiting_for
 from promptreview import limits
 from promptreview.paths import SOURCE_PREFIX
 from promptreview.wording import count, shorten
@@ -123,7 +124,7 @@ def lines(run: Run) -> list[Line]:
 
 def status_of(run: Run) -> str:
     """In one line, for the forge."""
-    if said := list(dict.fromkeys(_wording(each).status for each in unmet(run))):
+    if said := list(dict.fromkeys(it for each in unmet(run) for it in _statuses(run, each))):
         text = shorten("; ".join(said), _LONGEST_STATUS)
         return text[0].upper() + text[1:]
     outcomes = {each.outcome for each in run.obligations if each.owed in (Owed.VERDICT, Owed.SUITE)}
@@ -132,6 +133,15 @@ def status_of(run: Run) -> str:
     if outcomes != {Outcome.MET}:
         return "Every edit is approved; not everything was replayed"
     return "Every edit is approved, and every check passed"
+
+
+def _statuses(run: Run, obligation: Obligation) -> list[str]:
+    if obligation.owed == Owed.OWNER:
+        return [reason for reason, _ in waiting_for(run.waits)]
+    is_undecided = (obligation.owed, obligation.outcome) == (Owed.DECISION, Outcome.MISSING)
+    if is_undecided and all(each.only_owners or not each.waiting for each in run.sets):
+        return []
+    return [_wording(obligation).status]
 
 
 def acceptances(run: Run) -> list[Review]:
@@ -151,6 +161,8 @@ def _words(run: Run, obligation: Obligation) -> Iterator[tuple[str, str]]:
             yield from _rejected(run, number)
         case Owed.DECISION, Outcome.MISSING:
             yield from _undecided(run)
+        case Owed.OWNER, _:
+            yield from waiting_for(run.waits)
         case Owed.BASE, _:
             yield _no_base(run)
         case _, Outcome.STALE:

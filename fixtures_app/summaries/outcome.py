@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fixtures_app.models import Event, Run
 from fixtures_app.rule.checks import MOST_EXAMPLES
 from fixtures_app.rule.gate import Gate, Outcome, Owed
-from fixtures_app.summaries import obligations
+from fixtures_app.summaries import obligations, owners
 from promptreview.reporting.nights import night_summary
 from promptreview.wording import count, shorten
 
@@ -49,6 +49,10 @@ def reasons(run: Run) -> list[str]:
 
 def notes(run: Run) -> Iterator[str]:
     """What is worth knowing, and holds up no gate."""
+    for review in owners.overrides(run) if run.set_ids else ():
+        yield f"{review.user} overrode the owners as an admin: {shorten(review.reason, 300)}"
+    if unknown := owners.unknown_author(run):
+        yield unknown
     if any(each.has_unread for each in run.sets):
         yield "Some new files are still being read, so a broken one may not be flagged yet."
     if any(each.is_outdated for each in run.sets):

@@ -3,10 +3,15 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from fixtures_app.models import Event, Project, Run
+from fixtures_app.models import Event, Project, Run, User
 from fixtures_app.models.fields import batches
-from fixtures_app.rule.gate import Owed
+from fixtures_app.people.authors import Person
+from fixtures_app.rule.gate import Gate, Owed
+from fixtures_app.summaries.owners import is_for
+
+DECIDED = (Owed.DECISION, Owed.OWNER)
 
 
 @dataclass
@@ -55,6 +60,28 @@ class Queue:
         return sum(item.run.to_revert for item in self.items)
 
 
+class Shares(NamedTuple):
+    """Pieces of work, as one person sees them."""
+
+    for_them: list[Item]
+    # Their own changes that do not pass.
+    own: list[Item]
+    for_others: list[Item]
+
+    @classmethod
+    def of(cls, items: Sequence[Item], user: User) -> "Shares":
+        shares, person = cls([], [], []), Person.of(user)
+        for item in items:
+            run = item.run
+            if not run.landed and person.wrote(run):
+                shares.own.extend([item] * (run.gate != Gate.PASSED))
+            elif is_for(run, user.pk) or run.to_revert or item.is_unchecked:
+                shares.for_them.append(item)
+            elif item.is_open:
+                shares.for_others.append(item)
+        return shares
+
+
 def queues(projects: Sequence[Project]) -> dict[int, Queue]:
     current = Run.objects.current().filter(project__in=projects)
     runs = list(current.with_gate().defer("skipped_ancestors"))
@@ -81,7 +108,7 @@ def _is_open(run: Run) -> bool:
 def _is_unchecked(run: Run) -> bool:
     """A failing branch is its author's to mend. A failing night has no author."""
     if run.event == Event.SCHEDULE:
-        return any(not each.is_met and each.owed != Owed.DECISION for each in run.obligations)
+        return any(not each.is_met and each.owed not in DECIDED for each in run.obligations)
     return run.event != Event.LOCAL and run.has_checks_to_accept
 
 

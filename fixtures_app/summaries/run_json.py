@@ -99,6 +99,7 @@ def _standing(of_card: dict[int, Standing], position: int) -> dict[str, Any]:
     state = of_card[UNSHOWN].state if only_unshown else own.state
     return {
         "state": state.value,
+        "waiting_for": sorted({wait.name for wait in own.waits}),
         "decisions": list(map(_review, own.reviews)),
         "earlier_decisions": list(map(_review, own.earlier)),
         "comments": list(map(_comment, own.comments)),
@@ -112,6 +113,7 @@ def _review(review: Review) -> dict[str, Any]:
         "time": review.created_at.isoformat(),
         "where": review.place,
         "reason": review.reason,
+        "override": review.via == Review.Via.OVERRIDE,
     }
 
 

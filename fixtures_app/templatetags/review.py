@@ -111,8 +111,8 @@ def number(value: float) -> str:
 
 
 @register.simple_tag
-def current(value: object, wanted: object) -> SafeString:
-    return mark_safe('aria-current="page"' if value == wanted else "")
+def current(value: object, *wanted: object) -> SafeString:
+    return mark_safe('aria-current="page"' if value in wanted else "")
 
 
 @register.simple_tag(takes_context=True)

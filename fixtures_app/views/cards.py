@@ -9,6 +9,7 @@ from fixtures_app.panes.edits import ShownEdit
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
 from fixtures_app.summaries.edits import Standing, comments_on_fixtures, standings
+from fixtures_app.summaries.owners import Part, waiting_for, whom
 from fixtures_app.summaries.sources import ShownSource, sources_on
 from promptreview.compare.kinds import Trait, has_trait
 from promptreview.reporting.sources import Source, unexplained_first
@@ -28,6 +29,7 @@ class ShownCard:
     in_full: bool
     # The id and path of each member that has comments of its own, and how many.
     discussed: list[tuple[int, str, int]]
+    part: Part | None = None
 
     @cached_property
     def approved_edits(self) -> list[ShownEdit]:
@@ -37,8 +39,37 @@ class ShownCard:
         return [edit for edit in self.every_edit if self._state(edit) == State.APPROVED]
 
     @cached_property
+    def edits_of_others(self) -> list[ShownEdit]:
+        """Folded away, if the reader has a part of their own here."""
+        part, undecided = (
+            self.part,
+            [it for it in self.every_edit if self._state(it) == State.UNDECIDED],
+        )
+        others = [
+            it
+            for it in undecided
+            if part and not part.has(self._of(it).waits, self._of(it).is_anyones)
+        ]
+        return others if len(others) < len(undecided) else []
+
+    @property
+    def others_wait_for(self) -> str:
+        return whom(wait for edit in self.edits_of_others for wait in self._of(edit).waits)
+
+    @cached_property
+    def waiting_for(self) -> list[str]:
+        shown = (wait for edit in self._unfolded for wait in self._of(edit).waits)
+        return [said for said, _ in waiting_for([*shown, *self.standings[UNSHOWN].waits])]
+
+    @property
+    def hides_an_owned_edit(self) -> bool:
+        return bool(self.standings[UNSHOWN].waits) and not any(
+            self._of(it).waits for it in self.every_edit
+        )
+
+    @cached_property
     def _unfolded(self) -> list[ShownEdit]:
-        folded = {edit.number for edit in self.approved_edits}
+        folded = {edit.number for edit in (*self.approved_edits, *self.edits_of_others)}
         return [edit for edit in self.every_edit if edit.number not in folded]
 
     @cached_property
@@ -166,7 +197,7 @@ class ShownCard:
 
 
 def shown_cards(
-    run: Run, reader: User, cards: list[Card], *, in_full: bool = False
+    run: Run, reader: User, cards: list[Card], *, in_full: bool = False, part: Part | None = None
 ) -> list[ShownCard]:
     sources, standing = sources_on(run, cards), standings(run, cards)
     comments = Counter((change, path) for change, path, _ in comments_on_fixtures(run))
@@ -180,6 +211,7 @@ def shown_cards(
             standing[card.pk],
             in_full,
             [(pk, path, n) for (pk, path), n in comments.items() if (card.pk, pk) in members],
+            part,
         )
         for card in cards
     ]

@@ -13,10 +13,11 @@ from fixtures_app.review import standing
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.landings import Unapproved
+from fixtures_app.summaries.owners import waiting_for
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import preferences, render_diff
 from fixtures_app.views.paging import nothing_new
-from fixtures_app.views.runs import get_run, replaced
+from fixtures_app.views.runs import get_run, is_kept_from_approving, replaced
 from promptreview import formats
 from promptreview.compare.fixtures import sections_alone
 from promptreview.reporting.describe import describe_edit
@@ -74,6 +75,10 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     context = {
         "run": run,
         "change": shown,
+        "is_own": is_kept_from_approving(request, run),
+        "waiting_for": [
+            said for said, _ in waiting_for(it for each in verdicts for it in each.waits)
+        ],
         "entry": entry,
         "brought_by": Unapproved.of(run).brought_by(shown),
         "inherited": entry.change_set_id == run.inherited_id,

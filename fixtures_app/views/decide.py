@@ -20,7 +20,8 @@ from fixtures_app.review import comments, decisions
 from fixtures_app.review.decisions import RefusedError
 from fixtures_app.review.steps import Step
 from fixtures_app.rule.acceptance import State
-from fixtures_app.summaries.edits import reviews_named
+from fixtures_app.summaries.edits import reviews_named, waits_in
+from fixtures_app.summaries.owners import waiting_for
 from fixtures_app.views.access import WRITE, ProjectRequest, View, member
 from fixtures_app.views.changes import get_entry
 from fixtures_app.views.diffs import preferences
@@ -53,13 +54,15 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     run, action = get_run(request, run_id), _action(request)
     who, reason = (request.project, request.user), _typed(request, "reason")
     if action == Action.APPROVE:
-        step = decisions.approve(*who, change_id, reason, where=run.where)
+        step = decisions.approve(
+            *who, change_id, reason, where=run.where, override=_overrides(request)
+        )
     else:
         only = numbers(request.POST, "only")
         step = decisions.reject(*who, change_id, reason, only=only, where=run.where)
     rows, here = CardRow.objects.filter(change=change_id), _url(request, run, change_id)
     message = f"{action.label.capitalize()} {request.project.changes.get(pk=change_id)}."
-    if action == Action.APPROVE and (warning := _rejections_that_stand(rows)):
+    if action == Action.APPROVE and (warning := _what_holds_it_up(rows)):
         _announce(request, step, f"{message} {warning}", here, messages.WARNING)
         return redirect(here)
     _announce(request, step, message, here)
@@ -73,14 +76,21 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
     who, reason = (request.project, request.user), _typed(request, "reason")
     if action == Action.APPROVE:
-        step = decisions.approve_card(*who, card_id, reason, shown=_shown(request), where=run.where)
+        step = decisions.approve_card(
+            *who,
+            card_id,
+            reason,
+            shown=_shown(request),
+            where=run.where,
+            override=_overrides(request),
+        )
     else:
         only = numbers(request.POST, "only")
         step = decisions.reject_card(*who, card_id, reason, only=only, where=run.where)
     decided = Card.objects.get(pk=card_id)
     back = run.get_absolute_url() + "?set=inherited" * (decided.change_set_id == run.inherited_id)
     if action == Action.APPROVE:
-        warning = _rejections_that_stand(decided.rows.all())
+        warning = _what_holds_it_up(decided.rows.all())
     else:
         landed = f"{count(decided.final, 'fixture')} had landed already; revert that in git."
         warning = landed if decided.final else ""
@@ -104,12 +114,17 @@ def _shown(request: ProjectRequest) -> set[int] | None:
     return {at for at in map(parse_number, request.POST["shown"].split(",")) if at is not None}
 
 
-def _rejections_that_stand(rows: QuerySet[CardRow]) -> str:
+def _what_holds_it_up(rows: QuerySet[CardRow]) -> str:
     named = reviews_named(
         rows.filter(state=State.REJECTED).values_list("reviews", flat=True).distinct()
     )
     names = sorted({str(each.user) for each in named.values() if each.action == Action.REJECT})
-    return f"The rejection by {' and '.join(names)} still stands." if names else ""
+    if names:
+        return f"The rejection by {' and '.join(names)} still stands."
+    stored = rows.exclude(waits="").values_list("waits", flat=True).distinct()
+    return " ".join(
+        f"{said}." for said, _ in waiting_for(it for each in stored for it in waits_in(each))
+    )
 
 
 @member(Role.REVIEWER, WRITE)
@@ -183,8 +198,12 @@ def _said(request: ProjectRequest) -> str:
     raise RefusedError("The comment is empty.")
 
 
+def _overrides(request: ProjectRequest) -> bool:
+    return request.POST.get("action") == "override"
+
+
 def _action(request: ProjectRequest) -> Action:
-    action = request.POST.get("action", "")
+    action = Action.APPROVE if _overrides(request) else request.POST.get("action", "")
     if action not in (Action.APPROVE, Action.REJECT):
         raise RefusedError("Choose Approve or Reject.")
     return Action(action)

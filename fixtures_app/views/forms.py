@@ -47,7 +47,13 @@ class EditForm(ModelForm):
 class ProjectForm(EditForm):
     class Meta:
         model = Project
-        fields = ["name", "default_branch", "long_lived_branches", "forbid_self_approval"]
+        fields = [
+            "name",
+            "default_branch",
+            "long_lived_branches",
+            "forbid_self_approval",
+            "urgent_needs_two",
+        ]
 
 
 def _form_key() -> forms.UUIDField:

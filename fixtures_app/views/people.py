@@ -11,10 +11,12 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Role, Token, User
+from fixtures_app.models import Project, Role, Token, User
 from fixtures_app.models.people import digest_of
 from fixtures_app.people import invitations, memberships
 from fixtures_app.people.once import Made, log_once
+from fixtures_app.people.owners import rules_of
+from fixtures_app.review.consequences import apply_owners
 from fixtures_app.views.access import READ, WRITE, ProjectRequest, member
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import InvitationForm, MembershipForm, TokenForm
@@ -62,6 +64,12 @@ def members(request: ProjectRequest) -> HttpResponse:
     return render(request, "settings/members.html", context)
 
 
+def _after_members_changed(project: Project) -> None:
+    if rules_of(project):
+        with project.locked():
+            apply_owners(project)
+
+
 def _say_if_repeated(request: ProjectRequest, made: Made, what: str) -> None:
     lost = "" if made.secret else " If you have no copy, revoke it and create another."
     if not made.is_new:
@@ -92,6 +100,7 @@ def edit_member(request: ProjectRequest, membership_id: int) -> HttpResponse:
         messages.success(request, f"Saved.{more}")
     else:
         return problem(request, form.errors.as_text(), 422)
+    _after_members_changed(request.project)
     still_admin = request.user.role_in(request.project) == Role.ADMIN
     return redirect("members", request.project.slug) if still_admin else redirect("projects")
 

@@ -7,13 +7,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Card, Change, Comment, Event, Project, Review, User
+from fixtures_app.models import Card, Change, Comment, Event, Project, Review, Role, Run, User
 from fixtures_app.panes.options import parse_number
-from fixtures_app.rule.gate import Owed
+from fixtures_app.people.owners import rules_of
 from fixtures_app.summaries import obligations, outcome, overview
 from fixtures_app.summaries.drift import CurrentDrift
 from fixtures_app.summaries.landings import Unapproved
-from fixtures_app.summaries.queue import Item, queues
+from fixtures_app.summaries.owners import waiting_for
+from fixtures_app.summaries.queue import DECIDED, Item, Shares, queues
 from fixtures_app.views.access import ProjectRequest, SignedInRequest, member, signed_in
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import NewProjectForm
@@ -23,6 +24,7 @@ from promptreview.installing import pip_command
 
 _PREVIEW = 3
 _RECENT = 5
+_MOST_LISTED = 20
 
 
 @signed_in
@@ -40,11 +42,24 @@ def projects(request: SignedInRequest) -> HttpResponse:
     )
     waiting = queues(visible)
     rows = [(each, waiting[each.pk]) for each in visible]
-    return render(
-        request,
-        "projects.html",
-        {"projects": rows, "form": form, "mentions": _mentions(request.user, visible)},
+    shares = Shares.of([item for each in visible for item in waiting[each.pk].items], request.user)
+    reading_only = set(
+        request.user.memberships.filter(role=Role.VIEWER).values_list("project", flat=True)
     )
+    context = {
+        "projects": rows,
+        "form": form,
+        "mentions": _mentions(request.user, visible),
+        "for_you": _with_status(
+            [it for it in shares.for_them if it.run.project_id not in reading_only]
+        ),
+        "own": _with_status(shares.own),
+    }
+    return render(request, "projects.html", context)
+
+
+def _with_status(items: list[Item]) -> list[tuple[Run, str]]:
+    return [(item.run, obligations.status_of(item.run)) for item in items[:_MOST_LISTED]]
 
 
 @member()
@@ -55,15 +70,23 @@ def home(request: ProjectRequest) -> HttpResponse:
         return render(
             request, "empty_project.html", {"site": site_url(request), "pip_command": pip_command()}
         )
-    page = page_of(request, queue.open, 20)
+    shares = Shares.of(queue.items, request.user)
+    page = page_of(request, shares.for_them, 20)
     previews = _previews([item.run.own_id or item.run.inherited_id for item in page.items])
     settled = [
-        item.run for item in queue.items if not item.is_open and item.run.event != Event.SCHEDULE
+        item.run
+        for item in queue.items
+        if not item.is_open and item.run.event != Event.SCHEDULE and item not in shares.own
     ]
     recent = project.reviews.with_standing().select_related("user").defer("rejected", "overrules")
     context = {
         "page": page,
         "queue": queue,
+        "own": _with_status(shares.own),
+        "for_others": _with_status(shares.for_others),
+        "short_rules": [it.name for it in rules_of(project) if len(it.members) < it.approvals]
+        if request.is_admin
+        else [],
         "rows": [
             _row(item, previews[item.run.own_id or item.run.inherited_id]) for item in page.items
         ],
@@ -90,10 +113,11 @@ def _row(item: Item, preview: list[Card]) -> dict[str, object]:
     return {
         "item": item,
         "unchecked": [
-            line for line in obligations.lines(item.run) if line.obligation.owed != Owed.DECISION
+            line for line in obligations.lines(item.run) if line.obligation.owed not in DECIDED
         ]
         if item.is_unchecked
         else [],
+        "waiting_for": [said for said, _ in waiting_for(item.run.waits)],
         "arrivals": arrivals,
         "unnamed": len(unapproved.landed) - sum(each.size for each in arrivals),
         "cards": [] if arrivals else preview,

@@ -11,11 +11,13 @@ from fixtures_app.integrations import health
 from fixtures_app.models import Card, CardRow, ChangeSet, Run
 from fixtures_app.panes.options import number, numbers
 from fixtures_app.panes.repeats import QUIET
+from fixtures_app.people.authors import Person
 from fixtures_app.review import decisions
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries import obligations, outcome
 from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
+from fixtures_app.summaries.owners import Part
 from fixtures_app.summaries.search import search_changes
 from fixtures_app.summaries.sources import card_order
 from fixtures_app.views.access import ProjectRequest, member
@@ -27,6 +29,7 @@ from promptreview.wording import signed
 
 _MOST_LANE_COLUMNS = 24
 _CARDS_ON_A_PAGE = 10
+_MOST_FOLDED = 900
 
 Filters = dict[str, str]
 
@@ -34,6 +37,10 @@ Filters = dict[str, str]
 def get_run(request: ProjectRequest, run_id: int) -> Run:
     runs = request.project.runs.with_gate().select_related("base")
     return get_object_or_404(runs.defer("skipped_ancestors", "base__skipped_ancestors"), pk=run_id)
+
+
+def is_kept_from_approving(request: ProjectRequest, run: Run) -> bool:
+    return request.project.forbid_self_approval and Person.of(request.user).wrote(run)
 
 
 def replaced(request: ProjectRequest, run: Run) -> HttpResponse:
@@ -61,6 +68,7 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     filters = _given(request, *_TABS[tab].filters)
     context = {
         "run": shown,
+        "is_own": is_kept_from_approving(request, shown),
         "summary": outcome.summary(shown),
         "lines": obligations.lines(shown),
         "notes": list(outcome.notes(shown)),
@@ -113,13 +121,20 @@ def _edits(
     order = card_order(run)
     cards = change_set.cards.order_by(*order)
     show_all = filters.get("show") == "all" or not change_set.waiting
+    part = None if show_all else Part.of(change_set, request.user.pk)
     # An open page asks about the cards that it shows, decided or not.
     if on_screen := numbers(request.GET, "card")[:_CARDS_ON_A_PAGE]:
-        return {"cards": shown_cards(run, request.user, list(cards.filter(pk__in=on_screen)))}
+        return {
+            "cards": shown_cards(run, request.user, list(cards.filter(pk__in=on_screen)), part=part)
+        }
     # A rejection stays in sight, since it is what fails the gate.
     is_open = Q(undecided__gt=0)
     open_first = cards.filter(is_open | Q(rejected__gt=0)).order_by(
         Case(When(is_open, then=0), default=1), *order
+    )
+    of_others = part.cards_of_others(change_set) if part else {}
+    open_first = open_first.exclude(
+        pk__in=[pk for ids in of_others.values() for pk in ids][:_MOST_FOLDED]
     )
     page = page_of(request, cards if show_all else open_first, _CARDS_ON_A_PAGE)
     if not page.items:
@@ -129,7 +144,11 @@ def _edits(
     approvals = reviews_of(run, State.APPROVED) if approved else []
     return {
         "page": page,
-        "cards": shown_cards(run, request.user, page.items),
+        "cards": shown_cards(run, request.user, page.items, part=part),
+        "of_others": [
+            (name, len(ids), cards.filter(pk__in=ids[:_CARDS_ON_A_PAGE]).defer("edits"))
+            for name, ids in of_others.items()
+        ],
         "show_all": show_all,
         "approved_edits": approved,
         "approvers": list(dict.fromkeys(each.user for each in approvals)),
@@ -215,7 +234,7 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         if edit is None:
             raise Http404
         return render(request, "run/edit_rows.html", {"edit": edit})
-    context: dict[str, Any] = {"run": shown}
+    context: dict[str, Any] = {"run": shown, "is_own": is_kept_from_approving(request, shown)}
     if page := number(request.GET, "answers"):
         context |= answers_context(request.project, found, page)
         if request.GET.get("alone"):

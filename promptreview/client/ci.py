@@ -24,6 +24,8 @@ class Context:
     default_branch: str = ""
     pull_request: int | None = None
     actor: str = ""
+    # Each with its `names`, and perhaps its `id` at the forge.
+    authors: tuple[dict[str, object], ...] = ()
     pipeline_id: int | None = None
     attempt: int = 1
     job: str = ""
@@ -91,7 +93,7 @@ def _github(context: Context, environment: Mapping[str, str]) -> Context:
     if name.startswith("pull_request"):
         request = payload.get("pull_request", {})
         number = request.get("number") or payload.get("number")
-        head = request.get("head", {})
+        head, user = request.get("head", {}), request.get("user") or {}
         return replace(
             context,
             event="pull_request",
@@ -100,6 +102,9 @@ def _github(context: Context, environment: Mapping[str, str]) -> Context:
             branch=get("GITHUB_HEAD_REF") or head.get("ref", ""),
             target_branch=get("GITHUB_BASE_REF") or request.get("base", {}).get("ref", ""),
             head_commit=head.get("sha", ""),
+            authors=({"names": [user["login"]], "id": f"github:{user['id']}"},)
+            if "id" in user
+            else (),
             pull_request=number,
             pull_request_url=f"{site}/pull/{number}" if number else "",
         )

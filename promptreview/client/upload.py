@@ -8,6 +8,7 @@ from typing import Any
 
 from promptreview.client.ancestry import ancestors
 from promptreview.client.api import ContentMissingError, OtherBaseError, Server, ServerError
+from promptreview.client.authors import authors
 from promptreview.client.ci import Context
 from promptreview.client.fork_point import fork_point
 from promptreview.client.manifest import Manifest
@@ -29,6 +30,7 @@ def post_run(
     commits = ancestors(manifest.git, context)
     payload = {key: value for key, value in (asdict(context) | extras).items() if value} | {
         "ancestors": commits,
+        "authors": authors(manifest.git, context),
         "merge_base": fork_point(manifest.git, context, manifest.workspace.settings),
         "settings": manifest.workspace.settings.as_json(),
         "fixtures": list(manifest.fixtures.values()),

@@ -42,9 +42,9 @@ def test_a_project_can_forbid_approving_what_one_pushed(ci, person):
     ci.project.save()
     ci.reviewer.memberships.update(ci_name="Rev-On-GitHub")
     run = ci.propose({"f": "two"}, actor="rev-on-github")
-    with pytest.raises(RefusedError, match="pushed this yourself"):
+    with pytest.raises(RefusedError, match="your own change"):
         ci.approve(run)
-    with pytest.raises(RefusedError, match="pushed this yourself"):
+    with pytest.raises(RefusedError, match="your own change"):
         decisions.approve_card(ci.project, ci.reviewer, ci.row(run).own.cards.get().pk)
     ci.approve(run, person("colleague"))
     assert ci.gate(run) == "passed"

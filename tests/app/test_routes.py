@@ -33,8 +33,10 @@ PROJECT_ROUTES = {
     **dict.fromkeys(
         ("decide", "decide_card", "baseline", "untested", "withdraw"), (None, Role.REVIEWER)
     ),
-    **dict.fromkeys(("settings", "members", "integrations", "erase"), (ADMIN, ADMIN)),
-    **dict.fromkeys(("edit_member", "revoke_invitation", "edit_integration"), (ADMIN, ADMIN)),
+    **dict.fromkeys(("settings", "members", "integrations", "erase", "owners"), (ADMIN, ADMIN)),
+    **dict.fromkeys(
+        ("edit_member", "revoke_invitation", "edit_integration", "edit_owners"), (ADMIN, ADMIN)
+    ),
     **dict.fromkeys(("comment", "comment_on_card", "dismiss"), (None, VIEW)),
     "tokens": (VIEW, VIEW),
     "revoke_token": (VIEW, VIEW),
@@ -109,6 +111,7 @@ def urls(ci, person):
         "secret": "unknown",
         "batch": Decision.objects.get().review.batch,
         "comment_id": 1,
+        "rule_id": ci.project.owner_rules.create(name="Legal", lanes="Safety").pk,
         "membership_id": Membership.objects.get(user=viewer).pk,
         "invitation_id": Invitation.objects.get().pk,
         "token_id": Token.objects.get(owner=viewer).pk,

@@ -1,0 +1,149 @@
+"""The lanes that each edit touches, by every name that they have.
+
+They are found from the two documents, with nothing masked. So if a lane differs and no edit is
+known to account for that, it is still named.
+"""
+
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from promptreview.compare.findings import Edit
+from promptreview.compare.fixtures import sections_alone
+from promptreview.compare.http.addresses import model_asked
+from promptreview.compare.kinds import Kind
+from promptreview.compare.matching.names import HASH_IN_NAME
+from promptreview.compare.result import PARAMETERS, Block, Comparison
+from promptreview.compare.text.sections import sections_of_one_side
+from promptreview.formats.documents import Document, Snapshot
+from promptreview.formats.jsontext import compact
+from promptreview.hashing import fingerprint
+from promptreview.providers import KNOWN
+
+_ROLE = re.compile(r"message \d+ \((.*)\)")
+_WHOLE_LANE = (Kind.LANE_ADDED, Kind.LANE_REMOVED, Kind.LANE_MOVED, Kind.LANE_REDECLARED)
+
+
+class Lane(NamedTuple):
+    name: str
+    # A tool or a parameter, whose edits are not told as stretches of its text.
+    is_value: bool = False
+
+
+class Touched(NamedTuple):
+    # For each edit, in the comparison's order.
+    by_edit: list[list[str]]
+    # Those that differ in a way that no edit shows.
+    unshown: list[str]
+
+
+def lanes_in(document: Document | None) -> dict[Lane, Counter[str]]:
+    """Each lane's text with all that is under it, once for each request or entry that has it."""
+    found: dict[Lane, Counter[str]] = defaultdict(Counter)
+    if isinstance(document, Snapshot):
+        for call in document.calls:
+            found[Lane(call.name, is_value=True)][compact(call.arguments)] += 1
+        return found
+    for section in sections_alone(document, added=True) if document else ():
+        pieces: dict[Lane, list[str]] = defaultdict(list)
+        for lane, text in (each for block in section.blocks for each in _pieces(block)):
+            pieces[lane].append(text)
+        if request := section.requests[1]:
+            pieces[Lane("model", is_value=True)] = [model_asked(request)]
+        else:
+            pieces[Lane(section.name)] = [block.new or "" for block in section.blocks]
+        for lane, texts in pieces.items():
+            found[lane]["".join(texts).strip()] += 1
+    return found
+
+
+def digests_in(document: Document | None) -> dict[str, list[str]]:
+    """By each lane's name, a short hash of each wording that it has."""
+    found: dict[str, set[str]] = defaultdict(set)
+    for lane, texts in lanes_in(document).items():
+        found[lane.name].update(fingerprint(text)[:12] for text in texts)
+    return {name: sorted(digests) for name, digests in found.items()}
+
+
+def _pieces(block: Block) -> Iterator[tuple[Lane, str]]:
+    text, lane = block.new or "", block.lane or ""
+    role = _ROLE.sub(r"\1", block.part)
+    if role in KNOWN.answer_roles:
+        return  # The model wrote it.
+    if block.part == PARAMETERS:
+        values = json.loads(text)
+        holders = [values, *map(values.get, KNOWN.config_keys)] if isinstance(values, dict) else []
+        for holder in (each for each in holders if isinstance(each, dict)):
+            yield from ((Lane(key, True), compact(value)) for key, value in holder.items())
+    elif block.part.startswith("tool "):
+        yield from ((Lane(name, True), text) for name in (block.part, block.part[len("tool ") :]))
+    else:
+        yield from ((Lane(name), text) for name in {role, *block.parents, lane, block.path} - {""})
+        # A declared lane, or a short message, may have headings too.
+        for inner in () if block.derived else sections_of_one_side(text, added=True):
+            names = {*inner.parents, inner.lane or "", inner.path} - {"", lane, role}
+            yield from ((Lane(name), inner.new or "") for name in names)
+
+
+def touched_in(result: Comparison) -> Touched:
+    old, new = lanes_in(result.old), lanes_in(result.new)
+    edits, lanes = list(result.edits.values()), sorted({*old, *new})
+    places = [_places_of(result, edit) for edit in edits]
+    by_edit: list[set[str]] = [set() for _ in edits]
+    unshown = set()
+    masked = [each for each in result.hidden if each.reason == "masked"]
+    for lane in lanes:
+        before, after = old.get(lane, Counter()), new.get(lane, Counter())
+        # One more entry with the accepted words changes nothing.
+        differs = bool(before - after or after.keys() - before.keys())
+        was, now = "\n".join(before - after), "\n".join(after - before)
+        named = re.compile(rf"(?<!\w){re.escape(lane.name)}(?!\w)")
+        own = [
+            at
+            for at, edit in enumerate(edits)
+            if _takes_it_along(edit)
+            or ((differs or edit.kind in _WHOLE_LANE) and named.search(places[at]))
+            or (differs and not lane.is_value and _is_in(edit, was, now))
+        ]
+        for at in own:
+            by_edit[at].add(lane.name)
+        shown = [edits[at] for at in own]
+        is_masked = any(named.search(it.where) or (it.old and it.old in was) for it in masked)
+        if differs and (not own or is_masked or not (lane.is_value or _explain(shown, was, now))):
+            unshown.add(lane.name)
+    return Touched([sorted(each) for each in by_edit], sorted(unshown))
+
+
+def _places_of(result: Comparison, edit: Edit) -> str:
+    holders = (each.holder for each in result.occurrences.get(edit.shown, ()))
+    # A tool's or an entry's old name is a place too.
+    renamed = edit.removed if edit.kind == Kind.RENAMED else ""
+    return "\n".join({edit.title, edit.place, renamed, *holders})
+
+
+def _takes_it_along(edit: Edit) -> bool:
+    if edit.kind == Kind.FIXTURE_RENAMED:
+        return HASH_IN_NAME.sub("", edit.removed) != HASH_IN_NAME.sub("", edit.added)
+    return edit.kind == Kind.FIXTURE_REMOVED
+
+
+def _lines(text: str) -> list[str]:
+    return [*filter(None, map(str.strip, text.splitlines()))]
+
+
+def _is_in(edit: Edit, was: str, now: str) -> bool:
+    sides = [(edit.removed, was), (edit.added, now), *[(edit.added, was)] * edit.is_moved]
+    sentences = ((edit.before + words + edit.after, text) for words, text in sides if words.strip())
+    return any(line in text for words, text in sentences for line in _lines(words))
+
+
+def _explain(edits: list[Edit], was: str, now: str) -> bool:
+    """Does each line that came or went hold some edit's words, or stand among them?"""
+    old, new = set(_lines(was)), set(_lines(now))
+    said = "\n".join(
+        f"{it.before}{words}{it.after}" for it in edits for words in (it.removed, it.added)
+    )
+    pieces = set(_lines(said))
+    return all(line in said or any(each in line for each in pieces) for line in old ^ new)

@@ -1,0 +1,58 @@
+"""Which lanes each edit touches."""
+
+import pytest
+
+from promptreview.compare.places import touched_in
+from tests.support.builders import asking, chat, compared, prompt
+
+TEXT = "# Tone\nBe calm and brief.\n\n# Safety\nGive no doses.\n\n## Children\nAsk for a parent.\n"
+
+
+def touched(old, new, **settings):
+    found = touched_in(compared(old, new, **settings))
+    return [set(each) for each in found.by_edit], set(found.unshown)
+
+
+def test_each_edit_touches_its_own_section_and_those_around_it():
+    (tone, children), unshown = touched(
+        TEXT, TEXT.replace("calm", "kind").replace("parent", "nurse")
+    )
+    assert ("Tone" in tone, "Safety" in tone) == (True, False)
+    assert ({"Safety", "Children"} <= children, "Tone" in children) == (True, False)
+    assert not unshown
+
+
+def request(model="m", description="Refund an order.", text=TEXT):
+    tools = [{"name": "refund", "description": description, "parameters": {}}]
+    return asking(chat("Hi", model=model, system=text, tools=tools))
+
+
+def test_tools_parameters_and_roles_are_lanes_too():
+    edits, unshown = touched(
+        request(), request("big", "Refund any order.", TEXT.replace("calm", "kind"))
+    )
+    wanted = {"refund", "system", "Tone", "Safety", "model"}
+    assert [each & wanted for each in edits] == [{"refund"}, {"system", "Tone"}, {"model"}]
+    assert not unshown
+
+
+def test_a_declared_lane_and_a_heading_inside_it():
+    (edit,), _ = touched(
+        *(prompt({"rules": it, "other": "Hello."}) for it in (TEXT, TEXT.replace("no ", "all ")))
+    )
+    assert ({"rules", "Safety"} <= edit, edit & {"other", "Tone"}) == (True, set())
+
+
+@pytest.mark.parametrize(
+    ("new", "mask", "lane"),
+    [
+        (
+            request(text=TEXT.replace("no ", "all ").replace("doses.", "doses. Smile.")),
+            {"mask_patterns": ["no|all"]},
+            "Safety",
+        ),
+        (request("big"), {"mask_paths": ["$.model"]}, "model"),
+    ],
+)
+def test_what_a_mask_hides_is_still_named(new, mask, lane):
+    assert lane in touched(request(), new, **mask)[1]
