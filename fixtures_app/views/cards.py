@@ -12,6 +12,7 @@ from fixtures_app.summaries.edits import Standing, comments_on_fixtures, standin
 from fixtures_app.summaries.owners import Part, waiting_for, whom
 from fixtures_app.summaries.sources import ShownSource, sources_on
 from promptreview.compare.kinds import Trait, has_trait
+from promptreview.reporting.overview import heading
 from promptreview.reporting.sources import Source, unexplained_first
 
 # A longer card is read on a page of its own.
@@ -41,16 +42,21 @@ class ShownCard:
     @cached_property
     def edits_of_others(self) -> list[ShownEdit]:
         """Folded away, if the reader has a part of their own here."""
-        part, undecided = (
-            self.part,
-            [it for it in self.every_edit if self._state(it) == State.UNDECIDED],
-        )
+        part = self.part
+        undecided = [it for it in self.every_edit if self._state(it) == State.UNDECIDED]
         others = [
             it
             for it in undecided
             if part and not part.has(self._of(it).waits, self._of(it).is_anyones)
         ]
         return others if len(others) < len(undecided) else []
+
+    @property
+    def heading(self) -> str:
+        """It names only the reader's part."""
+        if self.edits_of_others:
+            return heading([edit.shared for edit in self._unfolded])
+        return self.card.heading
 
     @property
     def others_wait_for(self) -> str:

@@ -47,7 +47,7 @@ def pages_of(project):
 def addresses(server):
     fixed = (
         "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ "
-        "settings/tokens/ settings/integrations/ settings/erase/"
+        "settings/owners/ settings/tokens/ settings/integrations/ settings/erase/"
     )
     with server.orm():
         pages = ["", *fixed.split(), *pages_of(Project.objects.get(slug="shopbot"))]
