@@ -55,6 +55,7 @@ class Settings:
     compare_called_tools: bool = True
     only_tools: tuple[str, ...] = ()
     allow_secrets: tuple[str, ...] = ()
+    meant_flaws: tuple[str, ...] = ()
     stale_after_days: int = 90
     check_source: bool = True
     prompt_paths: tuple[str, ...] = ()
@@ -90,7 +91,7 @@ class Settings:
         has_usual = not self.fixtures or USUAL in self.fixtures
         usual = (*USUAL_FOLDERS, self.record_to) if has_usual else ()
         globs = self.fixtures, usual, self.exclude, self.prompt_paths, self.exclude_source
-        return tuple(map(glob_pattern, globs))
+        return tuple(map(glob_pattern, (*globs, self.meant_flaws)))
 
     def is_fixture(self, path: str) -> bool:
         named, usual, *_ = self._patterns
@@ -108,12 +109,16 @@ class Settings:
     def is_excluded_source(self, path: str) -> bool:
         return bool(self._patterns[4].fullmatch(path))
 
+    def is_meant(self, path: str, kind: str, flaw_id: str) -> bool:
+        is_named = kind in self.meant_flaws or flaw_id in self.meant_flaws
+        return is_named or bool(self._patterns[5].fullmatch(path))
+
 
 def _checked(name: str, value: object, default: object) -> Any:
     if isinstance(default, tuple):
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
-            if name in GLOB_SETTINGS:
+            if name in (*GLOB_SETTINGS, "meant_flaws"):
                 _check_braces(name, items)
             return tuple(items)
         expected = "a list of strings"

@@ -12,6 +12,7 @@ from promptreview.errors import PromptReviewError
 COMMANDS = {
     "init": "find this repository's recordings, write the settings, and print a CI workflow",
     "diff": "compare the work tree with a commit, or two files or folders, with no server",
+    "lint": "list what is wrong in the prompts that the fixtures hold, with no server",
     "upload": "send this commit's fixtures and verdicts, and exit with the gate",
     "status": "say why this commit is red, and what to type next",
     "pull": "write approved candidates into the work tree",

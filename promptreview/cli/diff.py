@@ -14,6 +14,8 @@ from promptreview.compare.groups import Group, group_edits
 from promptreview.compare.rules import check_masks
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
+from promptreview.flaws.flaw import share
+from promptreview.reporting.flaws import Told, places_of_causes, with_flaw_lines
 from promptreview.reporting.overview import overview
 from promptreview.reporting.runs import (
     Styled,
@@ -55,6 +57,7 @@ def run(options: argparse.Namespace) -> int:
         )
     ]
     in_short = overview(found, [each.tokens for each in reports]) if found else []
+    in_short = with_flaw_lines(_flaws(reports, found, sources), in_short)
     if options.json:
         fixtures = [each.as_json() for each in reports]
         print(json.dumps({"fixtures": fixtures, "groups": groups, "overview": in_short}))
@@ -122,6 +125,16 @@ def _sources(
         if question.id in found:
             sources[number][position] = found[question.id]
     return sources
+
+
+def _flaws(
+    reports: list[FileReport], groups: list[Group[int]], sources: list[dict[int, Source]]
+) -> list[Told]:
+    flaws = share((report.path, flaw) for report in reports for flaw in report.flaws)
+    return [
+        Told(each.flaw, len(each.places), sources[place[0]].get(place[1]) if place else None)
+        for each, place in zip(flaws, places_of_causes(flaws, groups), strict=True)
+    ]
 
 
 def _report_lines(report: FileReport) -> Iterator[Styled]:

@@ -11,7 +11,13 @@ from promptreview.client.sources.prompt_text import coverage_of
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
 from promptreview.client.starting.runners import runner_of
 from promptreview.client.starting.settings_text import add_builders, as_toml
-from promptreview.client.starting.survey import Survey, secrets_in, survey, unlisted_builders
+from promptreview.client.starting.survey import (
+    Survey,
+    flaws_in_tree,
+    secrets_in,
+    survey,
+    unlisted_builders,
+)
 from promptreview.client.starting.workflow import forge_of, workflow
 from promptreview.client.tree_files import work_tree
 from promptreview.config import OWN_FILE, USUAL, Settings, Workspace, settings_in
@@ -45,6 +51,10 @@ def run(options: argparse.Namespace) -> int:
         return 1
     _say_found(found, settings)
     _say_withheld(secrets_in(tree, settings))
+    if flaws := len(flaws_in_tree(tree, settings)):
+        say(f"Found {count(flaws, 'flaw')} in the prompts: see `promptreview lint`.", "pending")
+    else:
+        say("Found no flaws in the prompts.")
     if (coverage := coverage_of(workspace.root, settings)) and coverage.total:
         say(f"{coverage.sentence}. `promptreview audit` lists the rest.")
     say()

@@ -1,6 +1,6 @@
 """Comparing two files, or two trees of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,8 @@ from promptreview.compare.rules import Rules
 from promptreview.compare.source_edits import as_contents
 from promptreview.config import Settings
 from promptreview.errors import PromptReviewError
+from promptreview.flaws.finding import flaws_of_change
+from promptreview.flaws.flaw import Flaw, with_flaws
 from promptreview.hashing import fingerprint
 from promptreview.paths import SOURCE_PREFIX
 from promptreview.reporting.describe import replacement
@@ -39,6 +41,8 @@ class FileReport:
     hidden: list[Hidden]
     new_enum_values: set[tuple[str, str]]
     tokens: Tokens
+    # They are among the findings too.
+    flaws: list[Flaw] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         data: dict[str, Any] = {"path": self.path, "kind": self.kind, "hidden": self.hidden_count}
@@ -130,16 +134,18 @@ def _compare(
     new: bytes | None,
 ) -> FileReport:
     result = compare(job.path, old, new, Rules(settings, known), old_path=job.old_path)
+    flaws = flaws_of_change(job.path, result)
     return FileReport(
         job.path,
         job.old_path,
         result.kind,
-        result.findings,
+        with_flaws(result.findings, flaws),
         list(result.edits.values()),
         len(result.hidden),
         result.hidden if keep_hidden else [],
         result.new_enum_values,
         tokens_of(result),
+        flaws,
     )
 
 

@@ -94,6 +94,20 @@ class Kind(StrEnum):
     FIXTURE_RENAMED = "fixture_renamed", "info", Trait.CARD_ONLY | Trait.NOT_SENT | Trait.EXACT
     NO_FINDINGS = "no_findings", "info", Trait.CARD_ONLY | Trait.NOT_SENT
 
+    # What `flaws/` finds. They have no edits, so nobody has to approve them.
+    PLACEHOLDER_LEFT = "placeholder_left", "urgent"
+    VALUE_MISSING = "value_missing", "urgent"
+    ESCAPED_TEXT = "escaped_text", "urgent"
+    SAID_TWICE = "said_twice", "urgent"
+    EMPTY_SECTION = "empty_section", "urgent"
+    TOOL_EMPTY = "tool_empty", "urgent"
+    TAG_UNCLOSED = "tag_unclosed", "urgent"
+    TOOL_UNKNOWN = "tool_unknown", "urgent"
+    TOOL_RESULT_UNPAIRED = "tool_result_unpaired", "urgent"
+    CACHE_BROKEN = "cache_broken", "urgent"
+    CUT_SHORT = "cut_short", "urgent"
+    FLAW_MENDED = "flaw_mended", "info"
+
     BLIND_SPOT = "blind_spot", "info", Trait.ADVICE
     KNOWN_BLIND_SPOT = "known_blind_spot", "info", Trait.ADVICE
     IDENTICAL_SHAPES = "identical_shapes", "info", Trait.ADVICE

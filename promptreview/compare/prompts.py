@@ -82,7 +82,7 @@ def compare_prompts(result: Comparison, old: Prompt, new: Prompt) -> None:
         for path, old_value, new_value in pieces_of(*sides):
             place = f"{name}, {path}" if path else name
             blocks = _compare_output(result, place, old_value, new_value, scope)
-            result.sections.append(Section(place, blocks))
+            result.sections.append(Section(place, blocks, values=(old_value, new_value)))
 
 
 def masked(result: Comparison, where: str, old: Json, new: Json) -> tuple[Json, Json]:

@@ -14,7 +14,7 @@ from promptreview.compare.text.diff import Hunk
 from promptreview.compare.text.sentences import Stretch
 from promptreview.compare.values import ValuePair, as_text, show
 from promptreview.credentials import Secret
-from promptreview.formats.documents import Document, Request
+from promptreview.formats.documents import Document, Json, Request
 from promptreview.hashing import fingerprint
 from promptreview.wording import shorten
 
@@ -85,6 +85,8 @@ class Section:
     # For a request to a model: what was sent and what came back, on each side.
     requests: tuple[Request | None, Request | None] = (None, None)
     replies: Replies = field(default_factory=Replies)
+    # For an output: its old and its new value, parsed if they were printed.
+    values: tuple[Json, Json] | None = None
 
     @property
     def title(self) -> str:

@@ -7,6 +7,7 @@ from promptreview.hashing import sha256
 _PACKAGE = Path(__file__).parents[1]
 _SOURCES = (
     "compare/**/*.py",
+    "flaws/**/*.py",
     "formats/**/*.py",
     "providers/*.py",
     "reporting/*.py",

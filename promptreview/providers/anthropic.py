@@ -29,6 +29,7 @@ MESSAGE = AnswerFormat(
 )
 
 PROVIDER = Provider(
+    cache_marker_keys=["cache_control"],
     system_keys=["system"],
     message_list_keys=["messages"],
     inner_request_keys=["requests", "params"],

@@ -47,6 +47,7 @@ INVOKE = AnswerFormat(
 )
 
 PROVIDER = Provider(
+    cache_marker_keys=["cachePoint"],
     system_keys=["system"],
     message_list_keys=["messages"],
     prompt_keys=["inputText"],

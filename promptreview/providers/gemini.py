@@ -22,6 +22,7 @@ CONTENT = AnswerFormat(
 )
 
 PROVIDER = Provider(
+    stored_context_keys=["cachedContent", "cached_content"],
     system_keys=["systemInstruction", "system_instruction"],
     message_list_keys=["contents"],
     model_input_keys=["content", "contents", "instances"],

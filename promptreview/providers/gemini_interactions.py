@@ -78,6 +78,7 @@ INTERACTION = AnswerFormat(
 )
 
 PROVIDER = Provider(
+    stored_context_keys=["previous_interaction_id"],
     message_list_keys=["input"],
     single_message_keys=["input"],
     block_types=["text", *_MEDIA.split("|")],

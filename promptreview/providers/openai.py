@@ -106,6 +106,7 @@ RESPONSE = AnswerFormat(
 )
 
 PROVIDER = Provider(
+    stored_context_keys=["previous_response_id", "conversation"],
     system_keys=["instructions"],
     message_list_keys=["messages", "input"],
     single_message_keys=["input"],

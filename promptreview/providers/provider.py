@@ -50,6 +50,10 @@ class Provider:
     config_keys: Sequence[str] = ()
     # Top-level keys that show an object to be a whole request, not just named outputs.
     request_keys: Sequence[str] = ()
+    # Keys that name a start of the conversation which the provider has stored.
+    stored_context_keys: Sequence[str] = ()
+    # Keys that mark the end of what is to be cached.
+    cache_marker_keys: Sequence[str] = ()
     # Path segments that a model's name follows, as in /models/NAME.
     model_segments: Sequence[str] = ()
     # Headers that hold no credential, so they are shown in full even if they look like a token.

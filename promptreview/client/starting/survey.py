@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from promptreview import credentials, limits
+from promptreview.client.linting import lint
 from promptreview.client.starting.recognising import (
     RECORDINGS,
     UNRELATED,
@@ -17,6 +18,7 @@ from promptreview.client.starting.recognising import (
 )
 from promptreview.client.tree_files import InGit, Tree, map_contents
 from promptreview.config import USUAL, Settings
+from promptreview.flaws.flaw import SharedFlaw
 from promptreview.paths import glob_pattern, is_vendored, path_problem
 
 _CODE = re.compile(r"\.(pyi?|[cm]?[jt]sx?|go|rs|rb|java|kt|cs|php|swift|exs?|c|cc|cpp|h|sh|vue)$")
@@ -64,6 +66,11 @@ def secrets_in(tree: Tree, settings: Settings) -> dict[str, list[credentials.Sec
     find = partial(credentials.find_in_bytes, settings=settings)
     found = map_contents(find, [(path, [tree[path]]) for path in paths])
     return {path: secrets for path, secrets in zip(paths, found, strict=True) if secrets}
+
+
+def flaws_in_tree(tree: Tree, settings: Settings) -> list[SharedFlaw]:
+    paths = [path for path in tree if settings.is_fixture(path) and _is_at_hand(path, tree)]
+    return lint({path: tree[path] for path in paths}, settings)
 
 
 def _is_worth_reading(path: str, tree: Tree) -> bool:

@@ -1,0 +1,1 @@
+"""What is wrong in what a model is sent. `finding.py` runs the checks, one module each."""
