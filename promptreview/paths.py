@@ -11,6 +11,8 @@ from promptreview.errors import LimitError
 SETTINGS_PATH = "/settings"
 # An edit of prompt text that no fixture shows goes by this and its source file's path.
 SOURCE_PREFIX = "/source/"
+# With a flaw's id, the path under which a reviewer calls it meant.
+FLAW_PREFIX = "/flaw/"
 
 _FORBIDDEN = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 # Windows drops trailing dots and knows short names; macOS ignores zero-width characters.

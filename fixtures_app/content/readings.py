@@ -13,6 +13,8 @@ from promptreview.compare.http.enums import enum_values_in
 from promptreview.compare.places import digests_in
 from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.config import Settings
+from promptreview.flaws.finding import flaws_in
+from promptreview.flaws.flaw import with_flaws
 from promptreview.hashing import fingerprint
 from promptreview.hygiene import advice_on, recorded_at
 
@@ -55,6 +57,7 @@ def _read(project: Project, version: str, path: str, content: str, settings: Set
         reading.lanes = lanes_of(document)
         reading.wordings = digests_in(document)
         reading.enums = sorted(enum_values_in(document, settings))
-        reading.advice = [finding.as_json() for finding in advice_on(document)]
+        advice = with_flaws(list(advice_on(document)), flaws_in(path, document))
+        reading.advice = [finding.as_json() for finding in advice]
         reading.recorded_at = recorded_at(document)
     return reading

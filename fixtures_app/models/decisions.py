@@ -12,6 +12,7 @@ from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.subjects import SubjectRow
 from promptreview.compare.findings import Edit
+from promptreview.paths import FLAW_PREFIX
 from promptreview.reporting.describe import describe_edit
 from promptreview.stored import from_stored
 
@@ -93,6 +94,10 @@ class Review(_AppendOnly):
 
     def __str__(self) -> str:
         return f"{self.user} {self.get_action_display()}"
+
+    @property
+    def is_about_flaw(self) -> bool:
+        return any(path.startswith(FLAW_PREFIX) for path in self.paths)
 
     @property
     def words(self) -> list[str]:

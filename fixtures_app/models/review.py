@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from functools import cached_property
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -16,6 +17,7 @@ from promptreview.compare.findings import Edit
 from promptreview.compare.groups import SharedEdit
 from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.paths import shown_path
+from promptreview.reporting.overview import OverviewLine
 from promptreview.stored import from_stored
 
 
@@ -164,7 +166,7 @@ class ChangeSet(models.Model):
     only_owners = models.BooleanField(default=False)
     # The version of the comparison that its cards were made with.
     comparison_version = hash_field(blank=True)
-    # What its changes do, as a few lines, each with a severity.
+    # What its changes do, as a few lines, each with a severity, and then an object for each flaw.
     overview = JsonTextField(default=list)
     # Its cards were made before all of its new files were read.
     has_unread = models.BooleanField(default=False)
@@ -179,6 +181,14 @@ class ChangeSet(models.Model):
 
     def __str__(self) -> str:
         return f"{self.size} changes"
+
+    @property
+    def overview_lines(self) -> list[OverviewLine]:
+        return [OverviewLine(*each) for each in self.overview if not isinstance(each, dict)]
+
+    @property
+    def flaws(self) -> list[dict[str, Any]]:
+        return [each for each in self.overview if isinstance(each, dict)]
 
     @property
     def approved_candidates(self) -> int:

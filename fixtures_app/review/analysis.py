@@ -21,6 +21,8 @@ from promptreview.compare.result import Comparison
 from promptreview.compare.rules import Rules
 from promptreview.compare.text.invisible import printable
 from promptreview.compare.version import COMPARISON_VERSION
+from promptreview.flaws.finding import flaws_of_change
+from promptreview.flaws.flaw import with_flaws
 from promptreview.paths import SETTINGS_PATH
 from promptreview.reporting.describe import for_storage
 from promptreview.reporting.overview import heading
@@ -72,7 +74,9 @@ class Analyser:
         change.kind = "settings" if change.path == SETTINGS_PATH else comparison.kind
         change.severity = comparison.severity or ""
         change.needs_note = any(has_trait(each.kind, Trait.NEEDS_NOTE) for each in findings)
-        change.findings = [for_storage(finding) for finding in findings[:_MOST_FINDINGS]]
+        # A night changes no prompt: it sends what the model answered this time.
+        flaws = [] if change.drift else flaws_of_change(change.path, comparison)
+        change.findings = list(map(for_storage, with_flaws(findings[:_MOST_FINDINGS], flaws)))
         change.edits = [to_stored(_within_limit(edit)) for edit in comparison.edits.values()]
         change.lanes = _lane_states(comparison)
         change.tokens = {} if change.kind == "settings" else to_stored(tokens_of(comparison))

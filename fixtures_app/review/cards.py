@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fixtures_app.models import Card, CardRow, Change, ChangeSet
 from fixtures_app.models.fields import batches, insert
 from fixtures_app.review import states
+from fixtures_app.review.flaws import flaws_to_store
 from fixtures_app.review.locking import ROWS_IN_A_TURN, Turns
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
@@ -77,7 +78,7 @@ def make_cards(turns: Turns, change_set: ChangeSet, changes: list[Change]) -> No
             states.refresh(change_set.project, [each.pk for each in members])
     change_set.comparison_version = COMPARISON_VERSION
     change_set.has_unread = any(change.unread for change in changes)
-    change_set.overview = overview(groups, _tokens(changes))
+    change_set.overview = [*overview(groups, _tokens(changes)), *flaws_to_store(changes, groups)]
     with turns.next():
         change_set.save(update_fields=["comparison_version", "has_unread", "overview"])
         states.recount(change_set)

@@ -9,6 +9,7 @@ from fixtures_app.models import Change, Decision, Event, Landing, Project, Revie
 from fixtures_app.models.fields import batches
 from fixtures_app.review import bases, owing, standing, states
 from fixtures_app.review.evaluation import evaluate_with_dependents, landed_edits
+from fixtures_app.review.flaws import refresh_sets_with_flaws
 from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import from_rows
@@ -24,6 +25,8 @@ def apply_review(review: Review, decisions: list[Decision]) -> None:
     _judge_again(
         project, affected | _caught(project, [review, *undone]), baseline_changed=baseline_changed
     )
+    for sets in batches(refresh_sets_with_flaws(project, decisions)):
+        outbox.enqueue(project, Run.objects.with_gate().filter(own__in=sets))
 
 
 def apply_owners(project: Project) -> None:

@@ -15,8 +15,10 @@ from fixtures_app.review.reports import load_report
 from fixtures_app.review.steps import Choice, Step
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
+from fixtures_app.summaries.flaws import meant
 from promptreview.compare.findings import Edit
 from promptreview.compare.kinds import Trait, has_trait
+from promptreview.flaws.flaw import Flaw
 
 Action = Review.Action
 Via = Review.Via
@@ -189,6 +191,15 @@ def accept_untested(project: Project, user: User, run_id: int, report: str, reas
         _check_not_own_runs(project, user, project.runs.filter(pk=run.pk))
         review = Review(project=project, user=user, reason=reason, where=run.where)
         return steps.accept_untested(review, run, names)
+
+
+def call_meant(project: Project, user: User, flaw: Flaw, reason: str, *, where: str = "") -> Step:
+    with _deciding(project, user):
+        if earlier := meant(project, [flaw]).get(flaw.id):
+            return Step(earlier.batch if earlier.user == user else None)
+        return steps.call_meant(
+            Review(project=project, user=user, reason=reason, where=where), flaw
+        )
 
 
 def undo(project: Project, user: User, batch: UUID, change: Change | None = None) -> Step:

@@ -12,6 +12,8 @@ from fixtures_app.rule.acceptance import Subject
 from fixtures_app.rule.edits import EditId
 from fixtures_app.rule.verdicts import Claim, Verdict
 from promptreview.compare.findings import Edit
+from promptreview.flaws.flaw import Flaw
+from promptreview.paths import FLAW_PREFIX
 from promptreview.stored import to_stored
 from promptreview.wording import shorten
 
@@ -89,6 +91,13 @@ def accept_untested(review: Review, run: Run, names: list[str]) -> Step:
     step = _save(review, [Decision.about(Subject(name, content="")) for name in names], [], set())
     apply_acceptances([run], dict.fromkeys(names, review.pk))
     return step
+
+
+def call_meant(review: Review, flaw: Flaw) -> Step:
+    """It approves no edit, so no gate moves."""
+    review.action = Review.Action.APPROVE
+    decision = Decision.about(Subject(FLAW_PREFIX + flaw.id, content=""))
+    return _save(review, [decision], [Edit(flaw.id, flaw.kind, flaw.severity, flaw.message)], set())
 
 
 def withdraw(user: User, withdrawn: list[Decision]) -> Step:

@@ -36,7 +36,7 @@ class Record(NamedTuple):
     path: str = ""
     sha256: str = ""
     compared_with: str = ""
-    # For a decision: whether it names content or its deletion, and how it was made.
+    # For a decision: whether it names content, its deletion or a flaw, and how it was made.
     about: str = ""
     via: str = ""
     # The same in all rows of one click.
@@ -62,7 +62,7 @@ def records(project: Project, q: str = "", **filters: Any) -> Iterator[Record]:
         decisions, words = entry.decisions.order_by("-pk"), "\n".join(entry.words)
         named = decisions.filter(path__icontains=q)
         for each in (named if not q or named.exists() else decisions).iterator(500):
-            about = "deletion" if each.deleted else "content"
+            about = "deletion" if each.deleted else "flaw" if entry.is_about_flaw else "content"
             sides = each.path, each.content, each.compared_with
             said = entry.user.username, entry.action, entry.reason
             yield Record(each.created_at, *said, *sides, about, entry.via, str(entry.pk), words)

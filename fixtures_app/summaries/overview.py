@@ -9,8 +9,12 @@ from django.utils import timezone
 from fixtures_app.content import readings, store
 from fixtures_app.models import Change, Landing, Project, Reading, Run
 from fixtures_app.rule.acceptance import State
+from fixtures_app.summaries.flaws import ShownFlaw, of_tree
 from promptreview import hygiene
 from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Trait, has_trait
+from promptreview.flaws.finding import not_meant
+from promptreview.flaws.flaw import Flaw, share
 
 # A page reads this long, and leaves the rest to the server's background thread.
 _READING_SECONDS = 1.0
@@ -53,12 +57,13 @@ class Health:
     cassettes: int
     checked: int
     unread: int
+    flaws: list[ShownFlaw]
 
 
 def health(project: Project) -> Health:
     run, files = reference_run(project), accepted(project)
     read = readings_of(project, files)
-    days = store.get_settings(project, run.settings if run else "").stale_after_days
+    settings = store.get_settings(project, run.settings if run else "")
     checks: dict[str, datetime] = dict(project.checks.values_list("content", "checked_at"))
     advice: dict[str, list[tuple[str, Finding]]] = defaultdict(list)
     cassettes = {
@@ -68,8 +73,9 @@ def health(project: Project) -> Health:
     }
     for path, reading in sorted(cassettes.items()):
         since = checks.get(reading.content) or reading.recorded_at or project.created_at
-        for finding in (hygiene.stale(since, days), *map(Finding.from_json, reading.advice)):
-            if finding:
+        stale = hygiene.stale(since, settings.stale_after_days)
+        for finding in (stale, *map(Finding.from_json, reading.advice)):
+            if finding and has_trait(finding.kind, Trait.ADVICE):
                 advice[finding.kind].append((path, finding))
     unplayed = store.get_json(project, run.report).get("unplayed", {}) if run else {}
     for path, numbers in unplayed.items():
@@ -77,7 +83,14 @@ def health(project: Project) -> Health:
     for path, times in _chronic(project).items():
         advice["chronic"].append((path, hygiene.chronic(times)))
     checked = sum(reading.content in checks for reading in cassettes.values())
-    return Health(dict(advice), len(cassettes), checked, len(set(files.values()) - read.keys()))
+    flaws = share(
+        (path, flaw)
+        for path, content in sorted(files.items())
+        if content in read
+        for flaw in not_meant(path, Flaw.among(read[content].advice), settings)
+    )
+    unread = len(set(files.values()) - read.keys())
+    return Health(dict(advice), len(cassettes), checked, unread, of_tree(project, flaws))
 
 
 def _chronic(project: Project) -> dict[str, int]:

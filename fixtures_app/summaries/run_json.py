@@ -10,7 +10,7 @@ from fixtures_app.models import Card, CardRow, Change, Comment, Entry, Review, R
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
 from fixtures_app.rule.gate import Outcome, Owed
-from fixtures_app.summaries import obligations, outcome
+from fixtures_app.summaries import flaws, obligations, outcome
 from fixtures_app.summaries.edits import Standing, comments_on_fixtures, reviews_named, standings
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.sources import card_order, sources_on
@@ -55,7 +55,7 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
         "change_count": (run.own.size if run.own else 0)
         + (run.inherited.undecided + run.inherited.rejected if run.inherited else 0),
         "changes": _changes(run, site) if run.set_ids else [],
-        "overview": run.own.overview if run.own else [],
+        "overview": flaws.overview_with_flaws(run),
         "edit_count": sum(each.edit_count for each in run.sets),
         "edits": edits[:_MOST_EDITS],
         "groups": [
@@ -128,6 +128,7 @@ def _changes(run: Run, site: str) -> list[dict[str, Any]]:
     comments = defaultdict(list)
     for change_id, _, comment in comments_on_fixtures(run):
         comments[change_id].append(_comment(comment))
+    findings = flaws.without_meant(run.project, [each.findings for each in changes])
     return [
         {
             "path": str(change),
@@ -139,10 +140,10 @@ def _changes(run: Run, site: str) -> list[dict[str, Any]]:
             "withheld": change.unavailable,
             "sha256": change.new_content or None,
             "url": site + reverse("change", args=[run.project.slug, run.pk, change.pk]),
-            "findings": [] if change.state == State.APPROVED else change.findings,
+            "findings": [] if change.state == State.APPROVED else found,
             "comments": comments[change.pk],
         }
-        for change in changes
+        for change, found in zip(changes, findings, strict=True)
     ]
 
 

@@ -52,7 +52,7 @@ def explains_refusals(view: Callable[..., HttpResponse]) -> View:
 @explains_refusals
 def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    who, reason = (request.project, request.user), _typed(request, "reason")
+    who, reason = (request.project, request.user), typed(request, "reason")
     if action == Action.APPROVE:
         step = decisions.approve(
             *who, change_id, reason, where=run.where, override=_overrides(request)
@@ -63,9 +63,9 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
     rows, here = CardRow.objects.filter(change=change_id), _url(request, run, change_id)
     message = f"{action.label.capitalize()} {request.project.changes.get(pk=change_id)}."
     if action == Action.APPROVE and (warning := _what_holds_it_up(rows)):
-        _announce(request, step, f"{message} {warning}", here, messages.WARNING)
+        announce(request, step, f"{message} {warning}", here, messages.WARNING)
         return redirect(here)
-    _announce(request, step, message, here)
+    announce(request, step, message, here)
     following = _next_undecided(run, change_id)
     return redirect(run if following is None else _url(request, run, following))
 
@@ -74,7 +74,7 @@ def change(request: ProjectRequest, run_id: int, change_id: int) -> HttpResponse
 @explains_refusals
 def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
     run, action = get_run(request, run_id), _action(request)
-    who, reason = (request.project, request.user), _typed(request, "reason")
+    who, reason = (request.project, request.user), typed(request, "reason")
     if action == Action.APPROVE:
         step = decisions.approve_card(
             *who,
@@ -99,12 +99,12 @@ def card(request: ProjectRequest, run_id: int, card_id: int) -> HttpResponse:
         said = (
             f"{action.label.capitalize()} {edits} in {count(step.fixtures, 'fixture')}. {warning}"
         )
-        _announce(
+        announce(
             request, step, said.strip(), back, messages.WARNING if warning else messages.SUCCESS
         )
     else:
         said = f"Nothing was changed. {warning or 'You had decided that already.'}"
-        _announce(request, step, said, back, messages.WARNING)
+        announce(request, step, said, back, messages.WARNING)
     return redirect(back)
 
 
@@ -142,10 +142,10 @@ def baseline(request: ProjectRequest, run_id: int) -> HttpResponse:
 @explains_refusals
 def untested(request: ProjectRequest, run_id: int) -> HttpResponse:
     run, shown = get_run(request, run_id), request.POST.get("report", "")
-    reason = _typed(request, "reason")
+    reason = typed(request, "reason")
     step = decisions.accept_untested(request.project, request.user, run.pk, shown, reason)
     said = f"Accepted that {count(step.fixtures, 'check')} need not run."
-    _announce(request, step, said, run.get_absolute_url())
+    announce(request, step, said, run.get_absolute_url())
     return redirect(run)
 
 
@@ -155,14 +155,15 @@ def withdraw(request: ProjectRequest, batch: UUID) -> HttpResponse:
     change_id = number(request.POST, "change")
     only = request.project.changes.get(pk=change_id) if change_id else None
     step = decisions.undo(request.project, request.user, batch, only)
+    undone = request.project.reviews.filter(batch=batch).first()
+    is_counted = step.fixtures and undone and not undone.is_about_flaw
     messages.success(
-        request,
-        f"Withdrawn for {count(step.fixtures, 'fixture')}." if step.fixtures else "Withdrawn.",
+        request, f"Withdrawn for {count(step.fixtures, 'fixture')}." if is_counted else "Withdrawn."
     )
-    return _back(request)
+    return go_back(request)
 
 
-def _back(request: ProjectRequest) -> HttpResponse:
+def go_back(request: ProjectRequest) -> HttpResponse:
     back = request.POST.get("back", "")
     is_ours = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
     return redirect(back if is_ours else request.project)
@@ -189,11 +190,11 @@ def comment_on_card(request: ProjectRequest, run_id: int, card_id: int) -> HttpR
 @member(Role.VIEWER, WRITE)
 def dismiss(request: ProjectRequest, comment_id: int) -> HttpResponse:
     request.user.mentions.remove(*request.project.comments.filter(pk=comment_id))
-    return _back(request)
+    return go_back(request)
 
 
 def _said(request: ProjectRequest) -> str:
-    if text := _typed(request, "text"):
+    if text := typed(request, "text"):
         return text
     raise RefusedError("The comment is empty.")
 
@@ -209,7 +210,7 @@ def _action(request: ProjectRequest) -> Action:
     return Action(action)
 
 
-def _typed(request: ProjectRequest, name: str) -> str:
+def typed(request: ProjectRequest, name: str) -> str:
     text = request.POST.get(name, "").replace("\r\n", "\n").replace("\0", "\ufffd").strip()
     if len(text) > _LONGEST_TEXT:
         raise RefusedError(f"That is {len(text):,} characters; the limit is {_LONGEST_TEXT:,}.")
@@ -220,7 +221,7 @@ def _url(request: ProjectRequest, run: Run, change_id: int) -> str:
     return reverse("change", args=[request.project.slug, run.pk, change_id]) + preferences(request)
 
 
-def _announce(
+def announce(
     request: ProjectRequest, step: Step, message: str, back: str, level: int = messages.SUCCESS
 ) -> None:
     """The tags tell the notice where its Undo button posts, and where to go afterwards."""

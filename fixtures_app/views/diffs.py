@@ -11,9 +11,11 @@ from fixtures_app.panes.findings import findings_context
 from fixtures_app.panes.index import Index
 from fixtures_app.panes.layout import Panes
 from fixtures_app.panes.options import LAYOUTS, ONE_SIDED, PREFERENCES, Options, number
+from fixtures_app.summaries import flaws
 from fixtures_app.views.access import ProjectRequest
 from fixtures_app.views.reading import reading_of
 from promptreview.compare.answers.counting import tokens_of
+from promptreview.flaws.finding import flaws_of_change
 from promptreview.formats.documents import Json, Prompt
 from promptreview.formats.jsontext import pretty
 from promptreview.formats.prompt import split_given
@@ -82,6 +84,7 @@ def render_diff(
         "old_unavailable": old_unavailable,
         "new_unavailable": new_unavailable,
         "layouts": LAYOUTS,
+        "flaws": flaws.of_fixture(request.project, flaws_of_change(sides.path, comparison)),
         "reading": reading_of(request, panes),
         "index": (table := Index(panes)),
         "index_has_odd_ones": bool(table.odd_entries),

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import Q, Window
 from django.db.models.functions import RowNumber
@@ -179,13 +180,14 @@ def drift(request: ProjectRequest) -> HttpResponse:
 def hygiene(request: ProjectRequest) -> HttpResponse:
     template = "partials/hygiene_card.html" if request.htmx else "hygiene.html"
     health = overview.health(request.project)
-    kind = request.GET.get("kind") or next(iter(health.advice), "")
+    kind = request.GET.get("kind") or ("flaws" if health.flaws else next(iter(health.advice), ""))
+    listed: list[Any] = health.flaws if kind == "flaws" else health.advice.get(kind, [])
     return render(
         request,
         template,
         {
             "health": health,
             "kind": kind,
-            "page": page_of(request, health.advice.get(kind, []), 100),
+            "page": page_of(request, listed, 100),
         },
     )

@@ -14,7 +14,7 @@ from fixtures_app.panes.repeats import QUIET
 from fixtures_app.people.authors import Person
 from fixtures_app.review import decisions
 from fixtures_app.rule.acceptance import State
-from fixtures_app.summaries import obligations, outcome
+from fixtures_app.summaries import flaws, obligations, outcome
 from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.owners import Part
@@ -30,6 +30,7 @@ from promptreview.wording import signed
 _MOST_LANE_COLUMNS = 24
 _CARDS_ON_A_PAGE = 10
 _MOST_FOLDED = 900
+_MOST_FLAWS = 10
 
 Filters = dict[str, str]
 
@@ -83,10 +84,12 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
         "urgent_lines": [
             (severity, text)
             for each in shown.sets
-            for severity, text in each.overview
+            for severity, text in each.overview_lines
             if severity == "urgent"
         ],
         "set": change_set,
+        "flaws": (found := flaws.of_set(shown, change_set))[:_MOST_FLAWS],
+        "more_flaws": len(found[_MOST_FLAWS:]),
         "newer": shown.replacement(),
         "set_changed": request.GET.get("of_set", _set_id(change_set)) != _set_id(change_set),
         "poll_query": {"of_set": _set_id(change_set)},

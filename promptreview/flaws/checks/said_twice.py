@@ -17,6 +17,7 @@ _LONG_PARAGRAPH = 120
 _SHORTEST_SECTION = 20
 # People do say "yes" or "go on" twice.
 _SHORTEST_MESSAGE = 16
+_MOST_REPEATS = 20
 _TITLE = re.compile(r"\n(#{1,6} [^\n]+\n+[^\n]+|<[\w-]+>\n[^\n<]{20,})")
 
 
@@ -27,22 +28,30 @@ def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
     pieces = text.split("\n\n")
     pieces = pieces if pieces[1:] else text.split("\n")
     paragraphs = _repeated([each.strip() for each in pieces if len(each) >= _LONG_PARAGRAPH])
-    # Finding the sections is slow, and few texts repeat the start of one.
-    if not (paragraphs or _repeated(_TITLE.findall("\n" + text))):
+    # Finding the sections is slow, and few changes repeat the start of one.
+    repeats = (*paragraphs, *_repeated(_TITLE.findall("\n" + text)))
+    if all(_is_in_both(each, text, other) for each in repeats[:_MOST_REPEATS]):
         return
     structure = Structure(text)
     sections = structure.sections(())
     spans = list(_sections_twice(text, sections))
-    for paragraph in paragraphs[:20]:
+    for paragraph in paragraphs[:_MOST_REPEATS]:
         at = text.rfind(paragraph)
         is_told = any(start <= at + len(paragraph) // 2 < end for _, start, end in spans)
         if not is_told and _is_needless(text, paragraph, sections):
             spans.append(("the paragraph " + quoted(paragraph, 50), at, at + len(paragraph)))
     for what, start, end in spans:
         said = text[start:end].strip()
-        if not passage.is_data or other.text.count(said) == 1:
+        is_own = not passage.is_data or other.text.count(said) == 1
+        if is_own and not _is_in_both(said[:_LONG_PARAGRAPH], text, other):
             subject, message = said.partition("\n")[0][:80], f"the model reads {what} twice"
             yield Flaw.of(Kind.SAID_TWICE, subject, passage.where, message, text, (start, end))
+
+
+def _is_in_both(said: str, text: str, other: Other) -> bool:
+    """Then the change neither brings it in nor mends it."""
+    times = text.count(said)
+    return times > 1 and any(each.count(said) == times for each in other.texts[:_MOST_REPEATS])
 
 
 def _repeated(texts: list[str]) -> list[str]:

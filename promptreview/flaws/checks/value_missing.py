@@ -46,7 +46,8 @@ _WANTS_VALUE = re.compile(
 def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
     text = passage.text
     for piece, pattern in (_PRINTED | _WORDS).items():
-        for hit in hits(pattern, text) if piece in text else ():
+        # A word's pattern starts with it, so it needs no search beforehand.
+        for hit in hits(pattern, text) if piece in _WORDS or piece in text else ():
             was = other.value_at(text, *hit.span())
             if is_in_ticks(hit) and not was or passage.is_data and not was:
                 continue
