@@ -1,4 +1,4 @@
-"""The flaws of a run, of a change or of a whole tree, and which of them someone has called meant."""
+"""The flaws of a run, of a change or of a whole tree, and which of them are meant."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple

@@ -1,5 +1,6 @@
 """The other version of a fixture, which shows what belonged where a flaw now stands."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,6 +9,7 @@ from itertools import islice
 from promptreview.flaws.sent import Sent, Tool
 
 _LEFT, _RIGHT = 24, 10
+_NEXT_VALUE = re.compile(r"\n|(?<=.)(?:[{$]|None|undefined|null)")
 _LONGEST_VALUE = 300
 _MOST_TRIES = 20
 
@@ -47,7 +49,8 @@ class Other:
         # Another value may have changed on the line above.
         own_line = left.rpartition("\n")[2]
         left = f"\n{own_line}" if "\n" in left and len(own_line.strip()) > 3 else left
-        right = (text[end : end + _RIGHT] + "\n").partition("\n")[0] or "\n"
+        # So may the next value on this line.
+        right = _NEXT_VALUE.split(text[end : end + _RIGHT])[0] or "\n"
         if len((left + right).strip()) < 4:
             return ""
         following = list(self.after(left or "\0\n"))

@@ -25,8 +25,9 @@ from promptreview.providers import KNOWN
 
 # A page, or values that could not be parsed. Neither is prose for a model.
 _NO_PROSE = re.compile(
-    r"""\s*(?:<(?:!doctype|\?xml|html|svg|div|body)\b|[\[{]\s*["'{\[]|[\w.]+[({\[]| *[\w.]+ [{\[]\n)""",
-    re.IGNORECASE,
+    r"""\s*(?:<(?:!doctype|\?xml|html|svg|div|body)\b
+    |[\[{]\s*["'{\[] | [\w.]+[({\[] | [\w.]+\ [{\[]\n)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 

@@ -6,7 +6,7 @@ BAD = "You are a groomer. Greet {{owner}} by name today."
 
 
 def test_lint_lists_each_flaw_once_until_it_is_meant(repository):
-    repository.write({"fixtures/a.txt": f"{BAD} {SECRET}", "fixtures/b.txt": BAD})
+    repository.commit({"fixtures/a.txt": f"{BAD} {SECRET}", "fixtures/b.txt": BAD})
     done = repository.promptreview("lint", "--json")
     (flaw,) = json.loads(done.stdout)["flaws"]
     assert done.returncode == 1

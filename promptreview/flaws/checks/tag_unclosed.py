@@ -29,11 +29,11 @@ def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
     unclosed = [it for it in counts if it[0] != "/" and counts[it] > counts.get(f"/{it}", 0)]
     strays = [it for it in counts if it[0] == "/" and counts[it] > counts.get(it[1:], 0)]
     for name in [each for each in unclosed if each not in _NEED_NO_END][:_MOST_NAMES]:
-        if not (opening := _left_open(text, name)):
+        was_closed = _was_closed(text, name, other)
+        if not (opening := _left_open(text, name, anywhere=was_closed)):
             continue
         ends = (it for each in strays[:_MOST_NAMES] for it in _tags(text, each))
         stray = next((it for it in ends if it.start() > opening.end()), None)
-        was_closed = other.text.count(f"</{name}>") > counts[f"/{name}"]
         rest = text[opening.end() :]
         # At the very end it is a cue. With no other tag closed, it may stand for a value.
         holds_lines = rest[:1] in "\r\n" and rest.strip() and "</" in text
@@ -49,12 +49,21 @@ def _tags(text: str, name: str) -> Iterator[re.Match[str]]:
     return (hit for hit in hits(pattern, text) if not is_in_ticks(hit))
 
 
-def _left_open(text: str, name: str) -> re.Match[str] | None:
+def _was_closed(text: str, name: str, other: Other) -> bool:
+    """The other version opens it as often, and closes it more often."""
+    opened, closed = text.count(f"<{name}"), text.count(f"</{name}>")
+    return any(
+        each.count(f"</{name}>") > closed and each.count(f"<{name}") == opened
+        for each in other.texts[:_MOST_NAMES]
+    )
+
+
+def _left_open(text: str, name: str, *, anywhere: bool) -> re.Match[str] | None:
     """Within a line, a tag may be only mentioned: "Think in <scratch> tags"."""
     openings = [
         hit
         for hit in _tags(text, name)
-        if line_before(text, hit.start()).strip()[-1:] in ("", ":")
+        if (anywhere or line_before(text, hit.start()).strip()[-1:] in ("", ":"))
         and not re.match(r" (?:tags?|blocks?|is|are|and|or)\b", text[hit.end() : hit.end() + 9])
     ]
     if len(openings) <= text.count(f"</{name}>"):

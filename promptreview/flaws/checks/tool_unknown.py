@@ -15,11 +15,14 @@ from promptreview.formats.jsontext import compact
 
 # A name that no prose has: in backticks, or with an underscore.
 _NAME = r"(?:`(?P<ticked>[A-Za-z][\w-]{1,60})(?:\(\))?`|(?P<bare>[a-z][a-z0-9]*(?:_[a-z0-9]+)+)\b)"
+_ACTIONS = "get|find|search|lookup|check|fetch|list|create|send|cancel|book|delete|read|write"
 # Without the verb's first letter, since a fixed start is far quicker to search for.
 _ORDERS = (
     re.compile(rf"all (?:the )?{_NAME}"),
     re.compile(rf"nvoke (?:the )?{_NAME}"),
     re.compile(rf"se (?:the )?{_NAME}(?= tool\b)"),
+    # One may use a field too, but a tool's name starts with a verb.
+    re.compile(rf"se (?=`?(?:{_ACTIONS})_){_NAME}(?! (?:field|param|arg|value|key|as\b))"),
 )
 _VERB = re.compile(r"\b(?:[Cc]all|[Ii]nvoke|[Uu]se) ")
 _NOT_ORDERED = re.compile(

@@ -49,7 +49,7 @@ def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
         # A word's pattern starts with it, so it needs no search beforehand.
         for hit in hits(pattern, text) if piece in _WORDS or piece in text else ():
             was = other.value_at(text, *hit.span())
-            if is_in_ticks(hit) and not was or passage.is_data and not was:
+            if not was and (passage.is_data or is_in_ticks(hit)):
                 continue
             if piece in _PRINTED:
                 subject, is_flaw = _ADDRESS.sub("", hit[0]), True
