@@ -56,7 +56,7 @@ def of_set(run: Run, change_set: ChangeSet | None) -> list[ShownFlaw]:
     sources, shown = sources_on(run, cards.values()), []
     for each in stored:
         found = ShownFlaw(from_stored(Flaw, each["flaw"]), each["fixtures"], each["examples"])
-        number, position = each["cause"] or (None, 0)
+        number, position = each["cause"] or (-1, 0)
         if (card := cards.get(number)) and (source := sources[card.pk].get(position)):
             in_words = ShownSource.of(run, card.shared_edits[position], source)
             found = found._replace(source=source, shown_source=in_words)
@@ -80,11 +80,10 @@ def of_tree(project: Project, flaws: Iterable[SharedFlaw]) -> list[ShownFlaw]:
 
 
 def _with_decisions(project: Project, flaws: list[ShownFlaw]) -> list[ShownFlaw]:
-    """Those that are raised come first. One that was meant is not mended by going."""
+    """A flaw that was meant is not mended by going."""
     reviews = meant(project, (each.flaw for each in flaws))
     kept = (each for each in flaws if not (each.flaw.is_mended and each.flaw.id in reviews))
-    decided = (each._replace(meant_by=reviews.get(each.flaw.id)) for each in kept)
-    return sorted(decided, key=lambda each: not each.is_raised)
+    return [each._replace(meant_by=reviews.get(each.flaw.id)) for each in kept]
 
 
 def overview_with_flaws(run: Run) -> list[OverviewLine]:

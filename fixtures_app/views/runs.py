@@ -88,8 +88,7 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
             if severity == "urgent"
         ],
         "set": change_set,
-        "flaws": (found := flaws.of_set(shown, change_set))[:_MOST_FLAWS],
-        "more_flaws": len(found[_MOST_FLAWS:]),
+        **_flaws(shown, change_set),
         "newer": shown.replacement(),
         "set_changed": request.GET.get("of_set", _set_id(change_set)) != _set_id(change_set),
         "poll_query": {"of_set": _set_id(change_set)},
@@ -104,6 +103,13 @@ def run(request: ProjectRequest, run_id: int) -> HttpResponse:
     if change_set:
         context |= _TABS[tab].context(request, shown, change_set, filters)
     return render(request, "run.html", context)
+
+
+def _flaws(run: Run, change_set: ChangeSet | None) -> dict[str, Any]:
+    found = flaws.of_set(run, change_set)
+    # Raised ones get the room. The order stays, so that no other button moves under a click.
+    kept = sorted(found, key=lambda each: not each.is_raised)[:_MOST_FLAWS]
+    return {"flaws": [each for each in found if each in kept], "more_flaws": len(found) - len(kept)}
 
 
 def _given(request: ProjectRequest, *names: str) -> Filters:

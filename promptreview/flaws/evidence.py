@@ -23,6 +23,8 @@ class Other:
     texts: Sequence[str] = ()
     # False while looking for what a change has mended.
     is_older: bool = True
+    # In characters. Thousands of texts must not each search thousands of others.
+    _left_to_search: int = 200_000_000
 
     @cached_property
     def text(self) -> str:
@@ -34,7 +36,11 @@ class Other:
 
     def after(self, words: str) -> Iterator[str]:
         """What follows these words, wherever they stand."""
-        return islice(self._after(words), _MOST_TRIES)
+        self._left_to_search -= len(self.text)
+        return islice(self._after(words), _MOST_TRIES if self._left_to_search > 0 else 0)
+
+    def has(self, words: str) -> bool:
+        return next(self.after(words), None) is not None
 
     def _after(self, words: str) -> Iterator[str]:
         at = self.text.find(words)

@@ -7,8 +7,9 @@ from itertools import islice
 
 # With more hits than this in one text, more of them tell a reviewer nothing.
 _MOST_HITS = 200
+_MOST_FENCES = 2000
 _REACH = 300
-_FENCE = re.compile(r"```+|~~~+")
+_FENCES = re.compile("````*"), re.compile("~~~~*")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s|(?<![:\n])\n")
 _TEACHES = re.compile(
     r"\b(?:placeholders?|templat\w+|syntax|merge (?:field|tag)s?|(?<!environment )variables?"
@@ -35,7 +36,8 @@ def _fences(text: str) -> list[tuple[int, int]]:
     """A fence that is never closed does not count."""
     found: list[tuple[int, int]] = []
     opening = None
-    for mark in islice(_FENCE.finditer(text), 2000) if "```" in text or "~~~" in text else ():
+    marks = (it for each in _FENCES if each.pattern[0] in text for it in each.finditer(text))
+    for mark in sorted(islice(marks, _MOST_FENCES), key=re.Match.start):
         if opening is None:
             opening = None if line_before(text, mark.start()).strip(" \t-*>.0123456789") else mark
         elif mark[0].startswith(opening[0]):

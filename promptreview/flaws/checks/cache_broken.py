@@ -75,6 +75,7 @@ def _moving_text(first: Sent, second: Sent) -> Flaw | None:
             shared = old.text[: common_prefix(old.text, new.text)]
             start = max(shared.rfind(" "), shared.rfind("\n")) + 1
             was, now = ("".join(it.text[start:].split(maxsplit=1)[:1]) for it in (old, new))
+            was, now = was.rstrip(".,"), now.rstrip(".,")
             lost = [old.text[start:], *(each.text for each in cached[at + 1 :])]
             message = _message(f"{quoted(was)} becomes {quoted(now)}", lost)
             subject = _MOVING.sub("", line_before(shared, start))[-30:]

@@ -14,10 +14,10 @@ from promptreview.flaws.prose import (
 from promptreview.flaws.sent import Passage
 
 _HEADING = re.compile(
-    r"\n(?P<mark>(?P<level>#{1,6}) (?P<name>[^\n]{1,200}))"
+    r"\n(?P<mark>(?P<level>##{0,5}) (?P<name>[^\n]{1,200}+))"
     r"(?=(?P<gap>\n\s{0,40})(?:(?P<next>#{1,6}) |</|\Z))"
 )
-_TAG = re.compile(r"<(?P<name>[\w-]{1,60})(?: [^<>\n]{0,200})?>(?P<gap>\s{0,40})</(?P=name)>")
+_TAG = re.compile(r"<(?P<name>[\w-]{1,60}+)(?: [^<>\n]{0,200}+)?>(?P<gap>\s{0,40}+)</(?P=name)>")
 _IS_EMPTY = re.compile(r"\s*(?:#|</|\Z)")
 
 

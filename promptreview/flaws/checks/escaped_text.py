@@ -56,7 +56,7 @@ def _was_plain(hit: re.Match[str], other: Other) -> bool:
     left, right = text[max(start - _AROUND, 0) : start], text[end : end + 2]
     # The next character may be escaped too.
     plain = left + _plain(hit[0]) + re.split(r"[&\\]|[^ -~]", right)[0]
-    return len(plain) > 3 and plain in other.text and left + hit[0] not in other.text
+    return len(plain) > 3 and other.has(plain) and not other.has(left + hit[0])
 
 
 def _plain(found: str) -> str:

@@ -18,7 +18,7 @@ _SHORTEST_SECTION = 20
 # People do say "yes" or "go on" twice.
 _SHORTEST_MESSAGE = 16
 _MOST_REPEATS = 20
-_TITLE = re.compile(r"\n(#{1,6} [^\n]+\n+[^\n]+|<[\w-]+>\n[^\n<]{20,})")
+_TITLE = re.compile(r"\n(#{1,6} [^\n]++\n++[^\n]++|<[\w-]++>\n[^\n<]{20,}+)")
 
 
 def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
@@ -50,8 +50,11 @@ def in_text(passage: Passage, other: Other) -> Iterator[Flaw]:
 
 def _is_in_both(said: str, text: str, other: Other) -> bool:
     """Then the change neither brings it in nor mends it."""
-    times = text.count(said)
-    return times > 1 and any(each.count(said) == times for each in other.texts[:_MOST_REPEATS])
+
+    def repeats(each: str) -> bool:
+        return each.find(said, each.find(said) + 1) > 0
+
+    return repeats(text) and any(map(repeats, other.texts[:_MOST_REPEATS]))
 
 
 def _repeated(texts: list[str]) -> list[str]:

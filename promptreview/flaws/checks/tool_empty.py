@@ -11,14 +11,14 @@ from promptreview.providers import KNOWN
 
 def in_requests(requests: Sequence[Sent], other: Other) -> Iterator[Flaw]:
     # Another request of the same version may offer another tool under the same name.
-    unchanged = [tool for sent in other.sent for tool in sent.tools if not _is_whole(tool)]
+    unchanged = {_outline(tool) for sent in other.sent for tool in sent.tools}
     for sent in requests:
         own = [tool for tool in sent.tools if tool.schema is not None or tool.description]
         described = sum(bool(tool.description.strip()) for tool in own)
         # Tests often describe no tool at all.
         is_exception = described > 2 * (len(own) - described)
-        for tool in (each for each in sent.tools if not _is_whole(each)):
-            was = None if tool in unchanged else other.tools.get(tool.name)
+        for tool in (each for each in sent.tools if not all(_outline(each))):
+            was = None if _outline(tool) in unchanged else other.tools.get(tool.name)
             lacks = []
             is_expected = (was and was.description.strip()) or (is_exception and tool in own)
             if is_expected and not tool.description.strip():
@@ -31,8 +31,8 @@ def in_requests(requests: Sequence[Sent], other: Other) -> Iterator[Flaw]:
                 yield Flaw.of(Kind.TOOL_EMPTY, f"{what} {tool.name}", where, message)
 
 
-def _is_whole(tool: Tool) -> bool:
-    return bool(tool.description.strip()) and _has_parameters(tool)
+def _outline(tool: Tool) -> tuple[str, bool, bool]:
+    return tool.name, bool(tool.description.strip()), _has_parameters(tool)
 
 
 def _has_parameters(tool: Tool) -> bool:
