@@ -31,7 +31,8 @@ PROJECT_ROUTES = {
         (VIEW, None),
     ),
     **dict.fromkeys(
-        ("decide", "decide_card", "baseline", "untested", "withdraw"), (None, Role.REVIEWER)
+        ("decide", "decide_card", "baseline", "untested", "withdraw", "meant"),
+        (None, Role.REVIEWER),
     ),
     **dict.fromkeys(("settings", "members", "integrations", "erase", "owners"), (ADMIN, ADMIN)),
     **dict.fromkeys(
@@ -112,6 +113,7 @@ def urls(ci, person):
         "batch": Decision.objects.get().review.batch,
         "comment_id": 1,
         "rule_id": ci.project.owner_rules.create(name="Legal", lanes="Safety").pk,
+        "flaw_id": "0123456789ab",
         "membership_id": Membership.objects.get(user=viewer).pk,
         "invitation_id": Invitation.objects.get().pk,
         "token_id": Token.objects.get(owner=viewer).pk,

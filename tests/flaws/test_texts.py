@@ -43,6 +43,8 @@ def standing(text, path="prompt.txt"):
         ("The dog is RenÃ©.", "escaped_text", "Ã©"),
         (f"\n{RULE}\n\nBe kind.\n\n{RULE}", "said_twice", RULE),
         (FOOD + WALKS + FOOD + "Be kind.", "said_twice", FOOD + "Be kind."),
+        (f"# A\n## Cards\n{RULE}\n# B\n## Cards\n{RULE}", "said_twice", f"## Cards\n{RULE}"),
+        (f"# Hotel\n\n## A\n\n{RULE}\n\n## B\n\n{RULE}", "said_twice", RULE),
         ("\n## Guests\n\n" + WALKS, "empty_section", "## Guests"),
         ("<guests>\n</guests>\nBe kind.", "empty_section", "<guests>\n</guests>"),
         ("<guests>\nRex\n</guest>\nBe kind.", "tag_unclosed", "</guest>"),

@@ -70,7 +70,9 @@ def _sections_twice(text: str, sections: list[TextSection]) -> Iterator[tuple[st
         body = text[each.body_start : each.end].strip()
         # Other text may follow the last of the two, under no heading of its own.
         start = body.partition("\n\n")[0] if each.level is not None else body
-        earlier = first.setdefault((*(it.name for it in each.ancestors), each.name, start), each)
+        # Two parents may each need the same short subsection.
+        parents = () if len(body) >= _LONG_PARAGRAPH else (it.name for it in each.ancestors)
+        earlier = first.setdefault((*parents, each.name, start), each)
         is_sibling = earlier.parent is each.parent or each.level is not None
         if earlier is not each and is_sibling and len(start) >= _SHORTEST_SECTION:
             other_body = text[earlier.body_start : earlier.end].strip()
@@ -90,7 +92,8 @@ def _is_needless(text: str, paragraph: str, sections: list[TextSection]) -> bool
     )
     if any(each and _is_example(each) for each in (first, last)):
         return False
-    are_parts = first and last and first.parent and last.parent
+    # The first heading is often the title of the whole.
+    are_parts = all(each and each.parent not in (None, sections[0]) for each in (first, last))
     return first is last or (not are_parts and text.count(paragraph) == 2)
 
 
