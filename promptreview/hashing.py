@@ -8,11 +8,16 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def git_oid(data: bytes) -> str:
+def git_oid(data: bytes, algorithm: str = "sha1") -> str:
     """The id that git gives a file with these bytes."""
-    digest = hashlib.sha1(b"blob %d\0" % len(data), usedforsecurity=False)
+    digest = hashlib.new(algorithm, b"blob %d\0" % len(data), usedforsecurity=False)
     digest.update(data)
     return digest.hexdigest()
+
+
+def has_git_oid(data: bytes, oid: str) -> bool:
+    """A repository uses SHA-1 or SHA-256, which the length of its ids gives away."""
+    return git_oid(data, "sha256" if len(oid) == 64 else "sha1") == oid
 
 
 def fingerprint(*values: object) -> str:

@@ -21,7 +21,7 @@ from tests.support.warm_python import with_a_large_stack
 
 # The tests play CI themselves, so the one that runs them must not show through.
 for name in list(os.environ):
-    if name == "CI" or name.startswith(("CI_", "GITHUB_", "GITLAB_", "GIT_")):
+    if name == "CI" or name.startswith(("CI_", "GITHUB_", "GITLAB_", "GITEA_", "FORGEJO_", "GIT_")):
         del os.environ[name]
 os.environ |= {
     "GIT_CONFIG_GLOBAL": str(Path(__file__).parent / "support/gitconfig"),

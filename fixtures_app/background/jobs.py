@@ -1,8 +1,9 @@
 """What the loop does. A new kind of background work is one more entry in `JOBS`."""
 
 import threading
+from functools import partial
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from fixtures_app.background import new_files, upgrading
 from fixtures_app.background.loop import Job, Loop, Task
@@ -29,7 +30,12 @@ def _for_owners(change_sets: QuerySet[ChangeSet]) -> list[Task]:
     return [Task(pk, pk) for pk in change_sets.values_list("project", flat=True).distinct()]
 
 
-def _integrations_with_deliveries() -> list[Task]:
+def _sending(name: str, among: Q) -> Job:
+    tasks = partial(_integrations_with_deliveries, among)
+    return Job(name, tasks, partial(delivering.deliver_next, among=among), threads=6)
+
+
+def _integrations_with_deliveries(among: Q) -> list[Task]:
     """Grouped so that no number of dead webhooks can delay a working forge's status."""
     fields = (
         "integration__project",
@@ -37,9 +43,10 @@ def _integrations_with_deliveries() -> list[Task]:
         "integration__kind",
         "integration__last_failure",
     )
+    due = delivering.due().filter(among)
     return [
         Task(project, pk, group=(kind in FORGES, bool(failure)))
-        for project, pk, kind, failure in delivering.due().values_list(*fields).distinct()
+        for project, pk, kind, failure in due.values_list(*fields).distinct()
     ]
 
 
@@ -62,7 +69,9 @@ def _read_accepted_fixtures(project_id: int) -> bool:
 
 
 JOBS = [
-    Job("Sending updates", _integrations_with_deliveries, delivering.deliver_next, threads=6),
+    # Two jobs, so that a status never waits for a comment that hangs.
+    _sending("Sending statuses", delivering.STATUSES),
+    _sending("Sending updates", ~delivering.STATUSES),
     Job("Comparing open reviews again", lambda: _for_projects(upgrading.outdated()), _upgrade),
     Job(
         "Comparing older runs again",

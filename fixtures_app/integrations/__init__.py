@@ -1,1 +1,1 @@
-"""Telling GitHub, GitLab, Slack and webhooks what happened, through an outbox in the database."""
+"""Telling forges, Slack and webhooks what happened, through an outbox in the database."""

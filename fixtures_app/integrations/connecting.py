@@ -1,17 +1,26 @@
-"""Connecting a project to a repository, or replacing its token."""
+"""Connecting a project to a repository or a webhook, or replacing its token."""
+
+from itertools import count
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from fixtures_app.integrations import encryption, outbox
+from fixtures_app.integrations.encryption import Credentials
 from fixtures_app.integrations.forges import FORGES
+from fixtures_app.integrations.notices import NOTIFIERS
 from fixtures_app.integrations.outbound import DeliveryError, parse_address
 from fixtures_app.models import Delivery, Integration, Project
 from fixtures_app.models.deliveries import STATUS_NAME
 
+_ADVICE = {
+    401: "The token is wrong, or has expired.",
+    403: "The token may not read this repository.",
+    404: "Check the address and the repository's name, and that the token can see it.",
+}
 
-class AddressNeededError(Exception):
-    """The address must be given. Assuming github.com could send a private server's token there."""
+
+class ConnectingError(Exception):
+    pass
 
 
 def address_of(integration: Integration) -> str:
@@ -47,7 +56,6 @@ def connect(
         project=project, kind=kind, label=repository
     )
     before = address_of(integration)
-    address = address or before or _public_api(project, kind, namesakes)
     if any(
         other.status_name == integration.status_name and _may_be_same(address, address_of(other))
         for other in namesakes.exclude(project=project)
@@ -62,14 +70,50 @@ def connect(
     return integration
 
 
-def _public_api(project: Project, kind: str, namesakes: QuerySet[Integration]) -> str:
-    public = FORGES[kind].public_api
-    related = namesakes | project.integrations.filter(kind=kind)
-    if any(address_of(each) != public for each in related):
-        raise AddressNeededError(
+def add_notifier(
+    project: Project, kind: str, name: str, credentials: Credentials, site: str
+) -> Integration:
+    taken = set(project.integrations.filter(kind=kind).values_list("label", flat=True))
+    name = name or parse_address(credentials.url).hostname or ""
+    labels = (f"{name} ({number})" if number > 1 else name for number in count(1))
+    return project.integrations.create(
+        kind=kind,
+        label=next(label for label in labels if label not in taken),
+        encrypted=encryption.encrypt(credentials.url, credentials.secret),
+        site_url=site,
+    )
+
+
+def usual_address(project: Project, kind: str, repository: str) -> str:
+    """For a form that gives none. Assuming github.com could send a private token there."""
+    namesakes = Integration.objects.filter(kind=kind, label__iexact=repository)
+    own = namesakes.filter(project=project).first()
+    if own and (address := address_of(own)):
+        return address
+    if not (public := FORGES[kind].public_api):
+        raise ConnectingError("Give the API's address: https://HOST/api/v1.")
+    if any(
+        address_of(each) != public for each in namesakes | project.integrations.filter(kind=kind)
+    ):
+        raise ConnectingError(
             f"Give the API's address, since this may not be the public one. That is {public}."
         )
     return public
+
+
+def try_out(kind: str, repository: str, credentials: Credentials) -> list[str]:
+    """Returns the permissions that only comments and issues lack, and raises for anything worse."""
+    try:
+        if kind in NOTIFIERS:
+            NOTIFIERS[kind].try_out(credentials.url)
+            return []
+        missing = FORGES[kind](credentials, repository, lambda: None).missing_permissions()
+    except DeliveryError as error:
+        advice = _ADVICE.get(error.status, "") if kind in FORGES and not error.pause else ""
+        raise ConnectingError(f"That did not work: {error.cause}. {advice}".strip()) from None
+    if needed := missing.get(Delivery.Topic.STATUS):
+        raise ConnectingError(f"The token may not post a status. It needs: {needed}.")
+    return sorted(set(missing.values()))
 
 
 def _forget_what_was_sent(integration: Integration) -> None:

@@ -3,7 +3,7 @@
 import logging
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
 from fixtures_app.integrations.outbound import DeliveryError
@@ -20,6 +20,11 @@ _LONGEST_PAUSE = 3600
 _MOST_ATTEMPTS = 80
 # GitHub asks for a second between requests that create content.
 _BETWEEN_ISSUES = 1
+STATUSES = Q(topic=Delivery.Topic.STATUS)
+PAUSED_UNTIL = Case(
+    When(STATUSES, then="integration__statuses_paused_until"), default="integration__paused_until"
+)
+_FORGE_SHOWS_A_PASS = Q(remote__contains='"gate":"passed"')
 
 
 class _Lease:
@@ -45,20 +50,22 @@ class _LeaseLostError(Exception):
 
 def due() -> QuerySet[Delivery]:
     now = timezone.now()
-    return Delivery.objects.filter(
+    return Delivery.objects.alias(paused_until=PAUSED_UNTIL).filter(
         due_at__lte=now,
         leased_until__lte=now,
-        integration__paused_until__lte=now,
+        paused_until__lte=now,
         # After an upgrade, nothing is sent until the project's reviews are refreshed.
         integration__project__comparison_version=COMPARISON_VERSION,
     )
 
 
-def deliver_next(integration_id: int | None = None) -> bool:
+def deliver_next(integration_id: int | None = None, *, among: Q | None = None) -> bool:
     """False if nothing is due."""
-    waiting = due().filter(integration=integration_id) if integration_id else due()
-    # Statuses first, because they block merges.
-    delivery = waiting.select_related("integration__project").order_by("-topic", "due_at").first()
+    waiting = due().filter(among or Q()).select_related("integration__project")
+    waiting = waiting.filter(integration=integration_id) if integration_id else waiting
+    # While a forge shows a pass that no longer holds, somebody can merge.
+    urgency = Case(When(_FORGE_SHOWS_A_PASS, then=0), When(STATUSES, then=1), default=2)
+    delivery = waiting.order_by(urgency, "due_at").first()
     if delivery is None:
         return False
     lease = _Lease(delivery)
@@ -116,7 +123,10 @@ def _failed(lease: _Lease, error: DeliveryError) -> None:
 
 
 def _pause(delivery: Delivery, seconds: float) -> None:
-    _integration(delivery).update(paused_until=timezone.now() + timedelta(seconds=seconds))
+    until = timezone.now() + timedelta(seconds=seconds)
+    _integration(delivery).update(paused_until=until)
+    if delivery.topic == Delivery.Topic.STATUS:
+        _integration(delivery).update(statuses_paused_until=until)
 
 
 def _integration(delivery: Delivery) -> QuerySet[Integration]:

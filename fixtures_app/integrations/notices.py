@@ -48,13 +48,32 @@ def to_webhook(credentials: Credentials, notice: dict[str, Any]) -> None:
     outbound.send("POST", credentials.url, headers, body)
 
 
+def _try_slack(url: str) -> None:
+    """An empty message shows nowhere. Slack answers it with 400 only at a live address."""
+    try:
+        outbound.send("POST", url, {}, b"{}")
+    except outbound.DeliveryError as error:
+        if error.status != 400:
+            raise
+
+
+def _try_webhook(url: str) -> None:
+    """Any answer will do, since a receiver need only take the signed events."""
+    try:
+        outbound.send("HEAD", url, {})
+    except outbound.DeliveryError as error:
+        if not error.status:
+            raise
+
+
 class Notifier(NamedTuple):
     title: str
     send: Callable[[Credentials, dict[str, Any]], None]
+    try_out: Callable[[str], None]
     needs_secret: bool
 
 
 NOTIFIERS = {
-    "slack": Notifier("Slack", to_slack, needs_secret=False),
-    "webhook": Notifier("Webhook", to_webhook, needs_secret=True),
+    "slack": Notifier("Slack", to_slack, _try_slack, needs_secret=False),
+    "webhook": Notifier("Webhook", to_webhook, _try_webhook, needs_secret=True),
 }

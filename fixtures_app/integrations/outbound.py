@@ -30,10 +30,14 @@ class DeliveryError(Exception):
     def __init__(self, cause: str, *, answer: str = "", status: int = 0, pause: float = 0) -> None:
         super().__init__(f"{cause}: {answer}" if answer else cause)
         # Without the other side's own words, which may repeat a token or a secret address.
-        self.cause = cause
+        self.cause, self.answer = cause, answer
         self.status = status
         # Seconds for which the other side wants to be left alone.
         self.pause = pause
+
+    @property
+    def is_forbidden(self) -> bool:
+        return self.status == 403 and not self.pause
 
 
 @dataclass(frozen=True)
@@ -174,5 +178,6 @@ def _pause(reply: Reply) -> float:
         reset = headers.get(f"{prefix}-reset", "")
         if headers.get(f"{prefix}-remaining") == "0" and reset.isdecimal():
             return max(float(reset) - time.time(), 1)
-    # GitHub's secondary limits may be a 403 with neither header; it asks for a minute then.
-    return 60 if reply.status in (403, 429) else 0
+    # GitHub's secondary limit may be a 403 with neither header. It says so, and asks for a minute.
+    is_limit = reply.status == 429 or (reply.status == 403 and b"rate limit" in reply.body)
+    return 60 if is_limit else 0

@@ -76,7 +76,9 @@ def _mark(integration: Integration, topic: Topic, targets: set[str]) -> None:
 def retry(integration: Integration) -> None:
     """For the "Try again" button. It also ends a pause that the forge asked for."""
     now = timezone.now()
-    Integration.objects.filter(pk=integration.pk).update(paused_until=now)
+    Integration.objects.filter(pk=integration.pk).update(
+        paused_until=now, statuses_paused_until=now
+    )
     integration.deliveries.exclude(error="").update(
         revision=F("revision") + 1, due_at=now, attempts=1
     )

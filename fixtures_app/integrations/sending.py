@@ -47,7 +47,14 @@ class Sender:
             "notice": self._notice,
             "message": self._message,
         }
-        topics[self._delivery.topic](self._delivery.target)
+        try:
+            topics[self._delivery.topic](self._delivery.target)
+        except DeliveryError as error:
+            if not (error.is_forbidden and self._integration.kind in FORGES):
+                raise
+            needed = self._forge.permissions[self._delivery.topic].name
+            cause = f"the token lacks a permission ({needed})"
+            raise DeliveryError(cause, answer=error.answer, status=error.status) from None
 
     @cached_property
     def _forge(self) -> Forge:
@@ -185,6 +192,12 @@ class Sender:
         }
         post = NOTIFIERS[self._integration.kind].send
         shown, owned = run.own_id or run.inherited_id, owned_edits(run)
+        said = [run.head_commit, event]
+        if twin := self._twin_that_said(run, said):
+            told_there = {*self._remote.get("told", ()), *twin["told"]}
+            self._remote |= twin | {"sent": None, "shown": shown, "told": sorted(told_there)}
+            if not waiting:
+                return
         told = set(self._remote.get("told", ()))
         untold = owned.keys() - told
         # Owners are told once of each edit, however often the branch is pushed.
@@ -202,7 +215,18 @@ class Sender:
             lambda: post(encryption.decrypt(self._integration.encrypted), notice),
         )
         self._remote |= {"shown": shown, "told": sorted({*told, *owned})}
-        self._remote["asked"] = bool(waiting)
+        self._remote |= {"asked": bool(waiting), "said": said}
+
+    def _twin_that_said(self, run: Run, said: list[str]) -> dict[str, Any] | None:
+        """A push and its pull request are two runs of one commit, and need one notice."""
+        twins = self._integration.project.runs.filter(
+            event__in=GATING_EVENTS, branch=run.branch, head_commit=run.head_commit
+        ).exclude(series=run.series)
+        notices = self._integration.deliveries.filter(
+            topic=Delivery.Topic.NOTICE, target__in=twins.values("series")
+        )
+        sent = (each.remote for each in notices if each.remote.get("sent"))
+        return next((each for each in sent if each.get("said") == said), None)
 
     def _message(self, comment_id: str) -> None:
         project = self._integration.project
@@ -234,5 +258,5 @@ def _still_there(edit: Callable[[], None]) -> bool:
 
 
 def _as_title(text: str) -> str:
-    """Titles have no code fences, and both forges read references in them."""
+    """Titles have no code fences, and forges read references in them."""
     return shorten(re.sub(r"([@#!&%~$])", "\\1\u200b", printable(text).replace("`", "'")), 200)

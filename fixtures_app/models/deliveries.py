@@ -12,7 +12,7 @@ class Integration(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="integrations")
     # A name from `integrations.kinds`.
     kind = models.CharField(max_length=20)
-    # What the settings page shows: a repository, or the host of a webhook.
+    # What the settings page shows: a repository, or the name of a webhook.
     label = models.CharField(max_length=300)
     # The address and the credential, encrypted. A Slack address is itself a credential.
     encrypted = models.TextField()
@@ -20,6 +20,8 @@ class Integration(models.Model):
     site_url = models.URLField()
     # For a forge. Projects that share a repository each have their own.
     status_name = models.CharField(max_length=150, default=STATUS_NAME)
+    # Apart, because a status must not wait for a limit that a comment ran into.
+    statuses_paused_until = models.DateTimeField(default=timezone.now)
     paused_until = models.DateTimeField(default=timezone.now)
     # Why the last thing that was sent failed; empty once something gets through.
     last_failure = models.TextField(blank=True)

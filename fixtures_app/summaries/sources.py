@@ -43,7 +43,7 @@ def card_order(run: Run) -> tuple[OrderBy, str]:
 
 
 def _link_to(run: Run, line: CodeLine) -> str:
-    """GitHub and GitLab both have a commit's files under `blob`, beside `commit`."""
+    """The forges all have a commit's files under `blob`, beside `commit`."""
     site, found, _ = run.commit_url.rpartition("/commit/")
     if not found:
         return ""

@@ -1,12 +1,12 @@
 import re
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
 from uuid import uuid4
 
 from django import forms
 from django.utils.text import slugify
 
-from fixtures_app.integrations import connecting, encryption, outbound
+from fixtures_app.integrations import connecting, outbound
+from fixtures_app.integrations.encryption import Credentials
 from fixtures_app.integrations.forges import FORGES
 from fixtures_app.integrations.kinds import TITLES
 from fixtures_app.integrations.notices import NOTIFIERS
@@ -100,15 +100,18 @@ class TokenForm(forms.Form):
 class IntegrationForm(forms.Form):
     kind = forms.ChoiceField(choices=TITLES)
     repository = forms.CharField(
-        max_length=200, required=False, help_text="GitHub and GitLab: owner/name."
+        max_length=200, required=False, help_text="For a forge: owner/name."
+    )
+    name = forms.CharField(
+        max_length=100, required=False, help_text="For Slack or a webhook: what to call it here."
     )
     url = forms.CharField(
         label="Address",
         max_length=1000,
         required=False,
         help_text=(
-            "The webhook's URL. For GitHub Enterprise or your own GitLab, the API's: "
-            "https://HOST/api/v3 or /api/v4."
+            "The webhook's URL. For a forge of your own, the API's: https://HOST/api/v3 for "
+            "GitHub Enterprise, /api/v4 for GitLab, /api/v1 for Gitea and Forgejo."
         ),
     )
     secret = forms.RegexField(
@@ -142,18 +145,20 @@ class IntegrationForm(forms.Form):
             self.add_error("url", str(error))
         return data
 
+    def try_out(self, project: Project) -> list[str]:
+        """As `connecting.try_out`, after filling in the address that was left out."""
+        data = self.cleaned_data
+        kind, repository = data["kind"], data["repository"]
+        data["url"] = data["url"] or connecting.usual_address(project, kind, repository)
+        return connecting.try_out(kind, repository, Credentials(data["url"], data["secret"]))
+
     def save(self, project: Project, site: str) -> Integration:
-        kind, repository, url, secret = (
-            self.cleaned_data[name] for name in ("kind", "repository", "url", "secret")
+        kind, repository, name, url, secret = (
+            self.cleaned_data[each] for each in ("kind", "repository", "name", "url", "secret")
         )
         if kind in FORGES:
             return connecting.connect(project, kind, repository, url, secret, site)
-        return project.integrations.create(
-            kind=kind,
-            label=urlsplit(url).hostname,
-            encrypted=encryption.encrypt(url, secret),
-            site_url=site,
-        )
+        return connecting.add_notifier(project, kind, name, Credentials(url, secret), site)
 
 
 class AuditFilterForm(forms.Form):

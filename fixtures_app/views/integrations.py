@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.integrations import connecting, outbox
+from fixtures_app.integrations import connecting, delivering, outbox
 from fixtures_app.integrations.forges import FORGES
 from fixtures_app.integrations.kinds import title_of
 from fixtures_app.models import AuditEvent, Delivery, Role
@@ -23,14 +23,14 @@ def integrations(request: ProjectRequest) -> HttpResponse:
     if form.is_valid():
         try:
             return _add(request, form)
-        except connecting.AddressNeededError as error:
-            form.add_error("url", str(error))
+        except connecting.ConnectingError as error:
+            form.add_error(None, str(error))
     deliveries = Delivery.objects.filter(integration__project=project).select_related("integration")
     failures = deliveries.exclude(error="")
     listed = project.integrations.annotate(
         has_failures=Exists(failures.filter(integration=OuterRef("pk")))
     )
-    next_at = Greatest("due_at", "integration__paused_until")
+    next_at = Greatest("due_at", delivering.PAUSED_UNTIL)
     context = {
         "form": form,
         "forges": FORGES,
@@ -45,11 +45,16 @@ def integrations(request: ProjectRequest) -> HttpResponse:
 
 def _add(request: ProjectRequest, form: IntegrationForm) -> HttpResponse:
     project = request.project
+    missing = form.try_out(project)
     with project.locked():
         added = form.save(project, site_url(request))
         AuditEvent.log(project, request.user, "integration", f"added {title_of(added)}")
         outbox.enqueue(project, project.runs.current())
-    messages.success(request, f"Added {title_of(added)}.")
+    if missing:
+        lacking = f"For comments and drift issues, its token still needs: {'; '.join(missing)}."
+        messages.warning(request, f"Added {title_of(added)}, which gets statuses. {lacking}")
+    else:
+        messages.success(request, f"Added {title_of(added)}.")
     return redirect("integrations", project.slug)
 
 

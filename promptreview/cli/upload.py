@@ -24,6 +24,11 @@ from promptreview.wording import count, some_of
 _STEP_SUMMARY_BYTES = 500_000
 _STATUS_SECONDS = 60
 _NAMED_FILES = 20
+_NEITHER_PUSH_NOR_REQUEST = (
+    "this job is not on the commit of a push or a pull request, so its upload could neither land "
+    "nor post a status. Check that commit out, or say what this is with --pull-request NUMBER or "
+    "--branch NAME --event push. For a run that gates nothing, pass --event local"
+)
 # The fixtures, the run, and the upload's other fields.
 _Upload = tuple[Manifest, ci.Context, dict[str, Any]]
 
@@ -45,7 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=_STATUS_SECONDS,
         help=f"for GitLab to get the pending status (default: {_STATUS_SECONDS})",
     )
-    override = parser.add_argument_group("for a CI other than GitHub Actions and GitLab CI")
+    override = parser.add_argument_group("for a CI other than GitHub's, GitLab's or Gitea's")
     override.add_argument("--branch")
     override.add_argument("--target-branch", metavar="BRANCH")
     override.add_argument("--pull-request", metavar="NUMBER", type=int)
@@ -67,6 +72,10 @@ def configure_reporting(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     read = _read_checkout if options.commit is None else _read_commit
     manifest, context, extras = read(Workspace.find(), options)
+    if context.event == "local" and ci.is_in_ci(os.environ) and not options.event:
+        if not options.report_only:
+            raise PromptReviewError(_NEITHER_PUSH_NOR_REQUEST)
+        say(f"Note: {_NEITHER_PUSH_NOR_REQUEST}.", "pending")
     warn_about_uncovered(manifest.workspace)
     if not manifest.fixtures and not options.allow_empty:
         raise PromptReviewError(

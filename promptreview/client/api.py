@@ -18,6 +18,9 @@ from typing import Any
 from promptreview import __version__
 from promptreview.errors import PromptReviewError
 
+_PROTECTED = (
+    '. In GitLab, untick "Protect variable": a merge request\'s pipeline gets no protected one'
+)
 _PAUSES = (0.5, 1.0, 2.0, 4.0)
 _LONGEST_PAUSE = 60
 _TIMEOUT = 600
@@ -58,13 +61,14 @@ class Server:
         url, token = (
             environment.get(f"PROMPTREVIEW_{name}", "").strip() for name in ("URL", "TOKEN")
         )
+        hint = _PROTECTED if environment.get("GITLAB_CI") == "true" else ""
         if not url.startswith(("http://", "https://")):
             raise ServerError(
-                "set PROMPTREVIEW_URL to the dashboard's address, with http:// or https://"
+                f"set PROMPTREVIEW_URL to the dashboard's address, with http:// or https://{hint}"
             )
         if not token or not token.isascii() or not token.isprintable():
             raise ServerError(
-                f"set PROMPTREVIEW_TOKEN to a token from your project's settings at {url}"
+                f"set PROMPTREVIEW_TOKEN to a token from your project's settings at {url}{hint}"
             )
         return cls(url.rstrip("/"), token)
 

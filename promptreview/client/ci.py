@@ -1,9 +1,10 @@
-"""Which commit this is and why it is being tested, from git, GitHub Actions or GitLab CI."""
+"""Which commit this is and why it is being tested, from git or the forge's CI."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from promptreview import limits
 from promptreview.client.git import Git
@@ -34,6 +35,12 @@ class Context:
     build_url: str = ""
 
 
+def is_in_ci(environment: Mapping[str, str]) -> bool:
+    """Stricter than `results.is_ci`, since taking a laptop for CI would land its commit."""
+    names = ("CI", "GITHUB_ACTIONS", "GITLAB_CI")
+    return any(environment.get(name, "").lower() in ("true", "1") for name in names)
+
+
 def detect(git: Git, environment: Mapping[str, str]) -> Context:
     context = Context(*git.head())
     if environment.get("GITHUB_ACTIONS") == "true":
@@ -46,9 +53,7 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
         context = _gitlab(context, environment)
     else:
         branch = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
-        # Stricter than `results.is_ci`, since taking a laptop for CI would land its commit.
-        in_ci = environment.get("CI", "").lower() in ("true", "1")
-        event = "push" if in_ci and branch else "local"
+        event = "push" if is_in_ci(environment) and branch else "local"
         context = replace(
             context, branch=branch, event=event, actor=git.ask("config", "user.email")
         )
@@ -65,6 +70,12 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
 def detect_for_commit(git: Git, environment: Mapping[str, str], name: str) -> Context:
     """For `upload --commit NAME`. That commit is never taken for the one that CI checked out."""
     context = detect(git, environment)
+    started_by = _event(environment).get("workflow_run") or {}
+    if started_by.get("event") == "pull_request" and started_by["head_sha"] == context.commit:
+        # Imported late, because few uploads need it.
+        from promptreview.client.fork_requests import pull_request_of
+
+        return _pull_request(context, pull_request_of(started_by, environment), environment)
     is_checked_out = context.commit == git.ask("rev-parse", "HEAD")
     if is_checked_out or (context.head_commit and _tests_head(git, context)):
         return context
@@ -73,12 +84,46 @@ def detect_for_commit(git: Git, environment: Mapping[str, str], name: str) -> Co
     )
 
 
+def _event(environment: Mapping[str, str]) -> dict[str, Any]:
+    file = Path(environment.get("GITHUB_EVENT_PATH", ""))
+    return dict(json.loads(file.read_bytes())) if file.is_file() else {}
+
+
+def _is_gitea(environment: Mapping[str, str]) -> bool:
+    return "true" in (environment.get("GITEA_ACTIONS"), environment.get("FORGEJO_ACTIONS"))
+
+
+def _site(environment: Mapping[str, str]) -> str:
+    server = environment.get("GITHUB_SERVER_URL", "https://github.com").rstrip("/")
+    return f"{server}/{environment.get('GITHUB_REPOSITORY', '')}"
+
+
+def _pull_request(
+    context: Context, request: dict[str, Any], environment: Mapping[str, str]
+) -> Context:
+    forge, route = ("gitea", "pulls") if _is_gitea(environment) else ("github", "pull")
+    number, head, user = request.get("number"), request.get("head", {}), request.get("user") or {}
+    return replace(
+        context,
+        event="pull_request",
+        title=request.get("title") or context.title,
+        description=shorten(request.get("body") or "", limits.DESCRIPTION_CHARS),
+        branch=environment.get("GITHUB_HEAD_REF") or head.get("ref", ""),
+        target_branch=environment.get("GITHUB_BASE_REF") or request.get("base", {}).get("ref", ""),
+        head_commit=head.get("sha", ""),
+        authors=({"names": [user["login"]], "id": f"{forge}:{user['id']}"},)
+        if "id" in user
+        else (),
+        pull_request=number,
+        pull_request_url=f"{_site(environment)}/{route}/{number}" if number else "",
+    )
+
+
 def _github(context: Context, environment: Mapping[str, str]) -> Context:
-    get = environment.get
-    event_file = Path(get("GITHUB_EVENT_PATH", ""))
-    payload = json.loads(event_file.read_bytes()) if event_file.is_file() else {}
+    """Gitea's and Forgejo's jobs have the same variables and events."""
+    get, payload, site = environment.get, _event(environment), _site(environment)
     name = get("GITHUB_EVENT_NAME", "")
-    site = f"{get('GITHUB_SERVER_URL', 'https://github.com')}/{get('GITHUB_REPOSITORY', '')}"
+    build = get("GITHUB_RUN_NUMBER" if _is_gitea(environment) else "GITHUB_RUN_ID", "")
     ref = get("GITHUB_REF") or get("GITHUB_REF_NAME", "")
     context = replace(
         context,
@@ -88,26 +133,11 @@ def _github(context: Context, environment: Mapping[str, str]) -> Context:
         pipeline_id=_number(get("GITHUB_RUN_ID")),
         attempt=_number(get("GITHUB_RUN_ATTEMPT")) or 1,
         commit_url=f"{site}/commit/{context.commit}",
-        build_url=f"{site}/actions/runs/{get('GITHUB_RUN_ID', '')}",
+        build_url=f"{site}/actions/runs/{build}",
     )
     if name.startswith("pull_request"):
-        request = payload.get("pull_request", {})
-        number = request.get("number") or payload.get("number")
-        head, user = request.get("head", {}), request.get("user") or {}
-        return replace(
-            context,
-            event="pull_request",
-            title=request.get("title") or context.title,
-            description=request.get("body") or "",
-            branch=get("GITHUB_HEAD_REF") or head.get("ref", ""),
-            target_branch=get("GITHUB_BASE_REF") or request.get("base", {}).get("ref", ""),
-            head_commit=head.get("sha", ""),
-            authors=({"names": [user["login"]], "id": f"github:{user['id']}"},)
-            if "id" in user
-            else (),
-            pull_request=number,
-            pull_request_url=f"{site}/pull/{number}" if number else "",
-        )
+        request = {"number": payload.get("number")} | payload.get("pull_request", {})
+        return _pull_request(context, request, environment)
     if name == "merge_group":
         target = payload.get("merge_group", {}).get("base_ref", "").removeprefix("refs/heads/")
         return replace(context, event="merge_queue", target_branch=target)

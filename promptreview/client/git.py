@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from promptreview.errors import PromptReviewError
-from promptreview.hashing import git_oid, sha256
+from promptreview.hashing import has_git_oid, sha256
 
 _LFS_POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize (\d+)\n"
@@ -167,7 +167,7 @@ class Git:
         if not file.is_file() or file.stat().st_size != entry.size:
             return None
         data = file.read_bytes()
-        is_same = sha256(data) == entry.lfs if entry.lfs else git_oid(data) == entry.oid
+        is_same = sha256(data) == entry.lfs if entry.lfs else has_git_oid(data, entry.oid)
         return data if is_same else None
 
     def changed(self, wanted: Callable[[str], bool]) -> list[str]:
@@ -209,7 +209,7 @@ class Git:
         if b"\r\n" not in data:
             return data
         converted = data.replace(b"\r\n", b"\n")
-        return converted if self.oid_if_added(path, data) == git_oid(converted) else data
+        return converted if has_git_oid(converted, self.oid_if_added(path, data)) else data
 
     def oid_if_added(self, path: str, data: bytes) -> str:
         """After git has converted line ends and applied filters, such as that of Git LFS."""

@@ -8,7 +8,7 @@ from promptreview.client.git import CommittedFile, Git
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size, read_fixture
-from promptreview.hashing import git_oid, sha256
+from promptreview.hashing import has_git_oid, sha256
 from promptreview.paths import path_problem
 from promptreview.results import DELETION, Results, ResultStore, Verdict
 
@@ -61,7 +61,7 @@ class Manifest:
                 self.fixtures[path]["candidate"] = {"deleted": True}
             return
         data = self.git.as_git_would_store(path, data)
-        if entry and (entry.oid == git_oid(data) or entry.lfs == sha256(data)):
+        if entry and (has_git_oid(data, entry.oid) or entry.lfs == sha256(data)):
             return
         self._add("candidate", Content(path, data, {"sha256": sha256(data)}))
 

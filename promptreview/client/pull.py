@@ -11,7 +11,7 @@ from promptreview.client.api import Server, ServerError
 from promptreview.client.ci import Context
 from promptreview.client.git import Git
 from promptreview.config import Workspace
-from promptreview.hashing import git_oid, sha256
+from promptreview.hashing import has_git_oid, sha256
 from promptreview.paths import path_problem
 from promptreview.user_files import RefusedError, change_file
 
@@ -99,7 +99,8 @@ class Puller:
         """`git status` is not enough: it overlooks ignored files and those that it is told to."""
         entry = self._committed.get(path)
         is_committed = data is None or (
-            entry and entry.oid in (git_oid(data), self._git.oid_if_added(path, data))
+            entry
+            and (has_git_oid(data, entry.oid) or entry.oid == self._git.oid_if_added(path, data))
         )
         if path in self._edited or not is_committed:
             cause = f"{path} has uncommitted edits; commit or discard them, then pull again"

@@ -82,11 +82,13 @@ def sign_in_providers() -> dict[str, Any]:
     apps = {
         "github": app("GITHUB"),
         "gitlab": app("GITLAB", gitlab_url=variable("GITLAB_URL", "https://gitlab.com")),
+        "gitea": app("GITEA"),
         "openid_connect": app("OIDC", server_url=variable("OIDC_URL")) | oidc,
     }
     providers: dict[str, Any] = {
         name: {"APPS": [each]} for name, each in apps.items() if each["client_id"]
     }
-    if "github" in providers and variable("GITHUB_URL"):
-        providers["github"]["GITHUB_URL"] = variable("GITHUB_URL")
+    for name, address in (("github", "GITHUB_URL"), ("gitea", "GITEA_URL")):
+        if name in providers and variable(address):
+            providers[name][address] = variable(address)
     return providers

@@ -16,6 +16,8 @@ class Forge(StandIn):
         # Answers to give first; "lose" does the work and drops the connection.
         self.trouble = []
         self.token = TOKEN
+        # Parts of the routes for which the token has no permission.
+        self.forbidden = ()
 
     def answer(self, request):
         trouble = self.trouble.pop(0) if self.trouble else None
@@ -23,6 +25,12 @@ class Forge(StandIn):
             return trouble
         if request.headers["Authorization"] != f"Bearer {self.token}":
             return 401, {"message": "Bad credentials"}
+        if request.path == self.prefix.rstrip("/"):
+            return 200, {"id": 1}
+        if any(part in request.path for part in self.forbidden):
+            return 403, {"message": "Resource not accessible by personal access token"}
+        if request.json == {}:
+            return 422, {"message": "Validation Failed"}
         for (method, pattern), handler in self.routes().items():
             if method == request.method and (
                 found := re.fullmatch(self.prefix + pattern, request.path)
@@ -34,7 +42,9 @@ class Forge(StandIn):
     def page(self, request, items):
         size = min(int(request.query.get("per_page", self.page_size)), 100)
         start = (int(request.query.get("page", 1)) - 1) * size
-        return 200, list(items)[start : start + size]
+        items = list(items)
+        link = {"Link": f'<{request.path}>; rel="next"'}
+        return 200, items[start : start + size], link if start + size < len(items) else {}
 
     def save(self, table, request, key=None, **facts):
         if key is not None and int(key) not in table:

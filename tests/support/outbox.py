@@ -23,5 +23,5 @@ def deliver():
 
 def later():
     Delivery.objects.exclude(due_at=None).update(due_at=timezone.now())
-    Integration.objects.update(paused_until=timezone.now())
+    Integration.objects.update(paused_until=timezone.now(), statuses_paused_until=timezone.now())
     deliver()

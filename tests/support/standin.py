@@ -52,7 +52,7 @@ class StandIn:
                 self.end_headers()
                 self.wfile.write(content)
 
-            do_GET = do_POST = do_PUT = do_PATCH = serve  # noqa: N815
+            do_HEAD = do_GET = do_POST = do_PUT = do_PATCH = serve  # noqa: N815
 
             def log_message(self, *_):
                 pass

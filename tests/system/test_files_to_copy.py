@@ -40,7 +40,7 @@ def test_compose_passes_on_every_documented_variable():
     manual = (ROOT / "docs/reference/server.md").read_text()
     documented = set(re.findall(r"^\| `(PROMPTREVIEW_\w+)`", manual, re.MULTILINE))
     documented |= {
-        f"PROMPTREVIEW_{name}" for name in re.findall(r"`((?:GITHUB|GITLAB|OIDC)_\w+)`", manual)
+        f"PROMPTREVIEW_{name}" for name in re.findall(r"`((?:GIT[A-Z]+|OIDC)_\w+)`", manual)
     }
     fixed = {f"PROMPTREVIEW_{name}" for name in ("DATA", "SECRET_KEY", "PUBLIC_URL")}
     given = load("compose.yaml")["services"]["dashboard"]["environment"]

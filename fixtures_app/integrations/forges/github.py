@@ -1,4 +1,4 @@
-from fixtures_app.integrations.forges.base import Forge, Status
+from fixtures_app.integrations.forges.base import Forge, Permission, Status
 from fixtures_app.rule.gate import Gate
 
 _STATES = {Gate.PASSED: "success", Gate.PENDING: "pending", Gate.FAILED: "failure"}
@@ -15,6 +15,11 @@ class GitHub(Forge):
     issue_body = "body"
     issue_number = "number"
     open_issues = "state=open"
+    permissions = {
+        "status": Permission("Commit statuses: write", "statuses/0"),
+        "comment": Permission("Pull requests: write", "pulls"),
+        "issue": Permission("Issues: write", "issues"),
+    }
 
     def repository_route(self, repository: str) -> str:
         return f"repos/{repository}"

@@ -1,7 +1,7 @@
 from collections.abc import Mapping
 from urllib.parse import quote, urlencode
 
-from fixtures_app.integrations.forges.base import Forge, Status
+from fixtures_app.integrations.forges.base import Forge, Permission, Status
 from fixtures_app.integrations.outbound import DeliveryError
 from fixtures_app.rule.gate import Gate
 
@@ -19,6 +19,11 @@ class GitLab(Forge):
     issue_body = "description"
     issue_number = "iid"
     open_issues = "state=opened"
+    permissions = {
+        "status": Permission("api, in a role that may merge to the branch", "statuses/0"),
+        "comment": Permission("api", "issues"),
+        "issue": Permission("api", "issues"),
+    }
 
     def repository_route(self, repository: str) -> str:
         return f"projects/{quote(repository, safe='')}"

@@ -14,7 +14,9 @@ ENTERPRISE = "https://git.test/api/v3"
 
 
 @pytest.fixture
-def add(client, admin):
+def add(client, admin, monkeypatch):
+    """It calls nobody, since the addresses here are not ours."""
+    monkeypatch.setattr("fixtures_app.integrations.connecting.try_out", lambda *_: [])
     client.force_login(admin)
     usual = {"kind": "github", "repository": "team/shop", "secret": TOKEN}
     return lambda **fields: client.post(SETTINGS, usual | fields)
