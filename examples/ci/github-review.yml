@@ -4,7 +4,7 @@ on:
   pull_request:
   merge_group:
   push:
-    branches: [main]
+    branches: ["main"]
 permissions:
   contents: read
 jobs:
@@ -17,13 +17,13 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-      - run: pip install -r requirements.txt  # Your project's, with pytest-recording in it.
-      # Always by its git URL, never by its name alone: see docs/start.md.
+      - run: pip install -r requirements.txt
+      # Always by its URL: the name alone is a stranger's package.
       - run: pip install "promptreview @ git+https://git.example.com/you/promptreview.git@COMMIT"
-      - run: pytest --block-network --junit-xml=report.xml
-      # --exit-zero-on-pending leaves the waiting to the required check promptreview/approval.
-      # Remove it unless the project has a GitHub integration.
-      - run: promptreview upload --junit report.xml --exit-zero-on-pending
+      - run: pytest --block-network
+      # --exit-zero-on-pending leaves the waiting to the required status promptreview/approval.
+      # That needs this repository under Settings > Integrations on the dashboard.
+      - run: promptreview upload --exit-zero-on-pending
         # Forks and Dependabot get no token here. github-forks.yml uploads for them.
         if: ${{ !cancelled() && github.secret_source == 'Actions' }}
         env:

@@ -1,5 +1,6 @@
-# Copy into .gitlab-ci.yml, or include it. Set PROMPTREVIEW_URL and PROMPTREVIEW_TOKEN (masked)
-# as CI variables, and the provider's key as a variable of the schedule only.
+# Copy into .gitlab-ci.yml, or include it.
+# Set PROMPTREVIEW_URL and PROMPTREVIEW_TOKEN (masked) as CI variables. Untick "Protect variable"
+# for both, or a merge request's pipeline does not get them.
 # Turn on "Pipelines must succeed" under Settings > Merge requests > Merge checks.
 
 # One pipeline for a merge request, with all of your jobs in it. Without this, jobs that have no
@@ -18,8 +19,8 @@ workflow:
   variables:
     GIT_DEPTH: "0"
   before_script:
-    - pip install -r requirements.txt  # Your project's, with pytest-recording in it.
-    # Always by its git URL, never by its name alone: see docs/start.md.
+    - pip install -r requirements.txt
+    # Always by its URL: the name alone is a stranger's package.
     - pip install "promptreview @ git+https://git.example.com/you/promptreview.git@COMMIT"
 
 replay fixtures:
@@ -30,16 +31,13 @@ replay fixtures:
     # A branch's pipeline too: it can be the newest one of a merge request.
     - if: $CI_PIPELINE_SOURCE == "merge_request_event" || $CI_COMMIT_BRANCH
   script:
-    - pytest --block-network --junit-xml=report.xml || status=$?
-    # --exit-zero-on-pending passes once the pending status promptreview/approval is in this
-    # pipeline. That needs a GitLab integration in the project's settings.
-    - promptreview upload --junit report.xml --junit-out review.xml --exit-zero-on-pending
+    - (pytest --block-network) || status=$?
+    # --exit-zero-on-pending leaves the waiting to the required status promptreview/approval.
+    # That needs this repository under Settings > Integrations on the dashboard.
+    - promptreview upload --exit-zero-on-pending
     - exit ${status:-0}
-  artifacts:
-    when: always
-    reports:
-      junit: [report.xml, review.xml]
 
+# Set the provider's key as a variable of the schedule only.
 rerecord cassettes:
   extends: .promptreview
   rules:

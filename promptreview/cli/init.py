@@ -3,13 +3,12 @@ import posixpath
 from collections import Counter, defaultdict
 from pathlib import Path
 
+from promptreview.cli.ci_steps import find_runner, say_first_recording, say_workflow
 from promptreview.cli.terminal import say
 from promptreview.cli.uncovered import warn_about_unmatched
-from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.sources.prompt_text import coverage_of
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
-from promptreview.client.starting.runners import runner_of
 from promptreview.client.starting.settings_text import add_builders, as_toml
 from promptreview.client.starting.survey import (
     Survey,
@@ -18,11 +17,9 @@ from promptreview.client.starting.survey import (
     survey,
     unlisted_builders,
 )
-from promptreview.client.starting.workflow import forge_of, workflow
 from promptreview.client.tree_files import work_tree
 from promptreview.config import OWN_FILE, USUAL, Settings, Workspace, settings_in
 from promptreview.credentials import Secret
-from promptreview.installing import EXAMPLE_URL
 from promptreview.user_files import change_file
 from promptreview.wording import count
 
@@ -46,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
     file = workspace.root / (existing.name if existing else OWN_FILE)
     if not any(map(settings.is_fixture, found.sorts)):
         say(f"Found no recordings or prompt snapshots in {workspace.root}.", "pending")
-        say(f"With pytest, `capture = true` in {file.name} pins the requests that your tests send.")
+        say_first_recording(find_runner(git, found), file.name)
         say("For files of another kind, name them there with `fixtures = [GLOB]`.")
         return 1
     _say_found(found, settings)
@@ -64,15 +61,8 @@ def run(options: argparse.Namespace) -> int:
     else:
         _create(file, settings, builders)
     say()
-    forge, runner = forge_of(git), runner_of(workspace.root, found.sorts, found.recordings)
-    say(f"For {forge.name} with {runner.name}, put this in {forge.destination}:", "bold")
-    if folder := git.ask("rev-parse", "--show-prefix"):
-        say(f"Have its commands run in {folder}, where the settings are.")
-    text = workflow(forge, runner, ci.detect(git, {}).default_branch)
-    if EXAMPLE_URL in text:
-        say("In place of git.example.com and COMMIT, name your copy of promptreview.")
-    _say_text(text)
-    say()
+    runner = find_runner(git, found)
+    say_workflow(git, runner)
     say("Pull requests from forks need one more step: see docs/ci.md in promptreview.")
     say("Next: `promptreview demo --repo .` shows your last commits in a dashboard,", "bold")
     say("and `promptreview diff` shows what you have changed since the last one.", "bold")

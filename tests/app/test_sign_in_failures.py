@@ -7,11 +7,11 @@ from tests.support.certificates import Authority
 from tests.support.server import Session
 from tests.support.standin import StandIn
 
-ROUTES = ("github", "gitlab", "oidc/oidc")
+ROUTES = ("github", "gitlab", "gitea", "oidc/oidc")
 
 
 class IdentityProvider(StandIn):
-    """Answers as GitHub Enterprise, GitLab and an OpenID Connect server do."""
+    """Answers as GitHub Enterprise, GitLab, Gitea and an OpenID Connect server do."""
 
     def answer(self, request):
         if "well-known" in request.path:
@@ -27,7 +27,7 @@ class IdentityProvider(StandIn):
         return 200, {
             "id": 5,
             "sub": "5",
-            "login": "by-github",
+            "login": "by-gitea" if "/v1/" in request.path else "by-github",
             "username": "by-gitlab",
             "preferred_username": "by-oidc",
         }
@@ -50,7 +50,7 @@ def provider(authority):
 def server(provider, authority, server_maker):
     variables = {
         f"PROMPTREVIEW_{name}_{key}": value
-        for name in ("GITHUB", "GITLAB", "OIDC")
+        for name in ("GITHUB", "GITLAB", "GITEA", "OIDC")
         for key, value in (("CLIENT_ID", "id"), ("CLIENT_SECRET", "s"), ("URL", provider.url))
     }
     variables["PROMPTREVIEW_CA_FILE"] = str(authority.file)

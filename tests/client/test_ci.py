@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from promptreview.client.api import Server, ServerError
 from promptreview.client.ci import detect
 from promptreview.client.git import Git
 
@@ -102,3 +103,28 @@ def test_pull_request_target_does_not_vouch_for_a_head_that_it_did_not_check_out
     found = context({"pull_request": request}, **GITHUB, GITHUB_EVENT_NAME="pull_request_target")
     assert found.event == "local"
     assert found.head_commit == ""
+
+
+@pytest.mark.parametrize("flag", ["GITEA_ACTIONS", "FORGEJO_ACTIONS"])
+def test_a_gitea_pull_request(context, flag):
+    request = {"number": 7, "head": {"sha": "abc"}, "user": {"login": "dev", "id": 3}}
+    variables = {flag: "true", "GITHUB_SERVER_URL": "https://git.test/", "GITHUB_RUN_NUMBER": "2"}
+    found = context(
+        {"pull_request": request}, **GITHUB, **variables, GITHUB_EVENT_NAME="pull_request"
+    )
+    assert found.pull_request_url == "https://git.test/o/r/pulls/7"
+    assert found.build_url == "https://git.test/o/r/actions/runs/2"
+    assert found.authors == ({"names": ["dev"], "id": "gitea:3"},)
+
+
+def test_on_gitlab_a_missing_token_points_to_protected_variables():
+    with pytest.raises(ServerError, match="Protect variable"):
+        Server.from_environment(GITLAB | {"PROMPTREVIEW_URL": "https://review.test"})
+
+
+@pytest.mark.parametrize("algorithm", ["sha1", "sha256"])
+def test_line_ends_are_converted_as_git_would_whatever_its_hash(tmp_path, algorithm):
+    git = Git(tmp_path)
+    git.run("init", f"--object-format={algorithm}")
+    git.run("config", "core.autocrlf", "true")
+    assert git.as_git_would_store("a.txt", b"one\r\n") == b"one\n"

@@ -13,6 +13,7 @@ from fixtures_app.models import Run
 from tests.support.programs import run
 from tests.support.repository import ROOT, Repository
 from tests.support.server import review_link
+from tests.support.standin import StandIn
 
 WORKFLOW = yaml.safe_load((ROOT / "examples/ci/github-forks.yml").read_text())
 STEPS = WORKFLOW["jobs"]["upload"]["steps"]
@@ -40,24 +41,57 @@ def fork(trusted, tmp_path):
 
 
 def on_github(commit, tmp_path, event, pipeline):
-    request = {"number": 7, "head": {"sha": commit, "ref": "topic"}, "base": {"ref": "main"}}
-    (tmp_path / "event.json").write_text(json.dumps({"pull_request": request}))
+    started_by = {
+        "event": "pull_request",
+        "head_sha": commit,
+        "head_branch": "topic",
+        "head_repository": {"owner": {"login": "stranger"}},
+        "pull_requests": [],
+    }
+    payload = {"workflow_run": started_by, "pull_request": pull_request(commit)}
+    (tmp_path / event).write_text(json.dumps({event: payload[event]}))
     return {
         "GITHUB_ACTIONS": "true",
         "GITHUB_EVENT_NAME": event,
-        "GITHUB_EVENT_PATH": str(tmp_path / "event.json"),
+        "GITHUB_EVENT_PATH": str(tmp_path / event),
         "GITHUB_REF": "refs/heads/main",
         "GITHUB_RUN_ID": str(pipeline),
     }
 
 
-def run_workflow(trusted, commit, tmp_path, pipeline=5):
+def pull_request(commit):
+    return {"number": 7, "head": {"sha": commit, "ref": "topic"}, "base": {"ref": "main"}}
+
+
+def run_workflow(trusted, commit, tmp_path, pipeline=5, answer=None):
     script = "\n".join(step["run"] for step in STEPS if "HEAD_SHA" in step.get("run", ""))
-    variables = trusted.variables | on_github(commit, tmp_path, "pull_request_target", pipeline)
+    variables = trusted.variables | on_github(commit, tmp_path, "workflow_run", pipeline)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    return run(
-        ["bash", "-ec", script], trusted.root, variables | {"HEAD_SHA": commit, "PATH": path}
-    )
+    with StandIn() as github:
+        github.answer = lambda _: answer or (200, [pull_request(commit)])
+        variables |= {"HEAD_SHA": commit, "PATH": path, "GITHUB_API_URL": github.url}
+        done = run(["bash", "-ec", script], trusted.root, variables)
+    assert [each.query["head"] for each in github.requests] == ["stranger:topic"]
+    return done
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [((200, [pull_request("newer")]), "has a newer commit"), ((403, {}), "pull-requests: read")],
+)
+def test_a_pull_request_that_is_not_found_is_an_error(trusted, fork, tmp_path, answer, cause):
+    done = run_workflow(trusted, fork.commit(), tmp_path, answer=answer)
+    assert done.returncode == 2
+    assert cause in done.stderr
+
+
+def test_in_ci_an_upload_that_would_gate_nothing_is_an_error(trusted):
+    trusted.git("switch", "--quiet", "--detach")
+    done = trusted.promptreview("upload")
+    assert done.returncode == 2
+    assert "neither land nor post a status" in done.stderr
+    for flag in ("--event=local", "--report-only"):
+        assert "Review: " in trusted.promptreview("upload", flag).stdout
 
 
 def test_a_forks_edit_is_reviewed_and_nothing_of_it_is_run(trusted, fork, session, tmp_path):
@@ -138,7 +172,7 @@ def test_a_run_as_data_excuses_no_later_run(trusted):
 def test_a_fetched_commit_never_lands_as_the_branch_that_is_checked_out(trusted, fork, server):
     commit = fork.commit({"fixtures/turn.txt": "Always promise a date.\n"})
     trusted.git("fetch", "--quiet", "origin")
-    done = trusted.promptreview("upload", "--commit", "origin/topic")
+    done = trusted.promptreview("upload", "--commit", "origin/topic", CI="")
     assert "1 edit to review" in done.stdout
     with server.orm():
         stored = Run.objects.get(commit=commit)
@@ -153,7 +187,7 @@ def test_an_unknown_commit_is_named(trusted, name):
 
 
 def test_the_workflow_keeps_to_githubs_guidance():
-    assert WORKFLOW["permissions"] == {"contents": "read"}
+    assert WORKFLOW["permissions"] == {"contents": "read", "pull-requests": "read"}
     for step in STEPS:
         assert not step.get("with", {}).keys() & {"ref", "repository", "cache"}
         assert "${{" not in step.get("run", "")

@@ -2,14 +2,11 @@ import json
 import tomllib
 
 import pytest
-import yaml
 
 from promptreview.cli import main
-from promptreview.client.starting import runners, workflow
 from promptreview.client.starting.recognising import Sort, sort_of
 from promptreview.config import Workspace
 from tests.support.builders import SECRET, asking, cassette, chat
-from tests.support.repository import ROOT
 
 
 def snapshot(*values, name="renders"):
@@ -144,47 +141,6 @@ def test_init_writes_nothing_if_it_finds_nothing(repository):
     repository.commit({"README.md": "Hello"})
     assert repository.promptreview("init").returncode == 1
     assert repository.git("status", "--porcelain") == ""
-
-
-@pytest.mark.parametrize(
-    ("origin", "files", "expected"),
-    [
-        (
-            "git@github.com:a/gitlab.git",
-            {"requirements.txt": "pytest"},
-            "- run: pytest --junit-xml",
-        ),
-        ("https://gitlab.com/a/b", {"pyproject.toml": "# pytest-recording"}, "  - pytest --block"),
-        ("https://code.test/a/b", {".gitlab-ci.yml": "", "go.mod": ""}, "  - go test ./... ||"),
-        ("", {"package.json": '{"devDependencies": {"jest": "30"}}'}, f"- run: {runners.JEST}"),
-        ("", {"package.json": '{"jest": {}}', "api/setup.py": ""}, "- run: pytest"),
-    ],
-)
-def test_the_workflow_is_for_this_forge_and_runner(repository, origin, files, expected):
-    repository.commit(files | {"api/tapes/a.yaml": cassette()})
-    if origin:
-        repository.git("remote", "add", "origin", origin)
-    assert expected in repository.promptreview("init").stdout
-
-
-@pytest.mark.parametrize("forge", [workflow.GITHUB, workflow.GITLAB])
-def test_for_pytest_the_workflow_is_the_example(forge, tmp_path):
-    (tmp_path / "requirements.txt").write_text("pytest-recording")
-    runner = runners.runner_of(tmp_path, ["requirements.txt"], [])
-    example = (ROOT / "examples/ci" / forge.example).read_text()
-    assert yaml.safe_load(workflow.workflow(forge, runner, "main")) == yaml.safe_load(example)
-
-
-@pytest.mark.parametrize("forge", [workflow.GITHUB, workflow.GITLAB])
-@pytest.mark.parametrize("file", ["package.json", "go.mod", "Cargo.toml", ".rspec", "Makefile"])
-def test_another_runners_workflow_keeps_nothing_of_pytest(forge, file, tmp_path):
-    (tmp_path / file).write_text('{"devDependencies": {"vitest": "3"}}')
-    runner = runners.runner_of(tmp_path, [file], [])
-    text = json.dumps(yaml.safe_load(workflow.workflow(forge, runner, "trunk")))
-    assert runner.command in text
-    assert "pytest" not in text
-    assert "report.xml" not in text
-    assert '"main"' not in text
 
 
 @pytest.mark.parametrize("beside", [{}, {"cassettes/a.yaml": cassette()}])

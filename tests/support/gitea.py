@@ -39,18 +39,20 @@ class Gitea:
             port = free.getsockname()[1]
         self.url, self._folder = f"http://127.0.0.1:{port}", folder
         (folder / "app.ini").write_text(_SETTINGS.format(user=getpass.getuser(), port=port))
+        # Gitea writes to this file.
+        self._variables = {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig")}
         self._command = [PROGRAM, "--work-path", folder, "--config", folder / "app.ini"]
 
     def __enter__(self):
         with (self._folder / "log.txt").open("w") as log:
             self._process = subprocess.Popen(
-                [*self._command, "web"], env=environment({}), stdout=log, stderr=log
+                [*self._command, "web"], env=environment(self._variables), stdout=log, stderr=log
             )
         try:
             wait_for(self._is_up, seconds=120)
             account = ["--username=dev", f"--password={PASSWORD}", "--email=dev@example.com"]
             create = ["admin", "user", "create", "--must-change-password=false", *account]
-            done = run([*self._command, *create], self._folder, {})
+            done = run([*self._command, *create], self._folder, self._variables)
             assert done.returncode == 0, done.stderr
         except BaseException:
             self.__exit__()

@@ -8,9 +8,9 @@ import pytest
 
 from fixtures_app.integrations.encryption import Credentials
 from fixtures_app.integrations.forges import FORGES
-from fixtures_app.models import Integration, User
+from fixtures_app.models import Integration
 from tests.support.gitea import PROGRAM, Gitea
-from tests.support.server import PASSWORD, Session, review_link, wait_for
+from tests.support.server import PASSWORD, review_link, wait_for
 
 pytestmark = pytest.mark.skipif(not PROGRAM, reason="Gitea is not installed")
 STATUS = "promptreview/approval"
@@ -60,7 +60,9 @@ def test_a_pull_request_merges_only_while_its_edits_are_approved(
     def wait_for_status(state):
         route = f"{shop.route}/commits/{repository.git('rev-parse', 'HEAD')}/status"
         wait_for(
-            lambda: [each["status"] for each in gitea.call("GET", route)["statuses"] or ()] == [state]
+            lambda: (
+                [each["status"] for each in gitea.call("GET", route)["statuses"] or ()] == [state]
+            )
         )
 
     def merge():

@@ -51,7 +51,7 @@ _REQUIREMENTS = re.compile(r"((dev|test)[-_])?requirements([-_](dev|tests?))?\.t
 
 def runner_of(top: Path, root: Path, paths: Collection[str], recordings: Collection[str]) -> Runner:
     """If there are several, the one whose project file is nearest to the recordings."""
-    found = [(path, runner) for path in paths if (runner := _named_by(root / path, top))]
+    found = [(path, runner) for path in paths if (runner := _named_by(path, root, top))]
 
     def nearness(each: tuple[str, Runner]) -> tuple[int, int, bool]:
         folder = each[0][: each[0].rfind("/") + 1]
@@ -69,10 +69,12 @@ def runner_of(top: Path, root: Path, paths: Collection[str], recordings: Collect
     return Runner("your test runner", "INSTALL-YOUR-DEPENDENCIES", "RUN-YOUR-TESTS", root)
 
 
-def _named_by(file: Path, top: Path) -> Runner | None:
+def _named_by(path: str, root: Path, top: Path) -> Runner | None:
+    file = root / path
     if file.name == "package.json":
         return _node(file.parent, top)
-    is_list = _REQUIREMENTS.fullmatch(file.name) and not file.parent.name.startswith(("test", "doc"))
+    # A list in tests/ or docs/ belongs to the project above it.
+    is_list = _REQUIREMENTS.fullmatch(file.name) and not re.search(r"\b(tests?|docs?)/", path)
     if file.name in _PYTHON_FILES or is_list:
         return _pytest(file.parent, top)
     if file.name not in _BY_FILE:
@@ -84,7 +86,9 @@ def _named_by(file: Path, top: Path) -> Runner | None:
 def _lock_file(folder: Path, top: Path, names: Collection[str]) -> Path | None:
     """A member of a workspace shares the one above it."""
     folders = (each for each in (folder, *folder.parents) if each.is_relative_to(top))
-    return next((each / name for each in folders for name in names if (each / name).is_file()), None)
+    return next(
+        (each / name for each in folders for name in names if (each / name).is_file()), None
+    )
 
 
 def _in_folder(command: str, there: Path, here: Path) -> str:
@@ -119,7 +123,7 @@ def _pytest(folder: Path, top: Path) -> Runner:
         project = tomllib.loads(_text(home / "pyproject.toml"))
     except ValueError:
         project = {}
-    extra, group = (next(_with_pytest(lists), "") for lists in (_extras(project), _groups(project)))
+    extra, group = (next(_with_pytest(each), "") for each in (_extras(project), _groups(project)))
     add, within = "pip install", ""
     if lock and lock.name == "uv.lock":
         flags = f" --group {group}" if group else f" --extra {extra}" if extra else ""
@@ -132,14 +136,15 @@ def _pytest(folder: Path, top: Path) -> Runner:
     else:
         install = _with_pip(folder, project, extra, group)
     install = _in_folder(install, home, folder)
-    files = [*_requirements(folder), *(each / name for each in homes for name in _PYTHON_FILES)]
+    listed = "\n".join(map(_text, _requirements(folder)))
+    declared = listed + "".join(_text(each / name) for each in homes for name in _PYTHON_FILES)
+    has_recording = bool(re.search("pytest[-_]recording", declared))
+    if not (extra or group or re.search("(?m)^pytest", listed)):
+        install += f" && {add} pytest{'-recording' * has_recording}"
     # That flag is pytest-recording's, and pytest refuses it without that plugin.
-    listed = [home / "pyproject.toml", *_requirements(folder)]
-    records = any(re.search("pytest[-_]recording", _text(file)) for file in files)
-    if not (extra or group or any(re.search(r"""(?m)(^|["'])pytest""", _text(it)) for it in listed)):
-        install += f" && {add} pytest{'-recording' * records}"
-    has_target = re.search(r"(?m)^test\s*:(?!=)", _text(folder / "Makefile"))
-    command = "make test" if has_target else f"pytest{' --block-network' * records}"
+    command = f"pytest{' --block-network' * has_recording}"
+    if re.search(r"(?m)^test\s*:(?!=)", _text(folder / "Makefile")):
+        command = "make test"
     return Runner("pytest", install, within + command, folder, add=add, within=within)
 
 
@@ -150,7 +155,7 @@ def _with_pip(folder: Path, project: dict[str, Any], extra: str, group: str) -> 
     if group and not extra:
         # pip knows groups since 25.1.
         return f"pip install --upgrade pip && pip install {' '.join([*wanted, '--group', group])}"
-    return f"pip install {' '.join(wanted or ['pytest'])}"
+    return f"pip install {' '.join(wanted or ['--upgrade pip'])}"
 
 
 def _requirements(folder: Path) -> list[Path]:

@@ -82,7 +82,7 @@ def test_a_forge_is_tried_when_it_is_added(forge, add, fields, forbidden, said, 
     usual = {"kind": forge.kind, "repository": "team/shop", "url": forge.url + forge.api}
     assert said in add(**usual | fields)
     assert Integration.objects.exists() is is_added
-    assert not (forge.statuses or forge.comments or forge.issues)
+    assert [*forge.statuses, *forge.comments, *forge.issues] == []
 
 
 def test_a_gitea_token_is_never_sent_to_a_guessed_address(add):
