@@ -45,6 +45,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     builders: tuple[str, ...] = ()
     capture: bool = False
+    capture_fake_models: bool = False
     setup: tuple[str, ...] = ()
     record_to: str = "fixtures"
     max_recordings: int = 200
@@ -85,6 +86,10 @@ class Settings:
 
     def as_json(self) -> dict[str, Any]:
         return to_stored(self)
+
+    @property
+    def captures(self) -> bool:
+        return self.capture or self.capture_fake_models
 
     @cached_property
     def _patterns(self) -> tuple[re.Pattern[str], ...]:

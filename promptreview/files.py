@@ -32,6 +32,10 @@ def check_size(name: str, size: int) -> None:
         )
 
 
+def on_disk(file: Path) -> bytes | None:
+    return read_fixture(file) if file.is_file() and not file.is_symlink() else None
+
+
 def read_fixture(file: Path) -> bytes:
     check_size(str(file), file.stat().st_size)
     return file.read_bytes()

@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from promptreview.files import FOLDER, own_folder, write_atomically
+from promptreview.files import FOLDER, on_disk, own_folder, write_atomically
 from promptreview.hashing import sha256
 from promptreview.stored import from_stored
 from promptreview.work_tree import WorkTree
@@ -36,6 +36,8 @@ class Verdict:
     candidate: str | None = None
     # The `return` that replay saw the builder take, as [builder, line].
     exit: list[Any] | None = None
+    # Its test failed for a `reason` that writing the candidate does not mend.
+    stopped: bool = False
 
     def outweighs(self, later: "Verdict") -> bool:
         is_worse = _WORST_FIRST.index(self.verdict) < _WORST_FIRST.index(later.verdict)
@@ -110,6 +112,18 @@ class ResultStore:
         name = sha256(data)
         self._write(f"candidates/{name}", data)
         return name
+
+    def proposals(self, results: Results) -> dict[str, bytes | None]:
+        """The candidates of fixtures that are still as they were tested. None is a deletion."""
+        found: dict[str, bytes | None] = {}
+        for path, verdict in results.verdicts.items():
+            if not verdict.candidate or sha256(on_disk(self._root / path) or b"") != verdict.sha256:
+                continue
+            if verdict.candidate == DELETION:
+                found[path] = None
+            elif candidate := self.candidate(verdict.candidate):
+                found[path] = candidate
+        return found
 
     def candidate(self, name: str) -> bytes | None:
         file = self._folder / "candidates" / name

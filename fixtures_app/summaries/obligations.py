@@ -48,7 +48,7 @@ _WORDINGS: dict[tuple[str, str], Wording] = {
         "a replay differed", "{fixtures} differed with no candidate", "run the tests to see why"),
     (Owed.VERDICT, Outcome.ERROR): Wording(
         "a replay ended in an error", "The replay of {fixtures} ended in an error",
-        "run `promptreview replay` or the tests to see it"),
+        "run the tests to see why and what to do"),
     (Owed.VERDICT, Outcome.MISSING): Wording(
         "fixtures are no longer tested", "{fixtures} {are} no longer tested ({names})",
         _RUN_THE_TESTS),

@@ -1,6 +1,6 @@
 """Cards as pages show them: their edits, and what people have decided and said of those."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +8,7 @@ from fixtures_app.models import Card, CardRow, Comment, Review, Run, User
 from fixtures_app.panes.edits import ShownEdit
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN
+from fixtures_app.rule.gate import Owed
 from fixtures_app.summaries.edits import Standing, comments_on_fixtures, standings
 from fixtures_app.summaries.owners import Part, waiting_for, whom
 from fixtures_app.summaries.sources import ShownSource, sources_on
@@ -30,6 +31,8 @@ class ShownCard:
     in_full: bool
     # The id and path of each member that has comments of its own, and how many.
     discussed: list[tuple[int, str, int]]
+    # What the tests said of its members, such as that an answer has yet to be recorded again.
+    test_notes: list[str]
     part: Part | None = None
 
     @cached_property
@@ -209,6 +212,7 @@ def shown_cards(
     comments = Counter((change, path) for change, path, _ in comments_on_fixtures(run))
     rows = CardRow.objects.filter(card__in=cards, change__in=[change for change, _ in comments])
     members = set(rows.values_list("card", "change"))
+    notes = _test_notes(run, cards)
     return [
         ShownCard(
             card,
@@ -217,10 +221,21 @@ def shown_cards(
             standing[card.pk],
             in_full,
             [(pk, path, n) for (pk, path), n in comments.items() if (card.pk, pk) in members],
+            sorted(notes[card.pk]),
             part,
         )
         for card in cards
     ]
+
+
+def _test_notes(run: Run, cards: list[Card]) -> dict[int, set[str]]:
+    unmet = (each for each in run.obligations if each.owed == Owed.VERDICT and not each.is_met)
+    reasons = {path: reason for each in unmet for path, reason in each.examples if reason}
+    rows = CardRow.objects.filter(card__in=cards, change__path__in=reasons)
+    notes: dict[int, set[str]] = defaultdict(set)
+    for card, path in rows.values_list("card", "change__path").distinct():
+        notes[card].add(reasons[path])
+    return notes
 
 
 def _edits(

@@ -1,5 +1,6 @@
 import argparse
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from promptreview.cli.uncovered import warn_about_uncovered
 from promptreview.client.git import Git
 from promptreview.client.sources.finding import find_sources
 from promptreview.client.sources.prompt_text import Checkout
-from promptreview.client.tree_files import commit_tree, work_tree
+from promptreview.client.tree_files import InMemory, commit_tree, work_tree
 from promptreview.client.trees import FileReport, compare_paths, compare_trees, source_reports
 from promptreview.compare.groups import Group, group_edits
 from promptreview.compare.rules import check_masks
@@ -24,8 +25,9 @@ from promptreview.reporting.runs import (
     listing,
 )
 from promptreview.reporting.sources import Source, card_comes_first, question_about
+from promptreview.results import Results, ResultStore
 from promptreview.sources.outcome import SourceCheck
-from promptreview.wording import count
+from promptreview.wording import count, some_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +45,10 @@ def run(options: argparse.Namespace) -> int:
     workspace = Workspace.find()
     check_masks(workspace.settings)
     base = _base(workspace, options)
-    reports, check = _compare(workspace, base, options)
+    store = ResultStore(workspace.root)
+    results = store.current(workspace.settings.is_fixture).results if base else Results()
+    proposals = _proposals(workspace, results)
+    reports, check = _compare(workspace, base, proposals, options)
     reports += source_reports(check, workspace.settings)
     found = group_edits({at: each.edits for at, each in enumerate(reports) if each.findings})
     sources = _sources(workspace, base, found, check) if base else [{} for _ in found]
@@ -66,6 +71,7 @@ def run(options: argparse.Namespace) -> int:
         hint = [Styled("--all lists the findings of each fixture.")]
         say_all(listing(in_short, groups, by_fixture, hint, in_full=options.all or options.hidden))
         _say_totals(reports, listed=options.hidden)
+        _say_of_tests(results, proposals)
     return int(any(report.findings for report in reports))
 
 
@@ -81,13 +87,36 @@ def _base(workspace: Workspace, options: argparse.Namespace) -> Git | None:
     return git if options.base is None else _merge_base(git, options.base)
 
 
+def _proposals(workspace: Workspace, results: Results) -> dict[str, bytes | None]:
+    """What failed tests would write, as `upload` would send it."""
+    found = ResultStore(workspace.root).proposals(results)
+    return {path: data for path, data in found.items() if workspace.settings.is_fixture(path)}
+
+
+def _say_of_tests(results: Results, proposals: dict[str, bytes | None]) -> None:
+    if proposals:
+        fixtures = count(len(proposals), "fixture")
+        say(f"For {fixtures}, this shows what the last tests produced, which is not written yet.")
+    by_reason: dict[str, list[str]] = defaultdict(list)
+    for path, verdict in results.verdicts.items():
+        if verdict.stopped or verdict.verdict == "error":
+            by_reason[verdict.reason.partition("\n")[0]].append(path)
+    for reason, paths in by_reason.items():
+        say(f"{some_of(paths)}: {reason}", "pending")
+
+
 def _compare(
-    workspace: Workspace, base: Git | None, options: argparse.Namespace
+    workspace: Workspace,
+    base: Git | None,
+    proposals: dict[str, bytes | None],
+    options: argparse.Namespace,
 ) -> tuple[list[FileReport], SourceCheck]:
     settings, git, check = workspace.settings, Git(workspace.root), SourceCheck()
     if base is None:
         return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden), check
     old, new = commit_tree(base, settings.is_fixture), work_tree(git, settings.is_fixture)
+    new = {path: file for path, file in new.items() if path not in proposals}
+    new |= {path: InMemory(data) for path, data in proposals.items() if data is not None}
     warn_about_uncovered(workspace)
     if settings.check_source:
         check = Checkout(git, settings, new, local=True).check(base.revision)

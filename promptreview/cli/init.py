@@ -8,9 +8,10 @@ from promptreview.cli.uncovered import warn_about_unmatched
 from promptreview.client import ci
 from promptreview.client.git import Git
 from promptreview.client.sources.prompt_text import coverage_of
+from promptreview.client.starting.frameworks import uses_a_framework
 from promptreview.client.starting.recognising import RECORDINGS, UNRELATED, Sort
 from promptreview.client.starting.runners import runner_of
-from promptreview.client.starting.settings_text import add_builders, as_toml
+from promptreview.client.starting.settings_text import add_builders, as_toml, turn_on
 from promptreview.client.starting.survey import (
     Survey,
     flaws_in_tree,
@@ -27,11 +28,12 @@ from promptreview.user_files import change_file
 from promptreview.wording import count
 
 _MOST_FOLDERS = 3
+_FAKE_MODELS = "capture_fake_models"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        f"It asks nothing. It writes {OWN_FILE}, or adds only `builders` to existing settings."
+        f"It asks nothing. It writes {OWN_FILE}, or adds only what existing settings lack."
     )
 
 
@@ -44,7 +46,8 @@ def run(options: argparse.Namespace) -> int:
     settings = found.added_to(workspace.settings)
     existing = settings_in(workspace.root)
     file = workspace.root / (existing.name if existing else OWN_FILE)
-    if not any(map(settings.is_fixture, found.sorts)):
+    has_framework = uses_a_framework(git)
+    if not (has_framework or any(map(settings.is_fixture, found.sorts))):
         say(f"Found no recordings or prompt snapshots in {workspace.root}.", "pending")
         say(f"With pytest, `capture = true` in {file.name} pins the requests that your tests send.")
         say("For files of another kind, name them there with `fixtures = [GLOB]`.")
@@ -60,11 +63,21 @@ def run(options: argparse.Namespace) -> int:
     say()
     builders = unlisted_builders(tree, found, settings)
     if existing:
-        _complete(file, settings, found, builders)
+        has_turned_on = has_framework and turn_on(file, _FAKE_MODELS)
+        _complete(file, settings, found, builders, has_turned_on=has_turned_on)
     else:
-        _create(file, settings, builders)
+        has_turned_on = has_framework
+        _create(file, settings, builders, has_framework=has_framework)
     say()
     forge, runner = forge_of(git), runner_of(workspace.root, found.sorts, found.recordings)
+    if has_turned_on:
+        say(f"With `{_FAKE_MODELS}`, your tests pin what they hand to a framework's fake model.")
+        say(f"Run pytest once, and commit what it writes to {settings.record_to}/.", "bold")
+        say()
+    if runner.name == "pytest" and not settings.capture and Sort.CASSETTE in found.sorts.values():
+        say(f"With `capture = true` in {file.name}, you can review a changed request before its")
+        say("cassette is recorded again, and so with no provider key.")
+        say()
     say(f"For {forge.name} with {runner.name}, put this in {forge.destination}:", "bold")
     if folder := git.ask("rev-parse", "--show-prefix"):
         say(f"Have its commands run in {folder}, where the settings are.")
@@ -116,28 +129,35 @@ def _places(paths: list[str]) -> str:
     return named + (f" and {count(more, 'more folder')}" if more > 0 else "")
 
 
-def _create(file: Path, settings: Settings, builders: tuple[str, ...]) -> None:
+def _create(
+    file: Path, settings: Settings, builders: tuple[str, ...], *, has_framework: bool
+) -> None:
     text = f'# "{USUAL}" stands for fixtures/, cassettes/, __snapshots__/ and the like.\n'
     text += as_toml(
         fixtures=settings.fixtures or (USUAL,), exclude=settings.exclude, builders=builders
     )
+    text += f"{_FAKE_MODELS} = true\n" * has_framework
     change_file(file, text.encode(), expected=None, root=file.parent)
     say(f"Wrote {file}. Commit it:", "bold")
     _say_text(text)
 
 
-def _complete(file: Path, settings: Settings, found: Survey, builders: tuple[str, ...]) -> None:
+def _complete(
+    file: Path, settings: Settings, found: Survey, builders: tuple[str, ...], *, has_turned_on: bool
+) -> None:
     """Narrow globs may be on purpose, so those are only suggested. A missing builder never is."""
     if builders:
         add_builders(file, builders)
         say(f"Added {', '.join(builders)} to `builders` in {file}. Commit it.", "bold")
+    if has_turned_on:
+        say(f"Set `{_FAKE_MODELS} = true` in {file}. Commit it.", "bold")
     if text := as_toml(
         fixtures=settings.fixtures if found.fixtures else (),
         exclude=settings.exclude if found.exclude else (),
     ):
         say(f"Your globs are left as they are. To follow the above, set these in {file}:", "bold")
         _say_text(text)
-    elif not builders:
+    elif not (builders or has_turned_on):
         say("Your settings cover all of that, and are left as they are.", "bold")
 
 

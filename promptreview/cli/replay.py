@@ -79,7 +79,7 @@ def _replay(options: argparse.Namespace, note: Callable[[Outcome], None]) -> Res
     workspace = Workspace.find()
     warn_about_unmatched(workspace.settings, walk(workspace.root))
     files = find_recordings(workspace, options.paths)
-    if not files and workspace.settings.capture and not workspace.settings.builders:
+    if not files and workspace.settings.captures and not workspace.settings.builders:
         raise PromptReviewError(
             "this project has no builders to replay. Its tests check what `capture` pins: run "
             "`pytest`, or `pytest --promptreview-update` to rewrite the fixtures"

@@ -7,10 +7,10 @@ from promptreview import limits
 from promptreview.client.git import CommittedFile, Git
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
-from promptreview.files import check_size, read_fixture
+from promptreview.files import check_size, on_disk
 from promptreview.hashing import git_oid, sha256
 from promptreview.paths import path_problem
-from promptreview.results import DELETION, Results, ResultStore, Verdict
+from promptreview.results import Results, ResultStore, Verdict
 
 _SHA1_LENGTH = 40
 
@@ -71,7 +71,7 @@ class Manifest:
         left_out = self._left_out(changed, results)
         for path in changed:
             if path not in left_out:
-                self.propose(path, self._on_disk(path))
+                self.propose(path, on_disk(self.workspace.root / path))
         self._add_results(results, changed)
         return sorted(left_out)
 
@@ -86,31 +86,22 @@ class Manifest:
         return {p for p in new & self.git.untracked() if not is_in_a_recording_format(root / p)}
 
     def _add_results(self, results: Results, changed: list[str]) -> None:
-        store = ResultStore(self.workspace.root)
         for path, verdict in results.verdicts.items():
-            on_disk = sha256(self._on_disk(path) or b"")
-            if verdict.candidate == on_disk:
+            now = sha256(on_disk(self.workspace.root / path) or b"")
+            if verdict.candidate == now:
                 # The file now holds what the replay produced.
-                verdict = Verdict("matched", on_disk)
+                stopped = Verdict("error", now, verdict.reason)
+                verdict = stopped if verdict.stopped else Verdict("matched", now)
             if path in self.fixtures:
                 # If it is untouched, the committed file was tested, whatever its line ends.
-                is_committed = path not in changed and on_disk == verdict.sha256
+                is_committed = path not in changed and now == verdict.sha256
                 self.fixtures[path]["replay"] = _replay(verdict, named=not is_committed)
-            if not verdict.candidate or on_disk != verdict.sha256:
-                continue
-            if verdict.candidate == DELETION:
-                self.propose(path, None)
-            elif self.workspace.settings.is_fixture(path) and (
-                candidate := store.candidate(verdict.candidate)
-            ):
+        for path, candidate in ResultStore(self.workspace.root).proposals(results).items():
+            if self.workspace.settings.is_fixture(path):
                 self.propose(path, candidate)
         for path, played in results.played.items():
             if path in self.fixtures and not all(played):
                 self.fixtures[path]["unplayed"] = [n for n, was in enumerate(played, 1) if not was]
-
-    def _on_disk(self, path: str) -> bytes | None:
-        file = self.workspace.root / path
-        return read_fixture(file) if file.is_file() and not file.is_symlink() else None
 
     def _add(self, side: str, content: Content) -> None:
         if problem := path_problem(content.path):

@@ -1,7 +1,13 @@
 """Anthropic's messages."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
-from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent, VersionRule
+from promptreview.providers.provider import (
+    KeyFormat,
+    ModelRoute,
+    Provider,
+    RequiredEvent,
+    VersionRule,
+)
 
 _NAME, _INPUT = "content_block.name", "content_block.input"
 MESSAGE = AnswerFormat(
@@ -32,6 +38,8 @@ PROVIDER = Provider(
     cache_marker_keys=["cache_control"],
     system_keys=["system"],
     message_list_keys=["messages"],
+    model_hosts=[r"api\.anthropic\.com"],
+    model_routes=[ModelRoute("/v1/messages"), ModelRoute("/v1/agents(/[^/]+)?", ("system",))],
     inner_request_keys=["requests", "params"],
     request_keys=["model", "tools"],
     behaviour_headers=["anthropic-version", "anthropic-beta"],

@@ -3,6 +3,7 @@
 from promptreview.providers.provider import Provider, VersionRule
 
 PROVIDER = Provider(
+    model_hosts=[r"(openai|services\.ai)\.azure\.com"],
     model_segments=["deployments"],
     behaviour_headers=["api-version", "azureml-model-deployment", "extra-parameters"],
     incidental_headers=[r"x-ms-date"],

@@ -1,7 +1,7 @@
 """Amazon Bedrock's Converse and InvokeModel."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
-from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
+from promptreview.providers.provider import KeyFormat, ModelRoute, Provider, RequiredEvent
 
 _BLOCKS = "output.message.content[]"
 # The SDKs put each event under its name, and files saved from them keep that.
@@ -52,6 +52,15 @@ PROVIDER = Provider(
     message_list_keys=["messages"],
     prompt_keys=["inputText"],
     model_input_keys=["inputText"],
+    model_hosts=[r"bedrock-(agent-)?runtime(-fips)?\.[\w-]+\.amazonaws\.com"],
+    model_routes=[
+        ModelRoute("/model/.+/converse(-stream)?", ("promptVariables",)),
+        ModelRoute("/model/.+/invoke(-with-response-stream)?", ("promptVariables",)),
+        ModelRoute("/retrieveAndGenerate(Stream)?", ("input.text",)),
+        ModelRoute("/agentAliases/[^/]+/sessions/[^/]+/text", ("inputText", "sessionState")),
+        ModelRoute("/agents/[^/]+", ("foundationModel",)),
+        ModelRoute("/flows/[^/]+/aliases/[^/]+", ("inputs[].nodeName",)),
+    ],
     request_keys=["toolConfig"],
     model_segments=["model"],
     behaviour_headers=[

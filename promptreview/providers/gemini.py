@@ -1,7 +1,7 @@
 """Google's Gemini, through its own API or Vertex AI."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
-from promptreview.providers.provider import KeyFormat, Provider
+from promptreview.providers.provider import KeyFormat, ModelRoute, Provider
 
 _PARTS = "candidates[0].content.parts"
 CONTENT = AnswerFormat(
@@ -26,6 +26,11 @@ PROVIDER = Provider(
     system_keys=["systemInstruction", "system_instruction"],
     message_list_keys=["contents"],
     model_input_keys=["content", "contents", "instances"],
+    model_hosts=[r"(generativelanguage|([\w-]+-)?aiplatform)\.googleapis\.com"],
+    model_routes=[
+        ModelRoute("/cachedContents", ("systemInstruction", "contents", "tools")),
+        ModelRoute(r":\w*[gG]enerateContent"),
+    ],
     inner_request_keys=["request", "requests", "generateContentRequest"],
     # Its SDKs take tools and system text under `config`, and tests snapshot those calls.
     config_keys=["config"],

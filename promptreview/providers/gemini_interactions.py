@@ -1,7 +1,7 @@
 """Gemini's Interactions API. An answer has `steps`; in the API's first form it had `outputs`."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
-from promptreview.providers.provider import Provider, RequiredEvent
+from promptreview.providers.provider import ModelRoute, Provider, RequiredEvent
 
 _MEDIA = "image|audio|video|document"
 _NO_CALL = f"model_output|(user|system)_input|thought.*|text.*|.+_result|{_MEDIA}"
@@ -82,6 +82,7 @@ PROVIDER = Provider(
     message_list_keys=["input"],
     single_message_keys=["input"],
     block_types=["text", *_MEDIA.split("|")],
+    model_routes=[ModelRoute(r"/v1\w*/(.+/)?interactions", ("agent",))],
     request_keys=["generation_config"],
     behaviour_headers=["api-revision"],
     message_types=["user_input", "system_input", "model_output"],

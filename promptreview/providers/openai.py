@@ -1,7 +1,7 @@
 """OpenAI's chat completions and responses, and the many APIs that copy them."""
 
 from promptreview.providers.answer_format import AnswerFormat, CallPaths, UsagePaths
-from promptreview.providers.provider import KeyFormat, Provider, RequiredEvent
+from promptreview.providers.provider import KeyFormat, ModelRoute, Provider, RequiredEvent
 
 CHAT = AnswerFormat(
     "choices[].message.content",
@@ -112,6 +112,16 @@ PROVIDER = Provider(
     single_message_keys=["input"],
     prompt_keys=["prompt", "input"],
     model_input_keys=["prompt", "input"],
+    model_hosts=[r"api\.openai\.com"],
+    model_routes=[
+        ModelRoute("/responses(/compact|/input_tokens)?", ("prompt.id", "previous_response_id")),
+        ModelRoute("/conversations(/[^/]+/items)?", ("items[].role", "items[].call_id")),
+        ModelRoute("/(assistants|agents)(/[^/]+)?|/threads(/[^/]+)?/runs", ("instructions",)),
+        ModelRoute("/threads/[^/]+/(messages|runs/[^/]+/submit_tool_outputs)", ("tool_outputs",)),
+        ModelRoute("/realtime/(sessions|client_secrets)", ("instructions", "session.instructions")),
+        ModelRoute("/chat/completions|/v1/(completions|embeddings|moderations)"),
+        ModelRoute("/images/(generations|edits)|/audio/(speech|transcriptions|translations)"),
+    ],
     request_keys=["model", "tools"],
     model_segments=["models", "engines"],
     behaviour_headers=["openai-beta"],

@@ -25,6 +25,17 @@ class VersionRule(NamedTuple):
     unless_path_has: str = ""
 
 
+class ModelRoute(NamedTuple):
+    """An endpoint that takes a prompt, or part of one. `path` is a regular expression for its end.
+
+    Any body counts at a provider's host. Elsewhere, as at a gateway or a stand-in, the body must
+    have a value at one of the `marks`.
+    """
+
+    path: str
+    marks: tuple[str, ...] = ()
+
+
 class RequiredEvent(NamedTuple):
     """An event that every stream of its kind has, unless one of the `alternatives` came."""
 
@@ -44,6 +55,9 @@ class Provider:
     prompt_keys: Sequence[str] = ()
     # Beside a model's name, these show a request that is no chat to be for a model too.
     model_input_keys: Sequence[str] = ()
+    # Regular expressions for the provider's hosts, with their subdomains.
+    model_hosts: Sequence[str] = ()
+    model_routes: Sequence[ModelRoute] = ()
     # Keys under which a whole request, or a batch of them, is sent.
     inner_request_keys: Sequence[str] = ()
     # Top-level keys of an object that may hold the tools or the system text.

@@ -57,7 +57,7 @@ def pytest_configure(config: pytest.Config) -> None:
         # Otherwise the run would pass without having checked any fixture.
         if (
             workspace.settings.builders
-            or workspace.settings.capture
+            or workspace.settings.captures
             or config.getoption("promptreview")
         ):
             raise pytest.UsageError(

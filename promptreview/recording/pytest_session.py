@@ -17,8 +17,8 @@ from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.hashing import sha256
 from promptreview.recording.audit.vcr_usage import CassetteWatcher, plays_of, settings_of
+from promptreview.recording.capture.summary import CaptureSummary
 from promptreview.results import Opened, Results, ResultStore, Verdict, keep_worst
-from promptreview.wording import count
 
 if TYPE_CHECKING:
     from promptreview.recording.replay.replayer import Replayer
@@ -64,8 +64,7 @@ class ReplayPlugin:
     def __init__(self, workspace: Workspace, config: pytest.Config) -> None:
         self._workspace, self._config = workspace, config
         self._results, self._cassettes = Results(), CassetteWatcher(workspace)
-        self._captured: dict[str, Verdict] = {}
-        self._written: set[str] = set()
+        self._captured = CaptureSummary(workspace.settings)
         self._summary: list[str] = []
         # What kept the running test from passing, in words.
         self._failure = ""
@@ -148,7 +147,7 @@ class ReplayPlugin:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._results.cut_short |= report.failed
-        self._note_captured(report)
+        self._captured.note(report)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         # The test's setup failed, or its xdist worker crashed.
@@ -161,17 +160,10 @@ class ReplayPlugin:
             self._results.opened[path] = Opened(**opened)
         if result := getattr(report, "promptreview_verdict", None):
             keep_worst(self._results.verdicts, result[0], Verdict(**result[1]))
-        self._note_captured(report)
+        self._captured.note(report)
         for path, played in getattr(report, "promptreview_played", {}).items():
             earlier = self._results.played.get(path, played)
             self._results.played[path] = [*map(any, zip(earlier, played, strict=False))]
-
-    def _note_captured(self, report: pytest.CollectReport | pytest.TestReport) -> None:
-        for path, verdict, written in getattr(report, "promptreview_captured", ()):
-            if verdict:
-                keep_worst(self._captured, path, Verdict(**verdict))
-            if written:
-                self._written.add(path)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         self._cassettes.stop()
@@ -198,22 +190,14 @@ class ReplayPlugin:
                 if each.verdict == "skipped"
             ]
             self._summary.append(summary_of(verdicts, results.coverage))
-        self._summary += [*self._capture_summary(), *self._not_replayed()]
-        results.verdicts |= self._captured
+        self._summary += [*self._captured.lines(), *self._not_replayed()]
+        results.verdicts |= self._captured.verdicts
         try:
             if results.verdicts or results.opened:
                 ResultStore(self._workspace.root).save(results)
         except OSError as error:
             # As in a read-only checkout. `upload` reports the verdicts that are missing.
             self._summary.append(f"could not save the results: {error}")
-
-    def _capture_summary(self) -> Iterator[str]:
-        kept = [each.verdict for path, each in self._captured.items() if path not in self._written]
-        if kept:
-            yield f"{kept.count('matched'):,} of {count(len(kept), 'captured fixture')} matched"
-        if self._written:
-            folder = self._workspace.settings.record_to
-            yield f"updated {count(len(self._written), 'fixture')} in {folder}. Next: commit"
 
     def _not_replayed(self) -> Iterator[str]:
         if self._results.verdicts or self._config.option.collectonly:

@@ -128,6 +128,25 @@ def test_init_writes_the_builders_where_the_settings_are(repository, monkeypatch
     assert settings.capture is bool(text)
 
 
+@pytest.mark.parametrize(
+    ("files", "is_on"),
+    [
+        ({"app.py": "from langchain_core.tools import tool"}, True),
+        ({"app.py": "import pydantic_ai", "promptreview.toml": "capture = true"}, True),
+        ({"requirements.txt": "openai-agents"}, True),
+        ({"app.py": "from agents import Agent"}, False),
+        ({"app.py": "import langgraph", "promptreview.toml": "capture-fake-models = false"}, False),
+    ],
+)
+def test_init_turns_on_fake_models_where_it_finds_a_framework(
+    repository, monkeypatch, files, is_on
+):
+    repository.commit(files)
+    monkeypatch.chdir(repository.root)
+    main(["init"])
+    assert Workspace.find().settings.capture_fake_models is is_on
+
+
 @pytest.mark.parametrize("listed", ['["app"]', '"app"'])
 def test_init_adds_a_missing_builder_and_changes_nothing_else(repository, monkeypatch, listed):
     text = "# Ours\r\n[tool.promptreview]\r\nbuilders = {}\r\n\r\n[tool.other]\r\na   = 'b'\r\n"

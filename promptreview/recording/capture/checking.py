@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import cast
 
 from promptreview import formats
 from promptreview.compare.findings import Finding
@@ -24,9 +25,10 @@ from promptreview.formats.documents import (
     Unreadable,
 )
 from promptreview.hashing import sha256
-from promptreview.recording.capture.collected import Collected, fixture_path
+from promptreview.recording.capture.collected import Collected
 from promptreview.recording.capture.mask_hints import masks_to_paste
-from promptreview.recording.capture.writing import capture_bytes, entries_of
+from promptreview.recording.capture.stops import Stop
+from promptreview.recording.capture.writing import capture_bytes, entries_of, with_unreached
 from promptreview.recording.record.lanes import keep_machine_text
 from promptreview.recording.record.scrubbing import Scrubber
 from promptreview.reporting.describe import describe
@@ -76,6 +78,31 @@ class Checker:
         )
         return Checked(path, Verdict("differed", tested, candidate=candidate), lines)
 
+    def check_so_far(self, collected: Collected, stop: Stop) -> Checked:
+        """A changed prompt may be what stopped the test, so what it sent is there to review."""
+        path, recorded = self._recorded(collected)
+        tested = sha256(recorded or b"")
+        checked = Checked(path, Verdict("error", tested, stop.reason) if recorded else None)
+        if not collected.requests:
+            return checked
+        try:
+            fresh, lines = self._compare(
+                collected, path, recorded, update=self._update, is_whole=False
+            )
+        except PromptReviewError as error:
+            return replace(checked, lines=[f"{path}: {error}"])
+        if not (fresh and lines):
+            return checked
+        if self._update:
+            if not (written := self._write(path, recorded, fresh)).written:
+                return written
+            verdict = Verdict("error", sha256(fresh), stop.reason)
+            return Checked(path, verdict, [f"wrote the requests so far to {path}"], written=True)
+        candidate = self._store.save_candidate(fresh)
+        verdict = Verdict("differed", tested, stop.reason, candidate, stopped=True)
+        shown = "`promptreview diff` shows the new request, and `upload` sends it for review."
+        return Checked(path, verdict, [*(lines if recorded else ()), shown])
+
     def leave_alone(self, collected: Collected, *, skipped: bool) -> Checked:
         """A test that stopped early sent only some of its requests, so nothing is written."""
         path, recorded = self._recorded(collected)
@@ -86,7 +113,10 @@ class Checker:
         checked = Checked(path, Verdict("error", sha256(recorded), "its test failed"))
         with suppress(PromptReviewError):
             if collected.requests:
-                checked.lines = self._compare(collected, path, recorded, update=False)[1]
+                _, lines = self._compare(collected, path, recorded, update=False, is_whole=False)
+                if lines and self._update:
+                    lines.append(f"{path} was not updated, because the test failed")
+                checked.lines = lines
         return checked
 
     def skipped(self, path: str) -> Checked:
@@ -94,12 +124,18 @@ class Checker:
         return Checked(path, Verdict("skipped", tested, "its test was skipped"))
 
     def _recorded(self, collected: Collected) -> tuple[str, bytes | None]:
-        path = fixture_path(self._workspace.settings.record_to, collected.owner)
+        path = collected.path_in(self._workspace.settings.record_to)
         file = self._workspace.root / path
         return path, read_fixture(file) if file.is_file() else None
 
     def _compare(
-        self, collected: Collected, path: str, recorded: bytes | None, *, update: bool
+        self,
+        collected: Collected,
+        path: str,
+        recorded: bytes | None,
+        *,
+        update: bool,
+        is_whole: bool = True,
     ) -> tuple[bytes | None, list[str]]:
         """The fixture as it should be now, and how it differs."""
         settings = self._workspace.settings
@@ -124,6 +160,9 @@ class Checker:
             raise PromptReviewError(f"the requests cannot be recorded: {_cause(new)}")
         if not isinstance(old, Captured):
             return fresh, [f"{path} is unreadable: {_cause(old)}"]
+        if not is_whole:
+            entries = with_unreached(entries, recorded, old, new)
+            new = cast(Captured, formats.read(fresh := capture_bytes(head, entries), path))
         findings = _findings(old, new, settings)
         # Lanes alone fail no test: a cached function marks its lane only in the first test.
         if not findings or not (update or _findings(_unmarked(old), _unmarked(new), settings)):

@@ -20,8 +20,15 @@ class Collected:
     owner: str
     # False for a pytest fixture that several tests share.
     is_test: bool = True
+    # What is sent in a teardown has a file of its own, since the test is checked before that.
+    is_teardown: bool = False
     requests: list["Request"] = field(default_factory=list)
     lanes: list[Mark] = field(default_factory=list)
+    # The cassettes that refused a request.
+    refused_by: list[str] = field(default_factory=list)
+
+    def path_in(self, folder: str) -> str:
+        return fixture_path(folder, self.owner + "::teardown" * self.is_teardown)
 
 
 def fixture_folder(folder: str, file: str) -> PurePosixPath:

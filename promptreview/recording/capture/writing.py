@@ -9,8 +9,9 @@ from promptreview import credentials
 from promptreview.compare.chat.parts import chat_parts, questions_in
 from promptreview.compare.http.envelope import chosen_headers
 from promptreview.compare.http.requests import request_line
+from promptreview.compare.matching.requests import pair_interactions
 from promptreview.formats.captured import ASSERTED
-from promptreview.formats.documents import Json, Request, Span, map_spans
+from promptreview.formats.documents import Captured, Json, Request, Span, map_spans
 from promptreview.formats.prompt import VERSION, split_texts
 from promptreview.recording.capture.collected import Collected
 from promptreview.recording.record.fixture_files import fixture_bytes
@@ -24,7 +25,23 @@ def entries_of(collected: Collected, scrubber: Scrubber) -> list[Json]:
         (str(text), str(name), machine) for name, text, machine in collected.lanes if text
     )
     lanes = [Span(*mark) for mark in marks]
-    entries = [_entry(request, lanes, scrubber) for request in collected.requests]
+    return _in_order([_entry(request, lanes, scrubber) for request in collected.requests])
+
+
+def with_unreached(
+    entries: list[Json], recorded: bytes, old: Captured, new: Captured
+) -> list[Json]:
+    """Adds the recorded requests that a test did not get to, so that they do not seem removed."""
+    written = json.loads(recorded)["requests"]
+    unreached = [
+        written[at] | {"body": old.interactions[at].request.body.value}
+        for at, partner, _ in pair_interactions(old.interactions, new.interactions)
+        if at is not None and partner is None
+    ]
+    return _in_order(entries + unreached)
+
+
+def _in_order(entries: list[Json]) -> list[Json]:
     if len(entries) == 1:
         return entries
     distinct = {json.dumps(entry): entry for entry in entries}

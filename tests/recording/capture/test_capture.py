@@ -151,6 +151,26 @@ def test_two(summary): pass
     assert project.pytest("-k", "two").returncode == 1
 
 
+def test_a_teardown_has_its_own_file_whichever_test_is_last(having):
+    project = having("""
+@pytest.fixture(scope="module")
+def shop():
+    yield
+    ask("Sum it up.")
+@pytest.fixture
+def chat():
+    yield
+    ask("Goodbye.")
+def test_one(shop, chat): ask("When?")
+def test_two(shop): pass
+""")
+    assert captured(project).keys() == {"test_one", "test_one.teardown", "shop.teardown"}
+    project.edit("test_app.py", "Goodbye", "Farewell")
+    said = project.pytest("-k", "one").stdout
+    assert '"Goodbye" → "Farewell"' in said
+    assert "2 of 3 captured fixtures matched" in said
+
+
 def test_a_mark_that_only_the_first_test_sees_fails_no_other(having):
     project = having("""
 import functools

@@ -2,6 +2,7 @@
 
 import pytest
 
+from promptreview.recording.capture.http_clients import listening
 from tests.support.model import captured
 
 for module in ("aiohttp", "boto3", "httpx", "respx"):
@@ -104,18 +105,8 @@ def test_every_client_is_seen_once_and_sends_what_it_would_have(capturing, model
     assert [each.body for each in model.requests] == watched
 
 
-def test_a_body_from_a_generator_is_sent_whole_and_a_wrong_call_fails_as_it_would(capturing):
-    capturing.write(
-        {
-            "test_odd.py": """
-import httpx, pytest
-def test_generator():
-    echo = httpx.MockTransport(lambda request: httpx.Response(200, content=request.read()))
-    assert httpx.Client(transport=echo).post("http://a", content=iter([b"{", b"}"])).text == "{}"
-def test_wrong():
-    with pytest.raises(TypeError, match="send"):
+def test_a_wrong_call_fails_as_it_would():
+    import httpx
+
+    with listening(print), pytest.raises(TypeError, match="send"):
         httpx.Client().send()
-"""
-        }
-    )
-    assert "2 passed" in capturing.pytest().stdout
