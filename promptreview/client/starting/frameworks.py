@@ -1,6 +1,8 @@
 """Whether a repository uses a framework whose fake models capture can watch."""
 
-from promptreview.client.git import Git
+from contextlib import suppress
+
+from promptreview.client.git import Git, GitError
 
 _SIGNS = {
     "^ *(from|import) (langchain(_[a-z_]+)?|langgraph|pydantic_ai)([ .]|$)": ("*.py",),
@@ -10,4 +12,8 @@ _SIGNS = {
 
 
 def uses_a_framework(git: Git) -> bool:
-    return any(git.ask("grep", "-IlE", pattern, "--", *files) for pattern, files in _SIGNS.items())
+    for pattern, files in _SIGNS.items():
+        # git fails if it finds nothing.
+        with suppress(GitError):
+            return bool(git.run("grep", "-IlE", pattern, "--", *files, GIT_LITERAL_PATHSPECS="0"))
+    return False

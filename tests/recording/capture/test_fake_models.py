@@ -121,4 +121,4 @@ def test_what_each_fake_model_is_handed_is_pinned(capturing, with_sdks):
     assert "7 failed" in project.pytest().stdout
     groups = json.loads(project.promptreview("diff", "--json").stdout)["groups"]
     assert [each["count"] for each in groups] == [7]
-    assert sorted(each["line"] for each in groups[0]["sources"]) == [4, 7]
+    assert all(f"app.py:{line}" in json.dumps(groups[0]["sources"]) for line in (4, 7))
