@@ -33,7 +33,7 @@ os.environ |= {
 GROUPS = (
     "browser/test_(demo|first_review|story|typescript_example).py",
     "browser/",
-    "recording/.*/test_(frameworks|framework_objects|guards).py",
+    "recording/.*/test_(fake_models|frameworks|framework_objects|guards).py",
 )
 
 hypothesis.settings.register_profile(

@@ -1,6 +1,7 @@
 """Comparing what a test sent with its fixture."""
 
 import json
+import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -37,6 +38,7 @@ from promptreview.user_files import RefusedError, change_file
 from promptreview.wording import count
 
 _MOST_FINDINGS = 5
+_WORD = re.compile(rb"[\w\x80-\xff]+")
 
 
 @dataclass
@@ -172,6 +174,12 @@ class Checker:
         if not update and (masks := masks_to_paste(settings, partial(_findings, old, new))):
             lines += ["Only an id or a time differs. To hide it, put this into the settings:"]
             lines += [f"    {mask}" for mask in masks]
+        words = _WORD.findall(recorded), _WORD.findall(fresh)
+        if words[0] != words[1] and sorted(words[0]) == sorted(words[1]):
+            lines.append(
+                "Only an order differs. If it comes from a set, it differs in each run: "
+                "sort that set, or run the tests with PYTHONHASHSEED=0"
+            )
         return capture_bytes(head, keep_machine_text(bodies, entries)), lines
 
     def _write(self, path: str, recorded: bytes | None, fresh: bytes | None) -> Checked:

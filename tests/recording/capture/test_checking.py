@@ -115,6 +115,13 @@ def test_no_mask_is_offered_for_the_products_own_choices(failure, ask, name, old
     assert "To hide it" not in said
 
 
+def test_another_order_alone_points_to_sets(failure, ask):
+    tools = [{"name": name, "parameters": {}} for name in ("refund", "search")]
+    failure(lambda: ask("When?", tools=tools))
+    assert "PYTHONHASHSEED" in failure(lambda: ask("When?", tools=tools[::-1]))
+    assert "PYTHONHASHSEED" not in failure(lambda: ask("Why?", tools=tools[::-1]))
+
+
 def test_a_broken_fixture_fails_with_its_cause_and_can_be_rewritten(failure, ask, file):
     failure(lambda: ask("When?"))
     file.write_text("<<<<<<< HEAD\n" + file.read_text())
