@@ -219,9 +219,9 @@ class CapturePlugin:
         return checked
 
     def _advice(self, item: pytest.Item, stop: stops.Stop, refused_by: list[str]) -> list[str]:
-        self._steps.append(f"{stop.reason}. Next: {stop.step()}")
+        self._steps.append(stop.reason)
         test = shlex.quote(self._argument_for(item))
-        lines = [f"{some_of(refused_by)}: {stop.reason}" if refused_by else stop.reason]
+        lines = [f"{some_of(refused_by)}: {stop.cause}" if refused_by else stop.cause]
         if refused_by and not self._workspace.settings.capture:
             lines.append(
                 "To review a changed request with no provider key, set `capture = true` and "

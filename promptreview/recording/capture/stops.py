@@ -13,19 +13,22 @@ import pytest
 _UPDATE_FLAGS = {
     "syrupy": "--snapshot-update",
     "pytest_snapshot": "--snapshot-update",
-    "snapshottest": "--snapshot-update",
     "pytest_regressions": "--force-regen",
     "inline_snapshot": "--inline-snapshot=fix",
 }
 
 
 class Stop(NamedTuple):
-    # For the verdict, and so for the card. It is the same for every test.
-    reason: str
+    cause: str
     # The flag of pytest that mends it.
     flag: str
     # Follows the command.
     caution: str = ""
+
+    @property
+    def reason(self) -> str:
+        """For the verdict, and so for the card. It is the same for every test."""
+        return f"{self.cause}. Next: {self.step()}"
 
     def step(self, test: str = "") -> str:
         command = " ".join(filter(None, ("pytest", self.flag, test)))
@@ -33,15 +36,15 @@ class Stop(NamedTuple):
 
 
 def refusal(config: pytest.Config) -> Stop:
-    reason = "a cassette refused the request, so the answer has yet to be recorded again"
+    cause = "a cassette refused the request, so the answer has yet to be recorded again"
     for option, flag in (
         ("record_mode", "--record-mode=rewrite"),
         ("vcr_record", "--vcr-record=all"),
     ):
         if hasattr(config.option, option):
-            return Stop(reason, f"{flag} --promptreview-update", " with a provider key")
+            return Stop(cause, f"{flag} --promptreview-update", " with a provider key")
     return Stop(
-        reason, "--promptreview-update", " with a provider key, after deleting the cassette"
+        cause, "--promptreview-update", " with a provider key, after deleting the cassette"
     )
 
 
@@ -74,7 +77,7 @@ def failed_snapshot(item: pytest.Item, error: pytest.ExceptionInfo[Any] | None) 
     for package in _comparing(item, error) if error else ():
         if flag := _UPDATE_FLAGS.get(package):
             name = package.replace("_", "-")
-            return Stop(f"a snapshot of {name} differs (`pytest {flag}` updates it)", flag)
+            return Stop(f"a snapshot of {name} differs", flag)
     return None
 
 
@@ -82,15 +85,15 @@ def _comparing(item: pytest.Item, error: pytest.ExceptionInfo[Any]) -> Iterator[
     """The packages that may have made an assertion fail."""
     if not error.errisinstance((AssertionError, pytest.fail.Exception)):
         return
-    frame = [frame for frame, _ in walk_tb(error.tb)][-1]
-    yield _package(frame.f_globals.get("__name__"))
+    modules = [frame.f_globals for frame, _ in walk_tb(error.tb)]
+    yield from (_package(each.get("__name__")) for each in modules)
     # These two only answer `==`, so the error comes from the test's own line.
     for value in getattr(item, "funcargs", {}).values():
         if _package(type(value).__module__) == "syrupy" and not all(
             each.success for each in getattr(value, "executions", {}).values()
         ):
             yield "syrupy"
-    inline = frame.f_globals.get("snapshot")
+    inline = modules[-1].get("snapshot")
     if inline is not None and "snapshot(" in _statement(error):
         yield _package(getattr(inline, "__module__", ""))
 

@@ -80,4 +80,4 @@ def test_a_failed_snapshot_names_the_command_that_updates_it(capturing):
     assert "in 1 test, a snapshot of syrupy differs" in said
     said = capturing.promptreview("diff").stdout
     assert '"Never" → "Always"' in said
-    assert "`pytest --snapshot-update` updates it" in said
+    assert "run `pytest --snapshot-update`" in said
