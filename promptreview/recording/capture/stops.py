@@ -43,9 +43,7 @@ def refusal(config: pytest.Config) -> Stop:
     ):
         if hasattr(config.option, option):
             return Stop(cause, f"{flag} --promptreview-update", " with a provider key")
-    return Stop(
-        cause, "--promptreview-update", " with a provider key, after deleting the cassette"
-    )
+    return Stop(cause, "--promptreview-update", " with a provider key, after deleting the cassette")
 
 
 @contextmanager
