@@ -33,7 +33,7 @@ def wrap_subclasses(
         for name, wrapper in wrappers.items():
             # It may come from a mixin.
             owner = next((each for each in kind.__mro__ if name in vars(each)), base)
-            method = vars(owner).get(name)
+            method: Any = vars(owner).get(name)
             is_new = type(method).__name__ == "function"  # A wrapper passes `isinstance`.
             if is_new and owner is not base and not is_real(owner):
                 setattr(owner, name, wrapt.FunctionWrapper(method, wrapper))
