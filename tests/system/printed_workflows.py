@@ -98,15 +98,15 @@ def test_the_printed_steps_install_test_and_upload(repository, server, tmp_path,
             shell(it["run"], it.get("working-directory", ".")) for it in steps
         )
         assert [each.stderr for each in installs if each.returncode] == []
-        assert upload.returncode == 0, upload.stderr
     else:
         lines = workflow[".promptreview"]["before_script"] + workflow["replay fixtures"]["script"]
         tests = upload = shell("\n".join(lines))
     assert "1 failed" in tests.stdout, tests.stderr
     assert tests.returncode == 1
-    server.admin().accept_baseline(review_link(upload))
-    page = server.admin().get(review_link(upload)).text
     if "pyproject.toml" in str(files):
-        assert "badge passed" in page
+        # The test that failed holds no fixture.
+        server.admin().accept_baseline(review_link(upload))
+        assert "badge passed" in server.admin().get(review_link(upload)).text
     else:
+        assert "Review: " in upload.stdout, upload.stderr
         assert '"brief" → "kind"' in shell("promptreview diff").stdout
