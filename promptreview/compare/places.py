@@ -23,6 +23,8 @@ from promptreview.hashing import fingerprint
 from promptreview.providers import KNOWN
 
 _ROLE = re.compile(r"message \d+ \((.*)\)")
+# In an edit's place. Any other word there is part of a longer name.
+_BEFORE_A_NAME = r"(?:^|[^\w ] ?|\b(?:lane|section|tool) )"
 _WHOLE_LANE = (Kind.LANE_ADDED, Kind.LANE_REMOVED, Kind.LANE_MOVED, Kind.LANE_REDECLARED)
 
 
@@ -32,6 +34,12 @@ class Lane(NamedTuple):
     is_value: bool = False
 
 
+class Held(NamedTuple):
+    # The name of the request or entry.
+    holder: str
+    text: str
+
+
 class Touched(NamedTuple):
     # For each edit, in the comparison's order.
     by_edit: list[list[str]]
@@ -39,12 +47,12 @@ class Touched(NamedTuple):
     unshown: list[str]
 
 
-def lanes_in(document: Document | None) -> dict[Lane, Counter[str]]:
+def lanes_in(document: Document | None) -> dict[Lane, list[Held]]:
     """Each lane's text with all that is under it, once for each request or entry that has it."""
-    found: dict[Lane, Counter[str]] = defaultdict(Counter)
+    found: dict[Lane, list[Held]] = defaultdict(list)
     if isinstance(document, Snapshot):
         for call in document.calls:
-            found[Lane(call.name, is_value=True)][compact(call.arguments)] += 1
+            found[Lane(call.name, is_value=True)].append(Held("", compact(call.arguments)))
         return found
     for section in sections_alone(document, added=True) if document else ():
         pieces: dict[Lane, list[str]] = defaultdict(list)
@@ -55,15 +63,15 @@ def lanes_in(document: Document | None) -> dict[Lane, Counter[str]]:
         else:
             pieces[Lane(section.name)] = [block.new or "" for block in section.blocks]
         for lane, texts in pieces.items():
-            found[lane]["".join(texts).strip()] += 1
+            found[lane].append(Held(section.name, "".join(texts).strip()))
     return found
 
 
 def digests_in(document: Document | None) -> dict[str, list[str]]:
     """By each lane's name, a short hash of each wording that it has."""
     found: dict[str, set[str]] = defaultdict(set)
-    for lane, texts in lanes_in(document).items():
-        found[lane.name].update(fingerprint(text)[:12] for text in texts)
+    for lane, held in lanes_in(document).items():
+        found[lane.name].update(fingerprint(text)[:12] for _, text in held)
     return {name: sorted(digests) for name, digests in found.items()}
 
 
@@ -71,7 +79,10 @@ def _pieces(block: Block) -> Iterator[tuple[Lane, str]]:
     text, lane = block.new or "", block.lane or ""
     role = _ROLE.sub(r"\1", block.part)
     if role in KNOWN.answer_roles:
-        return  # The model wrote it.
+        # The model wrote it, unless the prompt's code declares it as a lane.
+        if lane and lane != block.part and not block.derived:
+            yield Lane(lane), text
+        return
     if block.part == PARAMETERS:
         values = json.loads(text)
         holders = [values, *map(values.get, KNOWN.config_keys)] if isinstance(values, dict) else []
@@ -95,16 +106,22 @@ def touched_in(result: Comparison) -> Touched:
     unshown = set()
     masked = [each for each in result.hidden if each.reason == "masked"]
     for lane in lanes:
-        before, after = old.get(lane, Counter()), new.get(lane, Counter())
+        held = old.get(lane, []), new.get(lane, [])
+        before, after = (Counter(text for _, text in each) for each in held)
         # One more entry with the accepted words changes nothing.
         differs = bool(before - after or after.keys() - before.keys())
         was, now = "\n".join(before - after), "\n".join(after - before)
         named = re.compile(rf"(?<!\w){re.escape(lane.name)}(?!\w)")
+        # Two wordings may change places, which leaves the counts as they were.
+        reworded = _reworded(*held)
+        exactly = re.compile(rf"{_BEFORE_A_NAME}{re.escape(lane.name)}(?! ?\w)", re.MULTILINE)
         own = [
             at
             for at, edit in enumerate(edits)
             if _takes_it_along(edit)
-            or ((differs or edit.kind in _WHOLE_LANE) and named.search(places[at]))
+            or (differs and named.search(places[at]))
+            or ((reworded or edit.kind in _WHOLE_LANE) and exactly.search(places[at]))
+            or (edit.kind == Kind.RENAMED and edit.removed in reworded)
             or (differs and not lane.is_value and _is_in(edit, was, now))
         ]
         for at in own:
@@ -114,6 +131,11 @@ def touched_in(result: Comparison) -> Touched:
         if differs and (not own or is_masked or not (lane.is_value or _explain(shown, was, now))):
             unshown.add(lane.name)
     return Touched([sorted(each) for each in by_edit], sorted(unshown))
+
+
+def _reworded(old: list[Held], new: list[Held]) -> set[str]:
+    """The holders that have a lane on both sides, in other words."""
+    return {each.holder for each in set(old) - set(new)} & {each.holder for each in new}
 
 
 def _places_of(result: Comparison, edit: Edit) -> str:

@@ -1,9 +1,11 @@
 """Which lanes each edit touches."""
 
+import json
+
 import pytest
 
 from promptreview.compare.places import touched_in
-from tests.support.builders import asking, chat, compared, prompt
+from tests.support.builders import asking, cassette, chat, compared, interaction, prompt
 
 TEXT = "# Tone\nBe calm and brief.\n\n# Safety\nGive no doses.\n\n## Children\nAsk for a parent.\n"
 
@@ -56,3 +58,47 @@ def test_a_declared_lane_and_a_heading_inside_it():
 )
 def test_what_a_mask_hides_is_still_named(new, mask, lane):
     assert lane in touched(request(), new, **mask)[1]
+
+
+def built(**outputs):
+    return json.dumps({"promptreview": 1, "builder": "app:build", "input": {}, "outputs": outputs})
+
+
+def two_requests(key):
+    questions = ("A child asks about tea", "What may a doctor give?")
+    return lambda *values: cassette(
+        *(
+            interaction(chat(it, **{key: value}))
+            for it, value in zip(questions, values, strict=True)
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("make", "other", "lane"),
+    [
+        (two_requests("system"), TEXT.replace("no ", "all "), "Safety"),
+        (two_requests("system"), TEXT.replace("parent", "nurse"), "Safety"),
+        (two_requests("model"), "big", "model"),
+        (lambda a, b: built(child=a, doctor=b), TEXT.replace("no ", "all "), "Safety"),
+    ],
+    ids=["section", "subsection", "parameter", "output"],
+)
+def test_two_wordings_that_change_places_are_edits_of_the_lane(make, other, lane):
+    edits, _ = touched(make(TEXT, other), make(other, TEXT))
+    assert {lane in each for each in edits} == {True}
+
+
+def test_a_declared_lane_counts_in_an_assistant_turn():
+    def example(text):
+        content = {"$text": [{"lane": "examples", "text": text}]}
+        return built(messages=chat("Which dose?", content)["messages"])
+
+    (edit,), _ = touched(example("I cannot say."), example("Take two."))
+    assert "examples" in edit
+
+
+@pytest.mark.parametrize("name", ["Safety tips", "Food Safety"])
+def test_a_new_section_with_a_longer_name_is_another_lane(name):
+    (edit,), _ = touched(TEXT, f"{TEXT}\n# {name}\nWear a hat.\n")
+    assert (name in edit, "Safety" in edit) == (True, False)
