@@ -19,6 +19,7 @@ from fixtures_app.ingest.schema import Upload
 from fixtures_app.integrations import outbox
 from fixtures_app.models import Event, Project, Run
 from fixtures_app.review import bases, evaluation
+from fixtures_app.review.consequences import apply_landing
 from fixtures_app.review.locking import PrunedError
 from fixtures_app.review.planning import Planner
 from fixtures_app.review.reports import Report
@@ -84,6 +85,8 @@ def receive(project: Project, upload: Upload) -> Run:
 
         # 5. Notify the forges and webhooks.
         outbox.enqueue(project, [run, *affected])
+        if is_new and project.head_id == run.pk:
+            apply_landing(project, run)
     return run
 
 

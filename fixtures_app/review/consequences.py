@@ -34,11 +34,26 @@ def apply_owners(project: Project) -> None:
     _judge_again(project, set(project.changes.filter(final=False).values_list("pk", flat=True)))
 
 
+def apply_landing(project: Project, run: Run) -> None:
+    """After the default branch has moved on to this run."""
+    if run.own and (new_fixtures := _owned_by_wording(project)):
+        _judge_again(project, new_fixtures)
+        run.refresh_from_db()
+
+
+def _owned_by_wording(project: Project) -> set[int]:
+    """The open new fixtures. Whether they need owners depends on the default branch's words."""
+    if not project.owner_rules.exclude(lanes="").exists():
+        return set()
+    return set(project.changes.filter(final=False, old_content="").values_list("pk", flat=True))
+
+
 def _judge_again(project: Project, affected: set[int], *, baseline_changed: bool = False) -> None:
     changed, set_ids = states.refresh(project, affected)
     on_head = _make_final(project, project.head)
     final = on_head | _make_final(project, project.baseline if baseline_changed else None)
-    set_ids |= states.refresh(project, states.open_at(project, final))[1]
+    following = states.open_at(project, final) | (_owned_by_wording(project) if final else set())
+    set_ids |= states.refresh(project, following)[1]
     runs = {
         run.pk: run
         for sets in batches(set_ids, 450)

@@ -9,7 +9,7 @@ from fixtures_app.content.comparisons import Sides
 from fixtures_app.models import Change, Project
 from fixtures_app.people.owners import rules_of
 from fixtures_app.rule.edits import UNSHOWN
-from fixtures_app.rule.owners import ANY_LANE, SOURCE_SETTINGS, URGENT, Need, needs_of
+from fixtures_app.rule.owners import ANY_LANE, SOURCE_SETTINGS, URGENT, Need, Rule, needs_of
 from fixtures_app.summaries import overview
 from promptreview.compare.patterns import MaskBudget
 from promptreview.compare.places import digests_in, touched_in
@@ -28,28 +28,37 @@ class Ownership:
         paths = [path for path in (change.path, change.old_path) if path]
         touched = self._touched(change)
         by_edit, unshown = touched.get("by_edit", []), touched.get("unshown", [])
-        if wordings := touched.get("new"):
-            owned = [it for it in wordings if any(rule.matches_lane(it) for rule in self._rules)]
-            unshown = [it for it in owned if not self._accepted[it].issuperset(wordings[it])]
+        wordings = touched.get("new", {})
+        unaccepted = {rule: self._unaccepted(rule, wordings) for rule in self._rules}
         # What no edit shows goes with the hidden differences, or else with each edit.
         has_hidden = any(each.position == UNSHOWN for each in change.ids)
         needs = {}
         for each in change.ids:
             lanes = by_edit[each.position] if 0 <= each.position < len(by_edit) else []
-            takes_the_rest = each.position == UNSHOWN or wordings or not has_hidden
-            needs[each.key] = needs_of(
-                self._rules, paths, [*lanes, *(unshown if takes_the_rest else ())]
-            )
+            rest = unshown if each.position == UNSHOWN or not has_hidden else []
+            needs[each.key] = [
+                need
+                for rule in self._rules
+                for need in needs_of([rule], paths, [*lanes, *rest, *unaccepted[rule]])
+            ]
         return needs
 
+    def _unaccepted(self, rule: Rule, wordings: dict[str, list[str]]) -> list[str]:
+        """The rule's lanes that a new fixture has in other words than the default branch."""
+        owned = filter(rule.matches_lane, wordings)
+        return [it for it in owned if not self._accepted[rule, it].issuperset(wordings[it])]
+
     @cached_property
-    def _accepted(self) -> dict[str, set[str]]:
-        """Each lane's wordings on the default branch."""
-        found: dict[str, set[str]] = defaultdict(set)
+    def _accepted(self) -> dict[tuple[Rule, str], set[str]]:
+        """Each lane's wordings within a rule's paths. Its owners never saw those outside."""
+        found: dict[tuple[Rule, str], set[str]] = defaultdict(set)
         files = overview.accepted(self._project)
-        for reading in overview.readings_of(self._project, files, seconds=60).values():
-            for name, digests in reading.wordings.items():
-                found[name].update(digests)
+        readings = overview.readings_of(self._project, files, seconds=60)
+        for rule in self._rules:
+            contents = {content for path, content in files.items() if rule.matches_path(path)}
+            for content in contents & readings.keys():
+                for name, digests in readings[content].wordings.items():
+                    found[rule, name].update(digests)
         return found
 
     def _touched(self, change: Change) -> dict[str, Any]:

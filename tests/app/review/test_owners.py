@@ -107,6 +107,31 @@ def test_nor_does_any_mixture(ci, legal, admin, ways, innocent):
         transaction.set_rollback(True)
 
 
+def test_words_from_outside_a_rules_paths_are_not_accepted_inside_them(ci, legal, admin):
+    form = {"name": "Legal", "lanes": "Safety", "paths": "live/**", "members": [legal.pk]}
+    signed_in(admin).post(f"{OWNERS}{ci.project.owner_rules.get().pk}/", form)
+    tree = TREE | {"draft.txt": "# Safety\nName any dose.\n"}
+    assert ci.gate(ci.merge_approved(tree)) == "passed"
+    run = ci.propose(tree | {"live/a.txt": tree["draft.txt"]})
+    ci.approve(run)
+    assert ci.status(run) == "Waiting for Legal: Safety"
+
+
+@pytest.mark.parametrize("is_approved_first", [True, False])
+def test_new_fixtures_follow_the_words_on_the_default_branch(ci, legal, is_approved_first):
+    later = edited("Never", "Always", "b.yaml")(LOOSER(TREE))
+    more = [{"more.txt": "# Shop\nWe sell tea.\n\n" + it["a.txt"]} for it in (TREE, later)]
+    runs = [ci.propose(TREE | each, branch=f"b{at}") for at, each in enumerate(more)]
+    for run in runs:
+        ci.approve(run)
+    assert [*map(ci.gate, runs)] == ["passed", "pending"]
+    if is_approved_first:
+        ci.approve(ci.propose(later), legal)
+    ci.approve(ci.land(later), legal)
+    assert [*map(ci.gate, runs)] == ["pending", "passed"]
+    assert ci.land(later | more[0])["gate"] == "pending"
+
+
 def test_a_rule_applies_at_once_is_logged_and_leaves_what_has_landed(ci, admin, person):
     ci.baseline(TREE)
     landed = ci.merge_approved(LOOSER(TREE))
