@@ -7,6 +7,6 @@ class FixturesAppConfig(AppConfig):
     def ready(self) -> None:
         from allauth.account.signals import user_signed_up
 
-        from fixtures_app.people.invitations import redeem_on_signup
+        from fixtures_app.views.people import redeem_on_signup
 
         user_signed_up.connect(redeem_on_signup)

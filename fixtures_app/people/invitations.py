@@ -70,8 +70,3 @@ def redeem(invitation: Invitation, user: User) -> None:
         "member",
         f"{user} joined as {membership.get_role_display().lower()}",
     )
-
-
-def redeem_on_signup(request: HttpRequest, user: User, **_: object) -> None:
-    if invitation := pending(request):
-        redeem(invitation, user)

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from fixtures_app.api.routes import site_url
-from fixtures_app.models import Project, Role, Token, User
+from fixtures_app.models import Invitation, Project, Role, Token, User
 from fixtures_app.models.people import digest_of
 from fixtures_app.people import invitations, memberships
 from fixtures_app.people.once import Made, log_once
@@ -32,9 +32,20 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
         request.session[invitations.SESSION_KEY] = invitation.digest
         return redirect("account_signup")
     if request.method == "POST":
-        invitations.redeem(invitation, request.user)
+        _redeem(invitation, request.user)
         return redirect(invitation.project or "projects")
     return render(request, "join.html", {"invitation": invitation})
+
+
+def redeem_on_signup(request: HttpRequest, user: User, **_: object) -> None:
+    if invitation := invitations.pending(request):
+        _redeem(invitation, user)
+
+
+def _redeem(invitation: Invitation, user: User) -> None:
+    invitations.redeem(invitation, user)
+    if invitation.project:
+        _after_members_changed(invitation.project)
 
 
 @member(Role.ADMIN, (*READ, *WRITE))

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures_app.models import Card, Role
+from fixtures_app.people.invitations import invite
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from tests.app.test_access import signed_in
@@ -171,6 +172,17 @@ def test_an_owner_who_has_left_no_longer_counts(ci, legal, admin):
     client.post(f"/p/shop/settings/members/{legal.memberships.get().pk}/", {"role": Role.VIEWER})
     assert "too few members" in ci.again(run)["reasons"][-1]
     assert "too few members" in client.get("/p/shop/").text
+
+
+def test_an_owner_who_is_invited_back_counts_again(ci, legal, admin):
+    run = ci.propose(LOOSER(TREE))
+    ci.approve(run, legal)
+    url = f"/p/shop/settings/members/{legal.memberships.get().pk}/"
+    signed_in(admin).post(url, {"role": Role.VIEWER})
+    assert ci.gate(run) == "pending"
+    signed_in(legal).post(invite(ci.project, Role.REVIEWER))
+    ci.approve(run, legal)
+    assert ci.gate(run) == "passed"
 
 
 def test_only_an_admin_overrides_and_only_with_a_reason(ci, legal, admin):
