@@ -26,6 +26,11 @@ copies = (
 )
 Run.objects.bulk_create((Run(**values | copy) for copy in copies), batch_size=500)
 """
+_LAY_OUT_PROMPTS = """
+from fixtures_app.models import Project
+from fixtures_app.prompts import indexing
+indexing.build(Project.objects.get())
+"""
 _COUNT_QUERIES = """
 from django.db import connection
 from django.test import Client
@@ -104,6 +109,8 @@ def _fill(site: Site, fixtures: int, changes: int, *, more_runs: bool = False) -
 
     site.accept_baseline(post("first", "main", 0)["url"])
     post("second", "main", 0)
+    site.wait_until_read()
+    site.manage("shell", "--command", _LAY_OUT_PROMPTS)
     if more_runs:
         site.manage("shell", "--command", _COPY_RUNS)
     answer = post("large", "topic", changes)
@@ -113,6 +120,9 @@ def _fill(site: Site, fixtures: int, changes: int, *, more_runs: bool = False) -
         "run page": answer["url"],
         "run page, by fixture": answer["url"] + "?tab=fixtures",
         "change page": answer["changes"][0]["url"],
+        "Prompts page": f"{site.url}/p/benchmark/prompts/",
+        "Prompts page, a search with one hit": f"{site.url}/p/benchmark/prompts/?q=confirm",
+        "Prompts page, a search that all match": f"{site.url}/p/benchmark/prompts/?q=customer",
     }
 
 

@@ -16,6 +16,7 @@ from fixtures_app.views import (
     owners,
     people,
     projects,
+    prompts,
     runs,
     settings,
 )
@@ -63,6 +64,9 @@ project_urls: list[URLPattern | URLResolver] = [
     path("comments/<int:comment_id>/dismiss/", decide.dismiss, name="dismiss"),
     path("content/<slug:content>/", changes.download, name="download"),
     path("content/<slug:content>/files/<slug:file_hash>/", changes.attachment, name="attachment"),
+    path("prompts/", prompts.prompts, name="prompts"),
+    path("prompts/changed/", prompts.changed, name="changed"),
+    re_path(r"^prompts/changed\.(?P<suffix>csv|md)$", prompts.export, name="changed_export"),
     path("fixtures/", fixtures.browse, name="fixtures"),
     path("fixture/", fixtures.fixture, name="fixture"),
     path("drift/", projects.drift, name="drift"),

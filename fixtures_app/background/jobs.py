@@ -11,10 +11,7 @@ from fixtures_app.content.giving_way import watch_requests
 from fixtures_app.integrations import delivering
 from fixtures_app.integrations.forges import FORGES
 from fixtures_app.models import ChangeSet, Project
-from fixtures_app.summaries import overview
-
-# For each project: the head and the baseline at the time when its fixtures were last read.
-_read_at: dict[int, list[int | None]] = {}
+from fixtures_app.prompts import indexing
 
 
 def start() -> None:
@@ -56,15 +53,13 @@ def _upgrade(project_id: int) -> bool:
 
 
 def _projects_that_moved_on() -> list[Task]:
-    rows = Project.objects.filter(has_baseline=True).values_list("pk", "head", "baseline")
-    return [Task(pk, pk) for pk, *runs in rows if _read_at.get(pk) != runs]
+    projects = Project.objects.filter(has_baseline=True)
+    return [Task(each.pk, each.pk) for each in projects if not indexing.stored(each)]
 
 
 def _read_accepted_fixtures(project_id: int) -> bool:
     """So that no page and no upload has to wait for them to be parsed."""
-    project = Project.objects.get(pk=project_id)
-    overview.readings_of(project, overview.accepted(project), seconds=float("inf"))
-    _read_at[project_id] = [project.head_id, project.baseline_id]
+    indexing.build(Project.objects.get(pk=project_id))
     return False
 
 

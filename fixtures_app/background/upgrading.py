@@ -6,6 +6,7 @@ from fixtures_app.content.giving_way import give_way
 from fixtures_app.drift import endings
 from fixtures_app.integrations import outbox
 from fixtures_app.models import ChangeSet, Project, Run
+from fixtures_app.prompts.indexing import forget_unread
 from fixtures_app.review.refreshing import refresh_sets
 from promptreview.compare.version import COMPARISON_VERSION
 
@@ -23,6 +24,7 @@ def refresh_project(project: Project) -> None:
         endings.remove_misread(project)
         endings.remove_ended(project)
         project.readings.all().delete()
+        forget_unread(project)
         project.comparison_version = COMPARISON_VERSION
         project.save(update_fields=["comparison_version"])
         outbox.enqueue(project, project.runs.current())

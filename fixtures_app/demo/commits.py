@@ -2,10 +2,12 @@
 
 Each commit gets a project of its own. To be shown beside its parent, it needs the parent's
 content approved, and in one project that would approve the commit before it.
+One more project has them all landed in order, for its Prompts page.
 """
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -17,7 +19,7 @@ from fixtures_app.demo.loading import join_as_author
 from fixtures_app.ingest.schema import Upload
 from fixtures_app.ingest.sources import questions_about, save_sources
 from fixtures_app.ingest.uploads import receive
-from fixtures_app.models import Project, Run
+from fixtures_app.models import Change, Project, Run
 from fixtures_app.review import decisions
 from promptreview import limits
 from promptreview.client import ci
@@ -68,16 +70,51 @@ def load_commits(history: History, say: Callable[[str], None]) -> None:
         name = shorten(f"{number}. {title}", 100)
         project = Project.objects.create(name=name, slug=commit_id[:12], default_branch=branch)
         _load(project, commit, settings)
+    slug = f"history-{commits[0].git.revision[:12]}"
+    if commits[1:] and not Project.objects.filter(slug=slug).exists():
+        name = shorten(f"History of {branch}", 100)
+        _land(
+            Project.objects.create(name=name, slug=slug, default_branch=branch), commits, settings
+        )
+
+
+def _land(project: Project, commits: list[Commit], settings: Settings) -> None:
+    author, ancestors = join_as_author(project), list[str]()
+    for commit in commits:
+        settings = _with_moved(commit, settings)
+    # Each follows its parent, so that it is known to be the one commit that made its change.
+    line = {git.revision: git for it in commits[::-1] for git in (it.parent, it.git) if git}
+    for git in line.values():
+        actor, _, day = git.ask("log", "-1", "--format=%an%n%cI", git.revision, "--").rpartition(
+            "\n"
+        )
+        facts = {"ancestors": ancestors, "actor": shorten(printable(actor), 100)}
+        run = _upload(project, git, settings, branch=project.default_branch, **facts)
+        project.runs.filter(pk=run.pk).update(created_at=datetime.fromisoformat(day))
+        ancestors = [run.commit]
+        while new_files.read_some(project.pk):
+            pass
+        if decisions.offers_baseline(project, run):
+            decisions.accept_baseline(project, author, run.pk, run.manifest)
+        for change in Change.objects.filter(sets__in=run.set_ids, final=False, unavailable=False):
+            decisions.approve(project, author, change.pk, "Loaded from git by the demo.")
+        project.refresh_from_db()
+    project.memberships.filter(user=author).delete()
+
+
+def _with_moved(commit: Commit, settings: Settings) -> Settings:
+    """The commit may have moved recordings out of a folder that has since gone."""
+    if commit.parent is None:
+        return settings
+    found = survey(commit_tree(commit.parent, commit.paths.__contains__), settings)
+    moved = tuple(path for path in found.recordings if not settings.is_fixture(path))
+    return replace(found, fixtures=moved).added_to(settings)
 
 
 def _load(project: Project, commit: Commit, settings: Settings) -> None:
     ancestors, check, source = [], SourceCheck(), None
     if commit.parent:
-        # The commit may have moved recordings out of a folder that has since gone.
-        before = commit_tree(commit.parent, commit.paths.__contains__)
-        found = survey(before, settings)
-        moved = tuple(path for path in found.recordings if not settings.is_fixture(path))
-        settings = replace(found, fixtures=moved).added_to(settings)
+        settings = _with_moved(commit, settings)
         base = _upload(project, commit.parent, settings, branch=project.default_branch)
         if decisions.offers_baseline(project, base):
             while new_files.read_some(project.pk):

@@ -6,6 +6,7 @@ from fixtures_app.models.jobs import JobFailure
 from fixtures_app.models.owners import OwnerRule
 from fixtures_app.models.people import AuditEvent, Invitation, Membership, Role, Token, User
 from fixtures_app.models.projects import Project
+from fixtures_app.models.prompts import Placement, PromptIndex, Sentence, Wording
 from fixtures_app.models.review import Card, CardRow, Change, ChangeSet, Entry
 from fixtures_app.models.runs import Event, Landing, Part, Run, SourceLines
 
@@ -30,12 +31,16 @@ __all__ = [
     "Membership",
     "OwnerRule",
     "Part",
+    "Placement",
     "Project",
+    "PromptIndex",
     "Reading",
     "Review",
     "Role",
     "Run",
+    "Sentence",
     "SourceLines",
     "Token",
     "User",
+    "Wording",
 ]

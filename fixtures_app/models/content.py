@@ -37,6 +37,8 @@ class Blob(models.Model):
 class Reading(models.Model):
     """What one parse of a content found, so that none is parsed twice. It can be rebuilt."""
 
+    UNAVAILABLE = "unavailable"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="readings", db_index=False)
     content = hash_field()
     # A hash of the comparison's version and of the enum paths that it was given.
@@ -45,6 +47,8 @@ class Reading(models.Model):
     lanes = JsonTextField(default=dict)
     # By each lane's name, a hash of each wording that it has.
     wordings = JsonTextField(default=dict)
+    # By the key of each `Wording` in it, in reading order: the lanes that it stands in.
+    instructions = JsonTextField(default=dict)
     enums = JsonTextField(default=list)
     advice = JsonTextField(default=list)
     recorded_at = models.DateTimeField(null=True)
@@ -56,6 +60,10 @@ class Reading(models.Model):
 
     def __str__(self) -> str:
         return f"reading of {self.content}"
+
+    @property
+    def is_available(self) -> bool:
+        return self.kind != self.UNAVAILABLE
 
 
 class CassetteCheck(models.Model):

@@ -100,6 +100,18 @@ class Review(_AppendOnly):
         return any(path.startswith(FLAW_PREFIX) for path in self.paths)
 
     @property
+    def withdraws(self) -> str:
+        """For a withdrawal, such as "ann's rejection"."""
+        if self.action != self.Action.WITHDRAW:
+            return ""
+        undone = self.decisions.values_list(
+            "withdraws__review__user__username", "withdraws__review__action"
+        )
+        for name, action in undone[:1]:
+            return f"{name}'s {'rejection' if action == self.Action.REJECT else 'approval'}"
+        return "a decision"
+
+    @property
     def words(self) -> list[str]:
         return [describe_edit(from_stored(Edit, each)) for each in self.edits]
 

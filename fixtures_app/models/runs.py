@@ -226,6 +226,29 @@ class Run(models.Model):
         return f"#{self.pull_request}" if self.pull_request else self.branch
 
     @property
+    def is_one_commit(self) -> bool:
+        """Otherwise any commit since its base may have made a change, so its title and its actor
+        say nothing about one."""
+        return not (self.base_id and self.skipped_ancestors)
+
+    @property
+    def commits(self) -> str:
+        """As git takes it: a commit, or a range."""
+        start = "" if self.is_one_commit or not self.base else f"{self.base.head_commit[:8]}.."
+        return start + self.head_commit[:8]
+
+    @property
+    def push_title(self) -> str:
+        if self.is_one_commit:
+            return self.title
+        number = "several" if self.base_guessed else len(self.skipped_ancestors.split()) + 1
+        return f"A push of {number} commits"
+
+    @property
+    def pushed(self) -> str:
+        return f"{self.commits} {self.title}".strip() if self.is_one_commit else self.commits
+
+    @property
     def to_revert(self) -> int:
         rejected = [each for each in self.sets if each.rejected] if self.landed else []
         return sum(each.rejected_edits or each.rejected for each in rejected)

@@ -11,6 +11,7 @@ from fixtures_app.models import AuditEvent, Change, ChangeSet, Part, Project, Us
 from fixtures_app.models.fields import batches
 from fixtures_app.operations.secret_search import Places, Search, derived_from
 from fixtures_app.operations.secret_text import Secret, blank
+from fixtures_app.prompts.indexing import forget_unread
 from fixtures_app.review.analysis import DERIVED_FIELDS, Analyser
 from fixtures_app.review.cards import make_cards
 from fixtures_app.review.decisions import RefusedError
@@ -56,6 +57,7 @@ def _erase_contents(project: Project, contents: dict[str, list[str]]) -> None:
         project.blobs.filter(sha256__in=[name for name in batch if not contents[name]]).delete()
         project.blobs.filter(sha256__in=batch).update(packed=b"", erased=True)
         project.readings.filter(content__in=batch).delete()
+    forget_unread(project)
     budget = MaskBudget(refuses=())
     for change in project.changes.in_bulk(derived[Change]).values():
         Analyser(project, {}, [], budget).analyse(change)

@@ -3,12 +3,13 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
 from fixtures_app.content import store
 from fixtures_app.models import Event, Landing, Part, Project, Run
 from fixtures_app.models.fields import batches
+from fixtures_app.prompts.indexing import forget_unread
 from fixtures_app.review.bases import has_own_history, join_commits
 from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
@@ -37,6 +38,7 @@ def prune(project: Project, older_than: timedelta, grace: timedelta = GRACE) -> 
             project.blobs.filter(sha256__in=batch).delete()
             project.readings.filter(content__in=batch).delete()
             project.checks.filter(content__in=batch).delete()
+        forget_unread(project)
         project.pruned_at = now
         project.save()
     return Pruned(runs, len(unused))
@@ -52,8 +54,13 @@ def _prune_runs(project: Project, cutoff: datetime) -> int:
         Q(updated_at__gt=cutoff) | Q(superseded=False) & (open_item | lasting)
     )
     # A landing is a path's history, without which a revert would go unnoticed.
-    history = project.runs.filter(Exists(Landing.objects.filter(run=OuterRef("pk"))))
-    kept = set(history.values_list("pk", flat=True)) | ({project.baseline_id or 0} & bases.keys())
+    has_landing = Q(Exists(Landing.objects.filter(run=OuterRef("pk"))))
+    # Going back to what was accepted lands nothing, and shows only in the manifest.
+    moves_on = Q(landed=True, base__isnull=False) & ~Q(manifest=F("base__manifest"))
+    history = project.runs.filter(has_landing | moves_on)
+    # With its base, a run is known to be the very commit that made its change.
+    kept = {pk for row in history.values_list("pk", "base") for pk in row if pk}
+    kept |= {project.baseline_id or 0} & bases.keys()
     on_default_branch = set(project.runs.filter(landed=True).values_list("pk", flat=True))
     with_changes = set(project.runs.exclude(own=None).values_list("pk", flat=True))
     walked: set[int] = set()

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 from django.apps import apps
 from django.db import models
 
-from fixtures_app.models import Project
+from fixtures_app.models import Placement, Project, Sentence, Wording
 from fixtures_app.models.fields import JsonTextField
 
 # A shorter column holds a hash or one of the product's own words.
 _SHORTEST_TEXT_COLUMN = 65
+# They only repeat stored content, and go when that is erased.
+_CACHES = (Wording, Placement, Sentence)
 
 
 class Table(NamedTuple):
@@ -21,7 +23,7 @@ class Table(NamedTuple):
 def tables(project: Project) -> Iterator[Table]:
     for model in apps.get_app_config("fixtures_app").get_models():
         fields = [field for field in model._meta.fields if _holds_text(field)]
-        if fields and (way := _way_to_project(model)):
+        if fields and model not in _CACHES and (way := _way_to_project(model)):
             # Not the default manager, which keeps a decision from being edited.
             yield Table(model._base_manager.filter(**{way: project.pk}).order_by("pk"), fields)
 

@@ -42,6 +42,8 @@ class Record(NamedTuple):
     # The same in all rows of one click.
     review: str = ""
     edits: str = ""
+    # For a withdrawal: whose decision, and which.
+    withdraws: str = ""
 
 
 def entries(project: Project, **filters: Any) -> Iterator[Review | AuditEvent]:
@@ -60,12 +62,13 @@ def records(project: Project, q: str = "", **filters: Any) -> Iterator[Record]:
             yield Record(entry.created_at, user, entry.action, entry.detail)
             continue
         decisions, words = entry.decisions.order_by("-pk"), "\n".join(entry.words)
+        whole = entry.via, str(entry.pk), words, entry.withdraws
         named = decisions.filter(path__icontains=q)
         for each in (named if not q or named.exists() else decisions).iterator(500):
             about = "deletion" if each.deleted else "flaw" if entry.is_about_flaw else "content"
             sides = each.path, each.content, each.compared_with
             said = entry.user.username, entry.action, entry.reason
-            yield Record(each.created_at, *said, *sides, about, entry.via, str(entry.pk), words)
+            yield Record(each.created_at, *said, *sides, about, *whole)
 
 
 def _matching(

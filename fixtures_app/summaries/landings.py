@@ -41,9 +41,10 @@ class Arrival(NamedTuple):
     @property
     def where(self) -> str:
         """Such as `in 1a2b3c4d "Be brief" (a.txt and 2 more)`."""
-        title = f' "{shorten(self.run.title, 72)}"' if self.run.title else ""
+        run = self.run
+        title = f' "{shorten(run.title, 72)}"' if run.title and run.is_one_commit else ""
         files = ", ".join(map(str, self.changes)) + f" and {self.more:,} more" * bool(self.more)
-        return f"in {self.run.head_commit[:8]}{title} ({files})"
+        return f"in {run.commits}{title} ({files})"
 
 
 class _Landed(NamedTuple):
@@ -104,7 +105,7 @@ class Unapproved:
         for pk, each in self.landed.items():
             groups[each].append(pk)
         named = sorted(groups, key=lambda each: (not each.rejected, -each.position))[:_NAMED_PUSHES]
-        runs = Run.objects.select_related("project").defer("skipped_ancestors")
+        runs = Run.objects.select_related("project", "base")
         by_id = runs.in_bulk([each.run_id for each in named])
         changes = Change.objects.only("path", "headline", "asked", "severity").in_bulk(
             [pk for each in named for pk in groups[each][:_NAMED_FILES]]

@@ -12,7 +12,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.flaws import ShownFlaw, of_tree
 from promptreview import hygiene
 from promptreview.compare.findings import Finding
-from promptreview.compare.kinds import Trait, has_trait
+from promptreview.compare.kinds import Kind, Trait, has_trait
 from promptreview.flaws.finding import not_meant
 from promptreview.flaws.flaw import Flaw, share
 
@@ -24,7 +24,7 @@ def reference_run(project: Project) -> Run | None:
     return project.head or project.baseline
 
 
-def accepted(project: Project) -> dict[str, str]:
+def accepted(project: Project, *, with_settings: bool = False) -> dict[str, str]:
     """Path to content: the default branch, with what landed unapproved taken back out."""
     run = reference_run(project)
     if run is None:
@@ -37,12 +37,16 @@ def accepted(project: Project) -> dict[str, str]:
         files.pop(path, None)
         if before:
             files[old_path or path] = before
-    # The settings and edits of the source have paths that no file can have.
+    return files if with_settings else fixtures_among(files)
+
+
+def fixtures_among(files: dict[str, str]) -> dict[str, str]:
+    """The settings and edits of the source have paths that no file can have."""
     return {path: content for path, content in files.items() if not path.startswith("/")}
 
 
 def readings_of(
-    project: Project, files: dict[str, str], seconds: float = _READING_SECONDS
+    project: Project, files: readings.Files, seconds: float = _READING_SECONDS
 ) -> dict[str, Reading]:
     run = reference_run(project)
     return readings.of(
@@ -75,13 +79,19 @@ def health(project: Project) -> Health:
         since = checks.get(reading.content) or reading.recorded_at or project.created_at
         stale = hygiene.stale(since, settings.stale_after_days)
         for finding in (stale, *map(Finding.from_json, reading.advice)):
-            if finding and has_trait(finding.kind, Trait.ADVICE):
+            # Only `audit` can see how the tests match their requests.
+            if (
+                finding
+                and finding.kind != Kind.BODY_NOT_MATCHED
+                and has_trait(finding.kind, Trait.ADVICE)
+            ):
                 advice[finding.kind].append((path, finding))
     unplayed = store.get_json(project, run.report).get("unplayed", {}) if run else {}
     for path, numbers in unplayed.items():
         advice["never_played"].append((path, hygiene.unplayed(numbers)))
     for path, times in _chronic(project).items():
-        advice["chronic"].append((path, hygiene.chronic(times)))
+        if path in files:
+            advice["chronic"].append((path, hygiene.chronic(times)))
     checked = sum(reading.content in checks for reading in cassettes.values())
     flaws = share(
         (path, flaw)

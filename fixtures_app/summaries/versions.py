@@ -6,10 +6,10 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from fixtures_app.models import Decision, Landing, Project, Review
+from fixtures_app.models import Decision, Landing, Project, Review, Run
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
-from fixtures_app.summaries.landings import base_chain
+from fixtures_app.summaries.main_line import MainLine
 from fixtures_app.summaries.renames import Renames
 
 
@@ -18,6 +18,7 @@ class Fate(StrEnum):
     LANDED = "landed"
     LANDED_UNDECIDED = "landed without approval"
     LANDED_REJECTED = "landed, but rejected"
+    REVERTED = "landed, then reverted"
     APPROVED = "approved, not landed"
     REJECTED = "rejected"
     PARTLY_APPROVED = "partly approved"
@@ -41,6 +42,8 @@ class Version(NamedTuple):
     content: str
     time: datetime
     fate: Fate
+    # The commit that brought it, or where it was decided on.
+    origin: str
 
     @property
     def is_main_line(self) -> bool:
@@ -51,13 +54,25 @@ class Version(NamedTuple):
         return self.fate in (Fate.REJECTED, Fate.LANDED_REJECTED)
 
 
+class Push(NamedTuple):
+    """What one run did to the fixture on the default branch: a landing, or else a revert."""
+
+    run: Run
+    path: str
+    # What the path held afterwards. "" is no file.
+    content: str
+    fate: Fate
+    landing: Landing | None = None
+    undone: Landing | None = None
+
+
 @dataclass(frozen=True)
 class FixtureHistory:
     earlier_paths: list[str]
     next_path: str
     # Both oldest first.
     decisions: list[Decision]
-    landings: list[Landing]
+    pushes: list[Push]
     # By subject. Other fixtures' rejections and other versions' approvals count too.
     states: dict[str, str]
 
@@ -70,13 +85,9 @@ class FixtureHistory:
         hashes = [keys.path(each) for each in (path, *left)]
         landings = [
             each
-            for each in landed.filter(path_hash__in=hashes).select_related("run")
+            for each in landed.filter(path_hash__in=hashes).select_related("run__base")
             if each.path == path or each.run.created_at <= left[each.path]
         ]
-        # Uploads may arrive in any order, so ancestry decides.
-        chain = base_chain(project, project.head) if project.head and landings[1:] else []
-        order = {pk: position for position, pk in enumerate(chain)}
-        landings.sort(key=lambda each: (order.get(each.run_id, -1), each.run_id))
         rows = (
             project.decisions.filter(path_hash__in=hashes)
             .exclude(review__via=Review.Via.UNTESTED)
@@ -94,7 +105,13 @@ class FixtureHistory:
         changes = project.changes.filter(path_hash__in=hashes).order_by("pk")
         states = _states_of_pruned(decisions) | dict(changes.values_list("subject", "state"))
         states |= {each.subject: State.APPROVED for each in landings if each.approved}
-        return cls(list(left), renames.next_path(path), decisions, landings, states)
+        return cls(
+            list(left),
+            renames.next_path(path),
+            decisions,
+            _pushes(project, landings, states),
+            states,
+        )
 
     def _state(self, subject: str) -> State:
         return State(self.states.get(subject, State.UNDECIDED))
@@ -103,10 +120,11 @@ class FixtureHistory:
     def steps(self) -> list[Version]:
         """Oldest first. Content that landed twice is in it twice; a mere rename is not."""
         steps: list[Version] = []
-        for landing in self.landings:
-            if not landing.deleted and not (steps and steps[-1].content == landing.content):
-                fate = _IF_LANDED[self._state(landing.subject)]
-                steps.append(Version(landing.path, landing.content, landing.run.created_at, fate))
+        undone = {each.undone for each in self.pushes if each.undone}
+        for run, path, content, fate, landing, _ in self.pushes:
+            if content and not (steps and steps[-1].content == content):
+                became = Fate.REVERTED if landing in undone else fate
+                steps.append(Version(path, content, run.created_at, became, run.pushed))
         seen = {each.content for each in steps}
         approved_in_part = {each.subject for each in _standing(self.decisions) if each.others}
         for each in self.decisions:
@@ -119,9 +137,8 @@ class FixtureHistory:
             if fate == Fate.WITHDRAWN and each.subject in approved_in_part:
                 fate = Fate.PARTLY_APPROVED
             later = (n for n, step in enumerate(steps) if step.time > each.created_at)
-            steps.insert(
-                next(later, len(steps)), Version(each.path, each.content, each.created_at, fate)
-            )
+            version = Version(each.path, each.content, each.created_at, fate, each.review.where)
+            steps.insert(next(later, len(steps)), version)
         return steps
 
     @property
@@ -133,16 +150,36 @@ class FixtureHistory:
         return list(newest.values())
 
     @property
-    def events(self) -> list[tuple[Decision | Landing, str]]:
+    def events(self) -> list[tuple[Decision | Push, str]]:
         """Newest first, each with the path that it renamed. A rename's two rows are one event."""
-        rows: list[Decision | Landing] = [*self.decisions, *self.landings]
+        landed = {each.landing: each for each in self.pushes if each.landing}
+        rows: list[Decision | Landing] = [*self.decisions, *landed]
         arrived = {(_step_of(each), each.path) for each in rows if not each.deleted}
         renamed = {(_step_of(each), each.renamed_to): each.path for each in rows if each.renamed_to}
-        return [
-            (each, renamed.get((_step_of(each), each.path), ""))
-            for each in sorted(rows, key=_time_of)[::-1]
+        events: list[tuple[Decision | Push, str]] = [
+            (
+                landed[each] if isinstance(each, Landing) else each,
+                renamed.get((_step_of(each), each.path), ""),
+            )
+            for each in rows
             if (_step_of(each), each.renamed_to) not in arrived
         ]
+        events += [(each, "") for each in self.pushes if each.undone]
+        return sorted(events, key=lambda each: _time_of(each[0]))[::-1]
+
+
+def _pushes(project: Project, landings: list[Landing], states: dict[str, str]) -> list[Push]:
+    pushes = []
+    for each in landings:
+        fate = _IF_LANDED[State(states.get(each.subject, State.UNDECIDED))]
+        pushes.append(Push(each.run, each.path, "" if each.deleted else each.content, fate, each))
+    if len(landings) < 2 and all(each.approved for each in landings):
+        return pushes
+    line = MainLine(project)
+    for run_id, content, undone in line.reverts(landings):
+        run = project.runs.get(pk=run_id)
+        pushes.append(Push(run, undone.path, content, Fate.LANDED, undone=undone))
+    return sorted(pushes, key=lambda each: (line.order.get(each.run.pk, -1), each.run.pk))
 
 
 def _standing(decisions: list[Decision]) -> list[Decision]:
@@ -160,5 +197,5 @@ def _step_of(row: Decision | Landing) -> object:
     return row.review.batch if isinstance(row, Decision) else row.run_id
 
 
-def _time_of(row: Decision | Landing) -> datetime:
+def _time_of(row: Decision | Push) -> datetime:
     return row.created_at if isinstance(row, Decision) else row.run.created_at

@@ -1,21 +1,20 @@
-import csv
 import json
 from collections.abc import Iterator
 from itertools import islice
 
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from fixtures_app.panes.options import number
 from fixtures_app.summaries import audit_log
 from fixtures_app.summaries.audit_log import Record
 from fixtures_app.views.access import ProjectRequest, member
+from fixtures_app.views.downloads import csv_lines, download
 from fixtures_app.views.errors import problem
 from fixtures_app.views.forms import AuditFilterForm
 from fixtures_app.views.paging import page_of
 
 _PAGE = 50
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
 
 
 @member()
@@ -38,33 +37,13 @@ def export(request: ProjectRequest, suffix: str) -> HttpResponseBase:
     if not form.is_valid():
         return problem(request, form.errors.as_text(), 400)
     records = audit_log.records(request.project, **form.cleaned_data)
-    lines, media_type = (
-        (_csv(records), "text/csv") if suffix == "csv" else (_json(records), "application/json")
-    )
-    headers = {"Content-Disposition": f'attachment; filename="audit-log.{suffix}"'}
-    return StreamingHttpResponse(
-        lines, content_type=f"{media_type}; charset=utf-8", headers=headers
-    )
+    rows = (_fields(each).values() for each in records)
+    lines = csv_lines(Record._fields, rows) if suffix == "csv" else _json(records)
+    return download("audit-log", suffix, lines)
 
 
 def _fields(record: Record) -> dict[str, str]:
     return record._asdict() | {"time": record.time.isoformat()}
-
-
-class _Echo:
-    def write(self, line: str) -> str:
-        return line
-
-
-def _csv(records: Iterator[Record]) -> Iterator[str]:
-    writer = csv.writer(_Echo(), quoting=csv.QUOTE_ALL)
-    # The byte-order mark is how Excel learns that this is UTF-8.
-    yield "\ufeff" + writer.writerow(Record._fields)
-    for record in records:
-        cells = _fields(record).values()
-        yield writer.writerow(
-            "'" + cell if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell for cell in cells
-        )
 
 
 def _json(records: Iterator[Record]) -> Iterator[str]:

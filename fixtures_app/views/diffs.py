@@ -55,6 +55,7 @@ def render_diff(
         has_two_sides=bool(sides.old_content and sides.new_content) and not old_unavailable,
     )
     kept = {name: value for name, value in request.GET.items() if name not in _POSITION}
+    context = {"old_name": "Recorded", "new_name": "Now"} | context
     context |= {
         "panes": panes,
         "sides": sides,
@@ -83,7 +84,7 @@ def render_diff(
     context |= {
         "old_unavailable": old_unavailable,
         "new_unavailable": new_unavailable,
-        "layouts": LAYOUTS,
+        "layouts": LAYOUTS | {"recorded": context["old_name"], "now": context["new_name"]},
         "flaws": flaws.of_fixture(request.project, flaws_of_change(sides.path, comparison)),
         "reading": reading_of(request, panes),
         "index": (table := Index(panes)),

@@ -75,7 +75,7 @@ def _former_paths(
 def fixture(request: ProjectRequest) -> HttpResponse:
     project, path = request.project, request.GET.get("path", "")
     history = FixtureHistory.of(project, path)
-    content, events = overview.accepted(project).get(path, ""), history.events
+    content, events = overview.accepted(project, with_settings=True).get(path, ""), history.events
     if not events and not content:
         raise Http404
     versions, charted = history.versions, history.steps[-_CHARTED_VERSIONS:]
@@ -86,21 +86,29 @@ def fixture(request: ProjectRequest) -> HttpResponse:
     old, new = (request.GET.get(name, "") for name in ("old", "new"))
     known = {
         content,
-        *(each.content for each in (*history.decisions, *history.landings)),
+        *(each.content for each in history.decisions),
+        *(each.content for each in history.pushes),
+        *(each.landing.content for each in history.pushes if each.landing),
         *(each.compared_with for each in history.decisions),
     }
     if not {old, new} <= known | {""}:
         raise Http404
     run = overview.reference_run(project)
-    sides = Sides(path, old, new) if old and new else Sides(path, content, content)
+    if not (old and new):
+        # With nothing accepted, as after a deletion, the last version is the one to read.
+        old = new = content or next((each.content for each in versions), "")
+    sides = Sides(path, old, new)
     context = {
         "path": path,
         "content": content,
         "history": history,
         "events": events[:200],
         "versions": versions,
-        "comparing": bool(old and new),
-        "chosen": (old, new) if old and new else _last_two(versions),
+        "comparing": old != new,
+        "alone": next((each for each in versions if each.content == new), None),
+        "old_name": "Older",
+        "new_name": "Newer" if old != new else "Now" if new == content else "Version",
+        "chosen": (old, new) if old != new else _last_two(versions),
         "chart": lane_chart([(each, lanes[each.content]) for each in charted]),
         "check": project.checks.filter(content=content).first(),
     }

@@ -11,6 +11,8 @@ from fixtures_app.api.routes import site_url
 from fixtures_app.models import Card, Change, Comment, Event, Project, Review, Role, Run, User
 from fixtures_app.panes.options import parse_number
 from fixtures_app.people.owners import rules_of
+from fixtures_app.review.reports import load_report
+from fixtures_app.rule.gate import Outcome, Owed
 from fixtures_app.summaries import obligations, outcome, overview
 from fixtures_app.summaries.drift import CurrentDrift
 from fixtures_app.summaries.landings import Unapproved
@@ -80,6 +82,7 @@ def home(request: ProjectRequest) -> HttpResponse:
         if not item.is_open and item.run.event != Event.SCHEDULE and item not in shares.own
     ]
     recent = project.reviews.with_standing().select_related("user").defer("rejected", "overrules")
+    head = next((item.run for item in queue.items if item.run.landed), None)
     context = {
         "page": page,
         "queue": queue,
@@ -95,9 +98,16 @@ def home(request: ProjectRequest) -> HttpResponse:
         "drift": CurrentDrift(project),
         "mentions": _mentions(request.user, [project]),
         "reviews": recent.exclude(via=Review.Via.BASELINE).order_by("-pk")[:_RECENT],
-        "head": next((item.run for item in queue.items if item.run.landed), None),
+        "head": head,
+        "was_replayed": head and not head.exits and _was_replayed(head),
     }
     return render(request, "home.html", context)
+
+
+def _was_replayed(run: Run) -> bool:
+    if run.count(Owed.VERDICT, Outcome.MET):
+        return True
+    return load_report(run.project, run.report).coverage is not None
 
 
 def _mentions(user: User, projects: list[Project]) -> list[Comment]:

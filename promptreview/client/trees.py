@@ -13,7 +13,7 @@ from promptreview.compare.findings import Edit, Finding, Hidden
 from promptreview.compare.fixtures import compare
 from promptreview.compare.http.enums import enum_values_in
 from promptreview.compare.kinds import Kind
-from promptreview.compare.matching.files import pair_renames, renumbered
+from promptreview.compare.matching.files import pair_files
 from promptreview.compare.rules import Rules
 from promptreview.compare.source_edits import as_contents
 from promptreview.config import Settings
@@ -110,19 +110,13 @@ def _compare_all(
 
 def _plan(old: Tree, new: Tree) -> list[_Job]:
     old_ids, new_ids = ({name: each.content_id for name, each in t.items()} for t in (old, new))
-    gone = {name: content for name, content in old_ids.items() if content != new_ids.get(name)}
-    come = {name: content for name, content in new_ids.items() if content != old_ids.get(name)}
-    edited = (gone.keys() & come.keys()) - renumbered(gone, come)
-    deleted, added = ({n: side[n] for n in side.keys() - edited} for side in (gone, come))
-    files = {old_ids[name]: old[name] for name in deleted}
-    files |= {new_ids[name]: new[name] for name in added}
-    renames = pair_renames(deleted, added, lambda content: read_all([files[content]])[0] or b"")
-    renames |= {name: name for name in edited}
-    jobs = [_Job(name, old[name], None) for name in deleted.keys() - renames.values()]
-    for name in come:
-        was = renames.get(name, "")
-        jobs.append(_Job(name, old.get(was), new[name], "" if was == name else was))
-    return sorted(jobs, key=lambda job: job.path)
+    files = {old_ids[name]: each for name, each in old.items()}
+    files |= {new_ids[name]: each for name, each in new.items()}
+    pairs = pair_files(old_ids, new_ids, lambda content: read_all([files[content]])[0] or b"")
+    return [
+        _Job(now or was, old.get(was), new.get(now), was if now and was != now else "")
+        for was, now in pairs
+    ]
 
 
 def _compare(

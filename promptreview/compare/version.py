@@ -13,6 +13,7 @@ _SOURCES = (
     "reporting/*.py",
     "credentials/*.py",
     "hygiene.py",
+    "instructions.py",
     "wording.py",
 )
 

@@ -47,7 +47,8 @@ def pages_of(project):
 def addresses(server):
     fixed = (
         "runs/ fixtures/ drift/ drift/?by=finding hygiene/ audit/ settings/ settings/members/ "
-        "settings/owners/ settings/tokens/ settings/integrations/ settings/erase/"
+        "settings/owners/ settings/tokens/ settings/integrations/ settings/erase/ "
+        "prompts/ prompts/?q=repairs prompts/changed/?since=2020-01-01"
     )
     with server.orm():
         pages = ["", *fixed.split(), *pages_of(Project.objects.get(slug="shopbot"))]

@@ -76,7 +76,7 @@ def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, new_server
 
 def test_each_commit_that_touched_fixtures_stands_beside_its_parent(page, server):
     page.goto(server.url)
-    titles = ["1. Be firm", "2. Be <b>kind</b>", "3. Record a refund"]
+    titles = ["1. Be firm", "2. Be <b>kind</b>", "3. Record a refund", "History of main"]
     expect(page.locator("main li a")).to_have_text(titles)
     open_commit(page, server, "Be <b>kind</b>")
     expect(page.locator("main del")).to_have_text("briefly")

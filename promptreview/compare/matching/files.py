@@ -46,6 +46,20 @@ def renumbered(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:
     }
 
 
+def pair_files(
+    old: Mapping[str, str], new: Mapping[str, str], load: Callable[[str], bytes]
+) -> list[tuple[str, str]]:
+    """The old and the new path of each file that differs between two trees. "" is no file."""
+    gone = {path: content for path, content in old.items() if content != new.get(path)}
+    come = {path: content for path, content in new.items() if content != old.get(path)}
+    edited = (gone.keys() & come.keys()) - renumbered(gone, come)
+    deleted, added = ({path: side[path] for path in side.keys() - edited} for side in (gone, come))
+    was = pair_renames(deleted, added, load) | {path: path for path in edited}
+    pairs = [(path, "") for path in deleted.keys() - was.values()]
+    pairs += [(was.get(path, ""), path) for path in come]
+    return sorted(pairs, key=lambda pair: pair[1] or pair[0])
+
+
 def pair_renames(
     deleted: Mapping[str, str], added: Mapping[str, str], load: Callable[[str], bytes]
 ) -> dict[str, str]:

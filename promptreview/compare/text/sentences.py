@@ -140,3 +140,12 @@ def sentences_in(text: str) -> Iterator[tuple[int, str]]:
             sentence = " ".join(text[first:last].split()).strip("\"',*")
             if any(map(str.isalnum, sentence)):
                 yield first, sentence
+
+
+def split_sentences(text: str) -> list[str]:
+    """All of the text, cut where a sentence starts, within a list item too."""
+    cuts = {0, len(text)}
+    for start, end in _statements(text):
+        first = mark.end() if (mark := LIST_ITEM.match(text, start)) else start
+        cuts.update([start], (match.end() for match in SENTENCE_END.finditer(text, first, end)))
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]

@@ -24,8 +24,8 @@ def short(text):
 def picker(browsing):
     def options(path):
         select = browsing.get(PAGE, {"path": path}).text.partition('name="new"')[2]
-        found = re.findall(r"<option[^>]*>([^<]*)", select.partition("</select>")[0])
-        return {each.split(",")[0].strip(): each.split(",", 2)[-1].strip() for each in found}
+        found = re.findall(r'<option value="(\w{8})[^>]*>([^<]*)', select.partition("</select>")[0])
+        return {name: words.split(",", 2)[-1].strip() for name, words in found}
 
     return options
 

@@ -58,7 +58,7 @@ def every_page(client):
         response = client.get(url, follow=True)
         text = response.getvalue().decode()
         yield url, text
-        for link in re.findall(r'href="([/?][^"#]*)', text):
+        for link in re.findall(r'(?:href|formaction)="([/?][^"#]*)', text):
             link = url.partition("?")[0] + link if link[0] == "?" else link
             link = link.replace("&amp;", "&")
             if link.startswith("/p/") and link.count("=") < 2 and link not in seen:

@@ -1,0 +1,1 @@
+"""What the model is told on the default branch, since when, and who agreed."""
