@@ -23,7 +23,6 @@ class Segment(NamedTuple):
 
 
 class Bar(NamedTuple):
-    name: str
     size: int
     segments: list[Segment]
     marks: list[Segment]
@@ -48,8 +47,8 @@ def picture_of(title: str, blocks: dict[int, Block]) -> Picture:
     new = "".join(block.new or "" for block in blocks.values())
     scale = 100 / max(len(old), len(new), 1)
     bars = [
-        _bar("Recorded", in_old_order, colours, scale, is_new=False),
-        _bar("Now", list(blocks.items()), colours, scale, is_new=True),
+        _bar(in_old_order, colours, scale, is_new=False),
+        _bar(list(blocks.items()), colours, scale, is_new=True),
     ]
     prefix = common_prefix(old, new)
     if any(block.moved and block.part for block in blocks.values()):
@@ -61,7 +60,6 @@ def picture_of(title: str, blocks: dict[int, Block]) -> Picture:
 
 
 def _bar(
-    name: str,
     blocks: list[tuple[int, Block]],
     colours: dict[str, str],
     scale: float,
@@ -88,4 +86,4 @@ def _bar(
             marks.setdefault(int(x * _MOST_MARKS / 100), mark)
         position += len(text)
     widest = sorted(segments, key=lambda segment: -segment.width)[:_MOST_SEGMENTS]
-    return Bar(name, position, widest, list(marks.values()))
+    return Bar(position, widest, list(marks.values()))

@@ -53,6 +53,14 @@ class Origin(NamedTuple):
         return self.run.actor if self.run.is_one_commit and not self.is_baseline else ""
 
 
+def distinct(reviews: Iterable[Review]) -> tuple[Review, ...]:
+    """Oldest first. Somebody who says the same of fixture after fixture is named once."""
+    first: dict[object, Review] = {}
+    for each in sorted(reviews, key=lambda it: it.pk):
+        first.setdefault((each.user_id, each.action, each.via, each.reason), each)
+    return tuple(first.values())
+
+
 class _Decided(NamedTuple):
     edit: Edit | None
     reviews: set[int]
@@ -137,10 +145,10 @@ class Origins:
         named = {pk for each in own for pk in each.reviews}
         if step.approved and not named:
             named = self._whole.get(step.subject, set())
-        reviews = [self._reviews[pk] for pk in sorted(named)]
+        reviews = [self._reviews[pk] for pk in named]
         return Origin(
             self._runs[step.run],
-            tuple(it for it in reviews if not step.approved or it.action == it.Action.APPROVE),
+            distinct(it for it in reviews if not step.approved or it.action == it.Action.APPROVE),
             step.approved,
             is_revert=self._has_landed and not step.subject,
             is_unsure=step.is_unsure,

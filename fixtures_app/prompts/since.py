@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from fixtures_app.content import store
 from fixtures_app.content.comparisons import Sides
-from fixtures_app.models import Landing, Project, Run
+from fixtures_app.models import Landing, Project, Review, Run
 from fixtures_app.models.fields import batches
-from fixtures_app.prompts.origins import Origin, Origins
+from fixtures_app.prompts.origins import Origin, Origins, distinct
 from fixtures_app.prompts.timeline import Step
 from fixtures_app.rule import keys
 from fixtures_app.summaries import overview
@@ -97,9 +97,12 @@ class Since:
                     if made := made - {None}:
                         break
                 found |= made
-        order = self._line.order
-        known = sorted(filter(None, found), key=lambda it: (order[it.run.pk], it.state))
-        return NetEdit(shared, paths, known)
+        alike: dict[Origin, list[Review]] = defaultdict(list)
+        for each in filter(None, found):
+            alike[each._replace(reviews=())] += each.reviews
+        merged = [each._replace(reviews=distinct(own)) for each, own in alike.items()]
+        merged.sort(key=lambda each: (self._line.order[each.run.pk], each.state))
+        return NetEdit(shared, paths, merged)
 
     def _steps(self, paths: set[str]) -> dict[str, list[Step]]:
         """For each fixture, what landed since, under any of its paths."""

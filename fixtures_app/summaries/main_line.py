@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -29,7 +29,9 @@ class MainLine:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._load = lru_cache(_MANIFESTS_KEPT)(partial(store.get_json, project))
+        self._load: Callable[[str], dict[str, str]] = lru_cache(_MANIFESTS_KEPT)(
+            partial(store.get_json, project)
+        )
 
     @cached_property
     def runs(self) -> list[int]:

@@ -32,8 +32,8 @@ from promptreview.wording import count, some_of
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD", nargs="?", type=Path, help="the recorded file or folder")
-    add("new", metavar="NEW", nargs="?", type=Path, help="the file or folder as it is now")
+    add("old", metavar="OLD", nargs="?", type=Path, help="the old file, folder or git revision")
+    add("new", metavar="NEW", nargs="?", type=Path, help="the new one")
     add("--base", metavar="REV", help="compare the work tree with its merge base with REV")
     add("--json", action="store_true", help="print the findings as JSON")
     add("--all", action="store_true", help="list the findings of each fixture")
@@ -76,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _base(workspace: Workspace, options: argparse.Namespace) -> Git | None:
-    """The commit that the work tree is compared with. None if two paths are compared."""
+    """The commit that the work tree is compared with. None if OLD and NEW are given."""
     if options.old and (not options.new or options.base is not None):
         raise PromptReviewError(
             "give OLD and NEW, or no path at all. To compare with a branch: diff --base REV"
@@ -112,6 +112,13 @@ def _compare(
     options: argparse.Namespace,
 ) -> tuple[list[FileReport], SourceCheck]:
     settings, git, check = workspace.settings, Git(workspace.root), SourceCheck()
+    if base is None and (revisions := _revisions(git, options.old, options.new)):
+        old, new = (commit_tree(each, settings.is_fixture) for each in revisions)
+        if not (old or new):
+            raise PromptReviewError(
+                "neither revision has fixtures. `promptreview init` looks for them"
+            )
+        return compare_trees(old, new, settings, keep_hidden=options.hidden), check
     if base is None:
         return compare_paths(options.old, options.new, settings, keep_hidden=options.hidden), check
     old, new = commit_tree(base, settings.is_fixture), work_tree(git, settings.is_fixture)
@@ -125,6 +132,17 @@ def _compare(
             f"no fixtures found in {workspace.root}. `promptreview init` looks for them"
         )
     return compare_trees(old, new, settings, keep_hidden=options.hidden), check
+
+
+def _revisions(git: Git, *sides: Path) -> list[Git]:
+    """They are revisions if one of them is a commit's name and no file's."""
+    missing = (each.as_posix() for each in sides if not each.exists())
+    if not any(
+        git.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        for name in missing
+    ):
+        return []
+    return [git.at(each.as_posix()) for each in sides]
 
 
 def _merge_base(git: Git, revision: str) -> Git:

@@ -12,7 +12,7 @@ def read(browsing):
         response = browsing.get(url, query)
         assert response.status_code == 200
         main = response.text.partition("<main")[2].partition("</main>")[0]
-        text = re.sub(r"<[^>]*>", " ", re.sub(r"</?(code|q|a|b)\b[^>]*>", "", main))
+        text = re.sub(r"<[^>]*>", " ", re.sub(r"</?(code|q|a|b|mark)\b[^>]*>", "", main))
         return " ".join(html.unescape(text).split())
 
     return words

@@ -92,3 +92,16 @@ def test_replay_prints_only_json_although_the_product_prints_too(repository):
     assert differed["findings"][0]["kind"] == "text_changed"
     assert "starting" in done.stderr
     assert done.returncode == 1
+
+
+def test_diff_of_two_revisions_shows_their_net_edits_and_not_the_work_trees(repository):
+    repository.commit({"fixtures/a": "Refund in 30 days.", "fixtures/b": "Be dry."})
+    repository.git("tag", "v1")
+    repository.commit({"fixtures/a": "Refund in 20 days.", "fixtures/b": "Be warm."})
+    repository.commit({"fixtures/a": "Refund in 14 days.", "fixtures/b": "Be dry."})
+    repository.git("tag", "v2")
+    repository.write({"fixtures/b": "Not committed.", "v2/notes": "A folder of that name."})
+    assert list(differing(repository, "v1", "v2")) == ["fixtures/a"]
+    assert '"30" → "14"' in repository.promptreview("diff", "v1", "v2").stdout
+    assert repository.promptreview("diff", "v2", "HEAD").returncode == 0
+    assert "no commit 'v3'" in repository.promptreview("diff", "v1", "v3").stderr

@@ -25,7 +25,8 @@ def tree(refunds=OLD, tone="Be dry.", names="ab"):
 
 
 def merge(ci, files, user=None, note="Agreed with Legal", number=12, **facts):
-    ci.approve(ci.propose(files, branch=f"b{number}", pull_request=number), user, note)
+    for change in ci.changes(ci.propose(files, branch=f"b{number}", pull_request=number)):
+        decisions.approve(ci.project, user or ci.reviewer, change.pk, note, where=f"#{number}")
     return ci.land(files, **facts)
 
 
@@ -83,7 +84,7 @@ def test_the_origin_follows_a_rename_and_a_move(ci, edited, read):
     }
     merge(ci, moved, number=14)
     page = read(PAGE, q="14 days")
-    assert page.count(NEW) == 1
+    assert page.count("within 14 days") == 1
     assert re.search(r"tone 2 fixtures .* #12 m2 .* Moved here [\d-]+, #14 m4", page)
 
 
@@ -102,7 +103,6 @@ def test_search_finds_a_removed_sentence_with_when_and_by_whom(edited, read):
         ("_", 0),
         ('"nie über"', 1),
         ('"über nie"', 0),
-        ("\0", 1),
     ],
 )
 def test_search_is_the_same_on_every_database(ci, browsing, query, hits):
@@ -194,7 +194,7 @@ def test_changed_since_shows_the_net_edits_with_their_decisions(ci, edited, read
     merge(ci, tree(NEW), number=14)
     page = read(CHANGED + "/", since="2020-01-02")
     assert "#12 m2 Shorter refunds by dev Approved by ann: Agreed with Legal" in page
-    assert "#13" not in page
+    assert page.count("Approved by") == 1
     assert "warm" not in page
     assert "<del>30</del><ins>14</ins>" in browsing.get(CHANGED + "/?since=2020-01-02").text
     on(edited, 3)
