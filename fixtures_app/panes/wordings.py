@@ -38,10 +38,18 @@ def shown(section: Sequence[Worded], blame: Mapping[str, Blame]) -> list[ShownWo
     usual, found = section[0].sentences, []
     for each in section:
         is_marked = each is not section[0] and _likeness(usual, each.sentences) >= _SHARED
-        whole = ((draw(it.text), it.key) for it in each.sentences)
+        whole = ((draw(it.text), it.key) for it in _without_heading(each))
         pieces = _differences(usual, each.sentences) if is_marked else whole
         found.append(ShownWording(each, _stretches(pieces, blame), is_marked))
     return found
+
+
+def _without_heading(worded: Worded) -> list[Said]:
+    """The page has the section's name as its own heading."""
+    name = worded.wording.section.rpartition(" › ")[2]
+    at, first = next(((n, it) for n, it in enumerate(worded.sentences) if it.key), (0, None))
+    is_heading = first and first.words.strip("#= ") == name
+    return (worded.sentences[at + 1 :] if is_heading else []) or worded.sentences
 
 
 def _likeness(one: Sequence[Said], other: Sequence[Said]) -> float:

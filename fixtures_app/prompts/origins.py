@@ -38,7 +38,7 @@ class Origin(NamedTuple):
             return "came with the baseline"
         if not self.is_approved:
             return "landed without approval"
-        if self.approvals and self.approvals[0].created_at > self.run.created_at:
+        if self.approvals and self.approvals[-1].created_at > self.run.created_at:
             return "landed without approval, and was approved later"
         return ""
 

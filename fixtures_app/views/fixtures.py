@@ -106,7 +106,7 @@ def fixture(request: ProjectRequest) -> HttpResponse:
         "versions": versions,
         "comparing": old != new,
         "alone": next((each for each in versions if each.content == new), None),
-        "old_name": "Older",
+        "old_name": "Older" if old != new else "Recorded",
         "new_name": "Newer" if old != new else "Now" if new == content else "Version",
         "chosen": (old, new) if old != new else _last_two(versions),
         "chart": lane_chart([(each, lanes[each.content]) for each in charted]),

@@ -105,7 +105,7 @@ def test_accepted_fixtures_are_filtered_by_path_kind_and_lane(ci, browsing, quer
     )
 
 
-def test_the_hygiene_page_shows_stale_ambiguous_unplayed_and_chronic_cassettes(ci, browsing):
+def test_the_hygiene_page_shows_stale_unplayed_and_chronic_cassettes(ci, browsing):
     tape = cassette(
         interaction(chat("a"), headers={"Date": "Mon, 01 Jan 2001 00:00:00 GMT"}),
         interaction(chat("b")),
@@ -119,7 +119,7 @@ def test_the_hygiene_page_shows_stale_ambiguous_unplayed_and_chronic_cassettes(c
     for field in "xyz":
         ci.nightly(tree, {"moving.yaml": answering(answer(**{field: 1}))})
     tabs = re.findall(r">([\w ]+ \(\d\))</a>", browsing.get("/p/shop/hygiene/").text)
-    assert tabs == ["Stale (1)", "Body not matched (1)", "Never played (2)", "Chronic (1)"]
+    assert tabs == ["Stale (1)", "Never played (2)", "Chronic (1)"]
 
 
 def test_a_live_value_is_new_only_if_no_cassette_of_the_tree_holds_it(ci, browsing):

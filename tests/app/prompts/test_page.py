@@ -68,6 +68,18 @@ def test_wordings_stand_together_with_their_differences_marked(ci, browsing, rea
     assert "Refund within <del>30</del><ins>14</ins> days." in browsing.get(PAGE).text
 
 
+def test_a_heading_is_not_said_twice(ci, read):
+    ci.baseline({"a.txt": "# Refunds\nNever refund.\n\n# Tone\nBe dry."})
+    assert "Refunds 1 fixture Never refund." in read(PAGE)
+
+
+def test_an_owner_who_approves_only_after_the_landing_is_late(ci, person, read):
+    ci.baseline(tree())
+    ci.project.owner_rules.create(name="Legal", lanes="refunds").members.add(ann := person("ann"))
+    ci.approve(merge(ci, tree(NEW)), ann)
+    assert "was approved later Approved by reviewer" in read(PAGE, q="14")
+
+
 def test_further_wordings_are_a_click_away_and_on_the_page_to_print(ci, browsing, read):
     ci.baseline({f"{n}.json": prompt({"memory": f"Customer{n}"}) for n in range(7)})
     assert read(PAGE).count("Customer") == indexing.WORDINGS_SHOWN
