@@ -6,7 +6,7 @@ import fixtures_app.models.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("fixtures_app", "0019_owners"),
+        ("fixtures_app", "0020_pause_statuses_apart"),
     ]
 
     operations = [

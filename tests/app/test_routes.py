@@ -39,6 +39,7 @@ PROJECT_ROUTES = {
         ("edit_member", "revoke_invitation", "edit_integration", "edit_owners"), (ADMIN, ADMIN)
     ),
     **dict.fromkeys(("comment", "comment_on_card", "dismiss"), (None, VIEW)),
+    **dict.fromkeys(("prompts", "changed", "changed_export"), (VIEW, None)),
     "tokens": (VIEW, VIEW),
     "revoke_token": (VIEW, VIEW),
 }
@@ -129,7 +130,7 @@ def urls(ci, person):
     own = {"recording": values | {"run_id": night["id"]}}
     return {
         name: reverse(prefix + name, kwargs={key: own.get(name, values)[key] for key in names})
-        + "?path=f&commit=c"
+        + "?path=f&commit=c&since=2020-01-01"
         for name, prefix, names in routes()
     }
 
