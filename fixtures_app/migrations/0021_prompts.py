@@ -101,6 +101,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["index", "position"], name="sentences_in_order")],
                 "constraints": [
                     models.UniqueConstraint(fields=("index", "key"), name="one_sentence")
                 ],

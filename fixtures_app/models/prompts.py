@@ -83,6 +83,7 @@ class Sentence(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["index", "key"], name="one_sentence")]
+        indexes = [models.Index(fields=["index", "position"], name="sentences_in_order")]
 
     def __str__(self) -> str:
         return self.key

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, Max
 
 from fixtures_app.models import Landing, Placement, Project, PromptIndex, Sentence, Wording
 from fixtures_app.models.fields import batches, insert
@@ -32,9 +32,8 @@ _Held = Mapping[str, Mapping[str, Sequence[str]] | None]
 def key_of(project: Project) -> str:
     """A push that changes no fixture, and a decision on a branch, leave it as it is."""
     run = overview.reference_run(project)
-    landings = Landing.objects.filter(run__project=project).aggregate(
-        Max("pk"), number=Count("pk"), approved=Count("pk", filter=Q(approved=True))
-    )
+    # A landing changes only by being approved, which lowers the run's count of open changes.
+    landings = Landing.objects.filter(run__project=project).aggregate(Max("pk"), Count("pk"))
     return fingerprint(
         (COMPARISON_VERSION, _LAYOUT, str(project.pruned_at), project.baseline_id),
         run and (run.manifest, sum(each.undecided + each.rejected for each in run.sets)),
