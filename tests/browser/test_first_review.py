@@ -56,7 +56,7 @@ def server(browser, shop, server_maker):
 
 def open_commit(page, server, title):
     page.goto(server.url)
-    page.get_by_role("link", name=title).click()
+    page.get_by_role("link", name=f". {title}").click()
     page.get_by_role("link", name="Review 1 edit").click()
 
 
@@ -77,7 +77,7 @@ def test_init_diff_and_demo_lead_to_a_review(shop, open_page, server, new_server
 def test_each_commit_that_touched_fixtures_stands_beside_its_parent(page, server):
     page.goto(server.url)
     titles = ["1. Be firm", "2. Be <b>kind</b>", "3. Record a refund", "History of main"]
-    expect(page.locator("main li a")).to_have_text(titles)
+    expect(page.locator("main li a:not([href*=runs])")).to_have_text(titles)
     open_commit(page, server, "Be <b>kind</b>")
     expect(page.locator("main del")).to_have_text("briefly")
     expect(page.locator(".source")).to_have_text("From shop.py:1")
