@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.forges import GitHub
+from tests.support.forges import TOKEN, GitHub
 from tests.support.server import PASSWORD
 
 pytestmark = pytest.mark.browser
@@ -31,7 +31,7 @@ def connect(page, webhook, address):
     page.goto(webhook.home + "settings/integrations/")
     page.get_by_label("Repository").fill("team/shop")
     page.get_by_label("Address").fill(address)
-    page.get_by_label("Token or signing secret").fill("expired")
+    page.get_by_label("Token or signing secret").fill(TOKEN)
     page.get_by_role("button", name="Add").click()
 
 
@@ -99,6 +99,8 @@ def test_an_open_run_shows_a_failing_integration_and_removing_it_asks_first(page
     with GitHub() as forge:
         connect(plain, webhook, forge.url + forge.api)
         expect(rows(plain, "promptreview/approval")).to_have_count(1)
+        forge.token = "renewed"
+        webhook.post({"f": "three"}, branch="other")
         expect(failing).to_contain_text("GitHub: team/shop is failing: it answered 401")
         cancel_and_then_confirm(plain, "promptreview/approval", "Remove")
     expect(failing).to_have_count(0)

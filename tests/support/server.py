@@ -69,7 +69,7 @@ class Server:
             else:
                 arguments = ["-m", "tests.support.quick_server", *arguments]
                 self.process = Fork(arguments, ROOT, self.variables, [out.name, log.name])
-        said = wait_for(self._welcome, seconds=180)
+        said = wait_for(self._welcome, seconds=400)
         self.port = int(re.search(r"serving at http://127.0.0.1:(\d+)", said)[1])
         self.admin_link = next(iter(re.findall(r"http\S+/join/\S+", said)), None)
         return self

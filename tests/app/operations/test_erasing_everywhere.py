@@ -85,7 +85,8 @@ class Forms(HTMLParser):
 
 
 @pytest.fixture
-def planted(ci, client, admin):
+def planted(ci, client, admin, monkeypatch):
+    monkeypatch.setattr("fixtures_app.integrations.connecting.try_out", lambda *_: [])
     client.force_login(admin)
     ci.baseline({"a": "first", "b": "same"}, verdicts={"a": "matched"})
     upload_with_the_secret(ci)
