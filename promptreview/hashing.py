@@ -3,6 +3,8 @@
 import hashlib
 import json
 
+SHA1_LENGTH = 40
+
 
 def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
@@ -17,7 +19,7 @@ def git_oid(data: bytes, algorithm: str = "sha1") -> str:
 
 def has_git_oid(data: bytes, oid: str) -> bool:
     """A repository uses SHA-1 or SHA-256, which the length of its ids gives away."""
-    return git_oid(data, "sha256" if len(oid) == 64 else "sha1") == oid
+    return git_oid(data, "sha1" if len(oid) == SHA1_LENGTH else "sha256") == oid
 
 
 def fingerprint(*values: object) -> str:

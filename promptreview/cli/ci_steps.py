@@ -1,7 +1,5 @@
 """What `init` says about the test runner and CI."""
 
-from pathlib import Path
-
 from promptreview.cli.terminal import say
 from promptreview.client import ci
 from promptreview.client.git import Git
@@ -13,7 +11,7 @@ from promptreview.client.starting.workflow import Workflow
 
 
 def find_runner(git: Git, found: Survey) -> Runner:
-    return runner_of(_top(git), git.root.resolve(), found.sorts, found.recordings)
+    return runner_of(git.top(), git.root.resolve(), found.sorts, found.recordings)
 
 
 def say_first_recording(runner: Runner, settings_file: str) -> None:
@@ -29,7 +27,7 @@ def say_first_recording(runner: Runner, settings_file: str) -> None:
 
 
 def say_workflow(git: Git, runner: Runner) -> None:
-    top, source = _top(git), origin()
+    top, source = git.top(), origin()
     forge, branch = forge_of(git, top), ci.detect(git, {}).default_branch
     workflow = Workflow(forge, runner, runner.folder.relative_to(top).as_posix(), source.url)
     if job := job_with_tests(forge, runner, top):
@@ -44,7 +42,3 @@ def say_workflow(git: Git, runner: Runner) -> None:
         say(line)
     if source.problem:
         say(source.problem, "pending")
-
-
-def _top(git: Git) -> Path:
-    return Path(git.ask("rev-parse", "--show-toplevel")).resolve()

@@ -8,9 +8,8 @@ from promptreview.client.git import Git
 from promptreview.client.untrusted import settings_at
 from promptreview.config import SETTINGS_FILES, Settings
 from promptreview.errors import PromptReviewError
+from promptreview.hashing import SHA1_LENGTH
 from promptreview.paths import path_problem
-
-_SHA1_LENGTH = 40
 
 
 def fork_point(git: Git, context: Context, settings: Settings) -> dict[str, Any] | None:
@@ -24,7 +23,7 @@ def fork_point(git: Git, context: Context, settings: Settings) -> dict[str, Any]
     before = {
         path: facts.split()[2] for facts, path in zip(fields[::2], fields[1::2], strict=False)
     }
-    if len(commit) != _SHA1_LENGTH or (
+    if len(commit) != SHA1_LENGTH or (
         before.keys() & SETTINGS_FILES and _has_other_settings(git.at(commit), settings)
     ):
         return {"commit": commit}

@@ -56,6 +56,10 @@ class Git:
         self.head()  # Says so if there is no repository or no commit at all.
         raise GitError(f"git knows no commit {revision!r} here. Fetch it first")
 
+    def top(self) -> Path:
+        """The repository's own folder. `root` may be a project inside it."""
+        return Path(self.ask("rev-parse", "--show-toplevel") or self.root).resolve()
+
     def run(self, *arguments: str, stdin: bytes = b"", **variables: str) -> bytes:
         try:
             done = subprocess.run(

@@ -8,11 +8,9 @@ from promptreview.client.git import CommittedFile, Git
 from promptreview.config import Workspace
 from promptreview.errors import PromptReviewError
 from promptreview.files import check_size, on_disk
-from promptreview.hashing import has_git_oid, sha256
+from promptreview.hashing import SHA1_LENGTH, has_git_oid, sha256
 from promptreview.paths import path_problem
 from promptreview.results import Results, ResultStore, Verdict
-
-_SHA1_LENGTH = 40
 
 
 @dataclass
@@ -47,7 +45,7 @@ class Manifest:
             )
         for path, entry in self.committed.items():
             check_size(path, entry.size)
-            if entry.lfs or len(entry.oid) != _SHA1_LENGTH:
+            if entry.lfs or len(entry.oid) != SHA1_LENGTH:
                 reference = {"sha256": entry.lfs or sha256(self.git.contents([entry])[0])}
             else:
                 reference = {"git_oid": entry.oid}

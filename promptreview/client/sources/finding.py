@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from promptreview.client.git import Git
 from promptreview.client.sources.changed_lines import changed_lines
@@ -55,7 +54,7 @@ def find_sources(
 
     is_fixture = _fixture_test(git, settings)
     # A project in one folder of a repository may take its prompts from another.
-    whole = replace(git, root=Path(git.ask("rev-parse", "--show-toplevel") or git.root))
+    whole = replace(git, root=git.top())
     if local:
         output = {path for path in whole.untracked() if not _may_be_source(path)}
         is_fixture = partial(_either, is_fixture, output.__contains__)
