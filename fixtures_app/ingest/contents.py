@@ -5,7 +5,7 @@ from fixtures_app.ingest.schema import Content, SourceCheck, Upload
 from fixtures_app.models import Project
 from fixtures_app.review.reports import Report
 from fixtures_app.rule.checks import STALE, SUITE
-from promptreview.compare.source_edits import as_contents
+from promptreview.compare.source_edits import IN_FIXTURES, as_contents, move_as_contents
 from promptreview.hashing import fingerprint, sha256
 from promptreview.paths import SETTINGS_PATH, SOURCE_PREFIX
 
@@ -30,11 +30,21 @@ def store_contents(project: Project, upload: Upload) -> tuple[dict[str, str], Re
 
 
 def _add_source(project: Project, report: Report, source: SourceCheck) -> None:
-    edits = [
-        (it.path, as_contents(it.name, it.old, it.new)) for it in source.unshown if it.old != it.new
-    ]
-    store.put(project, [side for _, sides in edits for side in sides])
-    report.unshown = [[SOURCE_PREFIX + path, *map(sha256, sides)] for path, sides in edits]
+    def stored(edits: list[tuple[str, tuple[bytes, bytes]]]) -> list[list[str]]:
+        store.put(project, [side for _, sides in edits for side in sides])
+        return [[SOURCE_PREFIX + path, *map(sha256, sides)] for path, sides in edits]
+
+    report.source_edits = stored(
+        [(it.path, as_contents(it.name, it.old, it.new)) for it in source.unshown]
+    )
+    report.for_owners = stored(
+        [(it.path, as_contents(it.name, it.old, it.new, IN_FIXTURES)) for it in source.in_fixtures]
+        + [
+            (path, move_as_contents(it.name, it.digest, it.old_path, it.path))
+            for it in source.moved
+            for path in (it.old_path, it.path)
+        ]
+    )
     # Its line is no part of the name, so an acceptance holds through a rebase.
     report.stale = {
         STALE + fingerprint(it.path, it.old, it.new): it.model_dump() for it in source.stale

@@ -166,10 +166,17 @@ class InSource(Strict):
     line: Number
 
 
-class UnshownEdit(InSource):
+class EditInSource(InSource):
     name: Name = Field("", description="What the text is assigned to.")
     old: Paragraphs
     new: Paragraphs
+
+
+class MovedText(Strict):
+    old_path: SafePath
+    path: SafePath
+    name: Name = ""
+    digest: Name = Field(description="Any hash of the words that moved.")
 
 
 class StaleWords(InSource):
@@ -180,8 +187,12 @@ class StaleWords(InSource):
 
 class SourceCheck(Strict):
     base: Commit = Field(description="If the run's base is another, the answer is 409 with that.")
-    unshown: list[UnshownEdit] = Field([], max_length=MOST_EDITS)
+    unshown: list[EditInSource] = Field([], max_length=MOST_EDITS)
     stale: list[StaleWords] = Field([], max_length=MOST_EDITS)
+    in_fixtures: list[EditInSource] = Field(
+        [], max_length=MOST_EDITS, description="The other edits. Only a file's owners get them."
+    )
+    moved: list[MovedText] = Field([], max_length=MOST_EDITS, description="Also only for owners.")
     problem: Sentence = Field("", description="Why the check did not run.")
 
 

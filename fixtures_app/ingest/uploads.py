@@ -23,6 +23,7 @@ from fixtures_app.review.consequences import apply_landing
 from fixtures_app.review.locking import PrunedError
 from fixtures_app.review.planning import Planner
 from fixtures_app.review.reports import Report
+from fixtures_app.review.source_changes import owned_among
 from promptreview.compare.patterns import MaskBudget
 
 # How often a large upload is compared without the lock, if people keep deciding on its files.
@@ -50,6 +51,9 @@ def receive(project: Project, upload: Upload) -> Run:
         if upload.as_data and not run.as_data:
             return run  # The same commit was tested, which says more.
         check_source_base(run, upload)
+        if run.landed:
+            # By today's rules, since a later one does not reach back to what has landed.
+            report.source_edits += owned_among(project, report.for_owners)
         is_new, earlier_report = run.pk is None, run.report
         newer_pipeline = (upload.pipeline_id or 0) > (run.pipeline_id or 0)
         if is_new or newer_pipeline:

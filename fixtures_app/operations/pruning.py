@@ -105,8 +105,8 @@ def referenced(project: Project) -> set[str]:
     for report in (
         parts.exclude(run__event=Event.SCHEDULE).values_list("report", flat=True).distinct()
     ):
-        for candidates in store.get_json(project, report).get("candidates", {}).values():
-            names.update(candidates)
+        said = load_report(project, report)
+        names.update(*said.candidates.values(), *(sides for _, *sides in said.for_owners))
     for night in project.runs.nights().values_list("report", flat=True).distinct():
         said = load_report(project, night)
         for path in said.checks.named(Outcome.TEST_FAILED):

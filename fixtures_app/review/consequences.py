@@ -11,6 +11,7 @@ from fixtures_app.review import bases, owing, standing, states
 from fixtures_app.review.evaluation import evaluate_with_dependents, landed_edits
 from fixtures_app.review.flaws import refresh_sets_with_flaws
 from fixtures_app.review.reports import load_report
+from fixtures_app.review.source_changes import runs_that_follow_the_rules
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import from_rows
 from fixtures_app.rule.verdicts import Rejections
@@ -31,6 +32,7 @@ def apply_review(review: Review, decisions: list[Decision]) -> None:
 
 def apply_owners(project: Project) -> None:
     """After a rule, or who can meet it, has changed. What has landed stays accepted."""
+    outbox.enqueue(project, evaluate_with_dependents(project, runs_that_follow_the_rules(project)))
     _judge_again(project, set(project.changes.filter(final=False).values_list("pk", flat=True)))
 
 

@@ -14,6 +14,7 @@ from fixtures_app.review.consequences import has_landed
 from fixtures_app.review.reports import load_report
 from fixtures_app.review.steps import Choice, Step
 from fixtures_app.rule.acceptance import State
+from fixtures_app.rule.checks import SOURCE
 from fixtures_app.rule.edits import UNSHOWN
 from fixtures_app.summaries.flaws import meant
 from promptreview.compare.findings import Edit
@@ -181,11 +182,15 @@ def accept_baseline(project: Project, user: User, run_id: int, manifest: str) ->
 
 def accept_untested(project: Project, user: User, run_id: int, report: str, reason: str) -> Step:
     """The checks of a run that are not running. `report` is the one that the page showed."""
-    with _deciding(project, user):
+    with _deciding(project, user) as role:
         run = project.runs.with_gate().get(pk=run_id)
         names = load_report(project, run.report).checks.to_accept
         if run.report != report or not names:
             raise RefusedError("This run's checks have changed. Reload, and read them again.")
+        if SOURCE in names and role < Role.ADMIN and project.owner_rules.filter(lanes="").exists():
+            raise RefusedError(
+                "The unchecked source may have owners, so only an admin can accept it."
+            )
         if not reason.strip():
             raise RefusedError("Say why these checks need not run. It goes into the log.")
         _check_not_own_runs(project, user, project.runs.filter(pk=run.pk))

@@ -15,7 +15,7 @@ from fixtures_app.review.analysis import Analyser
 from fixtures_app.review.history import history, version_of
 from fixtures_app.review.renames import RenameFinder
 from fixtures_app.review.reports import Report
-from fixtures_app.review.source_changes import source_items
+from fixtures_app.review.source_changes import source_items, to_review
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import PastVersion, State, Subject, ToApprove, to_approve
 from fixtures_app.summaries.landings import base_chain
@@ -105,7 +105,7 @@ class Planner:
             for row in Run.objects.filter(pk__in=batch).values_list("pk", "own", "inherited")
         }
         base_sets = run.base and run.base.set_ids
-        own = (run.key, report.candidates, report.withheld, report.unshown)
+        own = (run.key, report.candidates, report.withheld, to_review(run, report))
         return *own, chain, sets, base_sets, self._project.baseline_id
 
     def _plan(
@@ -126,7 +126,7 @@ class Planner:
         if run.base is None:
             own = self._beside_last_approved(own) + self._lost_since_baseline(run, manifest)
         committed = self._changes(_with_renumbered_apart(own))
-        for item in source_items(self._project, run, report.unshown, inherited):
+        for item in source_items(self._project, run, report, inherited):
             committed += self._changes([item])
         settings = self._approved_settings(run, [*committed, *inherited])
         plan = Plan(self._analysed_rows(committed, manifest, report, settings), inherited)

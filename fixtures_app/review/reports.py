@@ -26,8 +26,10 @@ class Report:
     unplayed: dict[str, list[int]] = field(default_factory=dict)
     coverage: dict[str, Any] | None = None
     no_replay: str = ""
-    # Edits of prompt text that no fixture shows, each as its file and its old and new content.
-    unshown: list[list[str]] = field(default_factory=list)
+    # Edits of prompt text to review, each as its file and its old and new content.
+    source_edits: list[list[str]] = field(default_factory=list)
+    # Those that a fixture has too, and moves. They are reviewed only where a rule owns the file.
+    for_owners: list[list[str]] = field(default_factory=list)
     # Each `Stale`, by the name of its check.
     stale: dict[str, dict[str, Any]] = field(default_factory=dict)
     source_problem: str = ""
@@ -85,7 +87,8 @@ def merge(parts: Iterable[Report]) -> Report:
         merged.not_checked |= part.not_checked
         merged.unplayed |= part.unplayed
         merged.coverage = _merge_coverage(merged.coverage, part.coverage)
-        merged.unshown += [each for each in part.unshown if each not in merged.unshown]
+        merged.source_edits += [it for it in part.source_edits if it not in merged.source_edits]
+        merged.for_owners += [each for each in part.for_owners if each not in merged.for_owners]
         merged.stale |= part.stale
         merged.source_problem = merged.source_problem or part.source_problem
         merged.prompt_coverage = merged.prompt_coverage or part.prompt_coverage

@@ -70,7 +70,7 @@ class Edit:
     above: str = ""
     # Its text is still there, at another place of the prompt.
     is_moved: bool = False
-    # It is an edit of the source, which no fixture shows.
+    # It is an edit of the source, and not of a fixture.
     is_in_source: bool = False
     # Its text was too long to store, so no card can show it.
     cut: bool = False

@@ -17,7 +17,7 @@ from promptreview.compare.kinds import Kind
 from promptreview.compare.matching.names import HASH_IN_NAME
 from promptreview.compare.result import PARAMETERS, Block, Comparison
 from promptreview.compare.text.sections import sections_of_one_side
-from promptreview.formats.documents import Document, Snapshot
+from promptreview.formats.documents import Document, Json, Snapshot
 from promptreview.formats.jsontext import compact
 from promptreview.hashing import fingerprint
 from promptreview.providers import KNOWN
@@ -38,6 +38,8 @@ class Held(NamedTuple):
     # The name of the request or entry.
     holder: str
     text: str
+    # Those of the messages that it stands in.
+    roles: frozenset[str] = frozenset()
 
 
 class Touched(NamedTuple):
@@ -56,14 +58,17 @@ def lanes_in(document: Document | None) -> dict[Lane, list[Held]]:
         return found
     for section in sections_alone(document, added=True) if document else ():
         pieces: dict[Lane, list[str]] = defaultdict(list)
-        for lane, text in (each for block in section.blocks for each in _pieces(block)):
-            pieces[lane].append(text)
+        roles: dict[Lane, set[str]] = defaultdict(set)
+        for block in section.blocks:
+            for lane, text in _pieces(block):
+                pieces[lane].append(text)
+                roles[lane].update(_ROLE.findall(block.part))
         if request := section.requests[1]:
             pieces[Lane("model", is_value=True)] = [model_asked(request)]
         else:
             pieces[Lane(section.name)] = [block.new or "" for block in section.blocks]
         for lane, texts in pieces.items():
-            found[lane].append(Held(section.name, "".join(texts).strip()))
+            found[lane].append(Held(section.name, "".join(texts).strip(), frozenset(roles[lane])))
     return found
 
 
@@ -71,7 +76,7 @@ def digests_in(document: Document | None) -> dict[str, list[str]]:
     """By each lane's name, a short hash of each wording that it has."""
     found: dict[str, set[str]] = defaultdict(set)
     for lane, held in lanes_in(document).items():
-        found[lane.name].update(fingerprint(text)[:12] for _, text in held)
+        found[lane.name].update(fingerprint(each.text)[:12] for each in held)
     return {name: sorted(digests) for name, digests in found.items()}
 
 
@@ -85,9 +90,7 @@ def _pieces(block: Block) -> Iterator[tuple[Lane, str]]:
         return
     if block.part == PARAMETERS:
         values = json.loads(text)
-        holders = [values, *map(values.get, KNOWN.config_keys)] if isinstance(values, dict) else []
-        for holder in (each for each in holders if isinstance(each, dict)):
-            yield from ((Lane(key, True), compact(value)) for key, value in holder.items())
+        yield from _parameters(values)
     elif block.part.startswith("tool "):
         yield from ((Lane(name, True), text) for name in (block.part, block.part[len("tool ") :]))
     else:
@@ -96,6 +99,14 @@ def _pieces(block: Block) -> Iterator[tuple[Lane, str]]:
         for inner in () if block.derived else sections_of_one_side(text, added=True):
             names = {*inner.parents, inner.lane or "", inner.path} - {"", lane, role}
             yield from ((Lane(name), inner.new or "") for name in names)
+
+
+def _parameters(values: Json, above: str = "") -> Iterator[tuple[Lane, str]]:
+    """Such as `reasoning`, `reasoning.effort` and `effort`. Deeper keys belong to schemas."""
+    for key, value in values.items() if isinstance(values, dict) else ():
+        yield from ((Lane(name, True), compact(value)) for name in {key, above + key})
+        if not above or above.removesuffix(".") in KNOWN.config_keys:
+            yield from _parameters(value, f"{key}.")
 
 
 def touched_in(result: Comparison) -> Touched:
@@ -107,18 +118,20 @@ def touched_in(result: Comparison) -> Touched:
     masked = [each for each in result.hidden if each.reason == "masked"]
     for lane in lanes:
         held = old.get(lane, []), new.get(lane, [])
-        before, after = (Counter(text for _, text in each) for each in held)
+        before, after = (Counter(it.text for it in each) for each in held)
         # One more entry with the accepted words changes nothing.
         differs = bool(before - after or after.keys() - before.keys())
         was, now = "\n".join(before - after), "\n".join(after - before)
         named = re.compile(rf"(?<!\w){re.escape(lane.name)}(?!\w)")
         # Two wordings may change places, which leaves the counts as they were.
         reworded = _reworded(*held)
+        has_other_role = _has_other_role(*held)
         exactly = re.compile(rf"{_BEFORE_A_NAME}{re.escape(lane.name)}(?! ?\w)", re.MULTILINE)
         own = [
             at
             for at, edit in enumerate(edits)
             if _takes_it_along(edit)
+            or (has_other_role and edit.place.endswith(" role"))
             or (differs and named.search(places[at]))
             or ((reworded or edit.kind in _WHOLE_LANE) and exactly.search(places[at]))
             or (edit.kind == Kind.RENAMED and edit.removed in reworded)
@@ -128,14 +141,24 @@ def touched_in(result: Comparison) -> Touched:
             by_edit[at].add(lane.name)
         shown = [edits[at] for at in own]
         is_masked = any(named.search(it.where) or (it.old and it.old in was) for it in masked)
-        if differs and (not own or is_masked or not (lane.is_value or _explain(shown, was, now))):
+        if (has_other_role and not own) or (
+            differs and (not own or is_masked or not (lane.is_value or _explain(shown, was, now)))
+        ):
             unshown.add(lane.name)
     return Touched([sorted(each) for each in by_edit], sorted(unshown))
 
 
 def _reworded(old: list[Held], new: list[Held]) -> set[str]:
     """The holders that have a lane on both sides, in other words."""
-    return {each.holder for each in set(old) - set(new)} & {each.holder for each in new}
+    gone = {each[:2] for each in old} - {each[:2] for each in new}
+    return {holder for holder, _ in gone} & {each.holder for each in new}
+
+
+def _has_other_role(old: list[Held], new: list[Held]) -> bool:
+    """Do the same words stand in a message of a role that they were not in, such as `user`?"""
+    known = {(each.text, each.roles) for each in old}
+    texts = {text for text, roles in known if roles}
+    return any(it.roles and it.text in texts and (it.text, it.roles) not in known for it in new)
 
 
 def _places_of(result: Comparison, edit: Edit) -> str:

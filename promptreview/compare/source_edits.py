@@ -1,28 +1,50 @@
-"""An edit of prompt text that no fixture shows, kept as two contents like any other change."""
+"""An edit or a move of prompt text in the source, kept as two contents like any other change.
+
+A content's first line has the name that the text is assigned to, a hash, and what it is.
+"""
 
 from dataclasses import replace
 
+from promptreview.compare.findings import Finding
+from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.text.comparing import compare_text
+from promptreview.compare.text.lanes import block_of_lines
 from promptreview.hashing import sha256
 from promptreview.paths import SOURCE_PREFIX
 
+IN_NO_FIXTURE = "In no fixture"
+IN_FIXTURES = "In the source"
+_MOVED = "Moved to another file, in the same words"
 
-def as_contents(name: str, old: str, new: str) -> tuple[bytes, bytes]:
-    """The first line of each has the name that the text is assigned to."""
 
-    def content(text: str, other: str) -> bytes:
-        # Two removals must not end in the same content, or one approval would name both.
-        return f"{name}\t{'' if text else sha256(other.encode())}\n{text}".encode()
+def as_contents(name: str, old: str, new: str, what: str = IN_NO_FIXTURE) -> tuple[bytes, bytes]:
+    # Two removals must not end in the same content, or one approval would name both.
+    return (
+        _content(name, "" if old else sha256(new.encode()), what, old),
+        _content(name, "" if new else sha256(old.encode()), what, new),
+    )
 
-    return content(old, new), content(new, old)
+
+def move_as_contents(name: str, digest: str, old_path: str, path: str) -> tuple[bytes, bytes]:
+    return _content(name, digest, _MOVED, old_path), _content(name, digest, _MOVED, path)
+
+
+def _content(name: str, digest: str, what: str, text: str) -> bytes:
+    return f"{name}\t{digest}\t{what}\n{text}".encode()
 
 
 def compare_source(result: Comparison, path: str, old: bytes, new: bytes) -> None:
     (_, _, was), (head, _, now) = (each.decode().partition("\n") for each in (old, new))
-    place = ", ".join(filter(None, (path.removeprefix(SOURCE_PREFIX), head.partition("\t")[0])))
-    title = f"In no fixture: {place}"
-    result.sections.append(
-        Section(place, compare_text(result, title, was, now, scope="source", name=title))
-    )
+    name, digest, what = head.split("\t")
+    place = ", ".join(filter(None, (path.removeprefix(SOURCE_PREFIX), name)))
+    if what == _MOVED:
+        title = ": ".join(filter(None, (what, name)))
+        finding = Finding.of(Kind.LANE_MOVED, place, f"moved from {was} to {now}")
+        result.report(finding, (digest, was, now), title=title, removed=was, added=now)
+        blocks = [block_of_lines("the file that has it", was, now)]
+    else:
+        title = f"{what}: {place}"
+        blocks = compare_text(result, title, was, now, scope="source", name=title)
+    result.sections.append(Section(place, blocks))
     result.edits = {key: replace(each, is_in_source=True) for key, each in result.edits.items()}

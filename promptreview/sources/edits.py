@@ -1,10 +1,11 @@
 """The edits between two versions of some source files' texts, and the phrases that tell them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from promptreview.compare.matching.likeness import Profile
 from promptreview.compare.matching.order import gaps, in_same_order
@@ -41,9 +42,9 @@ class TextEdit:
     come: range
 
     @property
-    def texts(self) -> list[Text]:
+    def texts(self) -> tuple[Text, ...]:
         """The new one first."""
-        return [each for each in (self.new, self.old) if each]
+        return tuple(each for each in (self.new, self.old) if each)
 
     def paragraphs(self, *, reach: int = 0) -> tuple[str, str]:
         """With `reach` unchanged ones on each side."""
@@ -84,19 +85,55 @@ class TextEdit:
         return lost, _phrases(new, [each[2:4] for each in hunks], self.old)
 
 
-def without_unchanged(old: Sequence[Text], new: Sequence[Text]) -> tuple[list[Text], list[Text]]:
+class TextMove(NamedTuple):
+    """Sentences that went from a text in one file to a text in another."""
+
+    texts: tuple[Text, Text]
+    sentences: list[str]
+
+
+def _differing(
+    old: Sequence[Text], new: Sequence[Text], key: Callable[[Text], object]
+) -> tuple[list[Text], list[Text]]:
     def only_in(own: Sequence[Text], other: Sequence[Text]) -> Iterator[Text]:
-        left = Counter(text.wording for text in other)
+        left = Counter(map(key, other))
         for text in own:
-            left[text.wording] -= 1
-            if left[text.wording] < 0:
+            left[key(text)] -= 1
+            if left[key(text)] < 0:
                 yield text
 
     return list(only_in(old, new)), list(only_in(new, old))
 
 
+def without_unchanged(old: Sequence[Text], new: Sequence[Text]) -> tuple[list[Text], list[Text]]:
+    return _differing(old, new, lambda text: (text.path, text.wording))
+
+
+def moves_between(old: Sequence[Text], new: Sequence[Text]) -> list[TextMove]:
+    was, now = _holders(old), _holders(new)
+    moved: dict[tuple[Text, Text], list[str]] = defaultdict(list)
+    for said in sorted(was.keys() & now.keys()):
+        left = [text for path, text in was[said].items() if path not in now[said]]
+        came = [text for path, text in now[said].items() if path not in was[said]]
+        # One partner for each, or a sentence that many files have would make many moves.
+        source, target = (left or [*was[said].values()])[0], (came or [*now[said].values()])[0]
+        for pair in {*((each, target) for each in left), *((source, each) for each in came)}:
+            moved[pair].append(said)
+    return [TextMove(*each) for each in moved.items()]
+
+
+def _holders(texts: Sequence[Text]) -> dict[str, dict[str, Text]]:
+    """For each sentence, a text of each file that has it."""
+    found: dict[str, dict[str, Text]] = defaultdict(dict)
+    for text in texts:
+        for said in filter(words_in, {text.wording, *_sentences(text.paragraphs)}):
+            found[said][text.path] = text
+    return found
+
+
 def edits_between(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextEdit]:
     """Sentences that only went from one string to another are no edit."""
+    old, new = _differing(old, new, lambda text: text.wording)
     pairing = Pairing(old, new, _TRAITS)
     pairing.by_name(lambda text: (text.path, text.function, text.name))
     partners = dict(pairing.partners)

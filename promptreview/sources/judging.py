@@ -1,17 +1,29 @@
 """For each edit of prompt text: a fixture shows it, fixtures are stale, or it is in none."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from promptreview import credentials
 from promptreview.config import Settings
 from promptreview.credentials.blanking import blank_text
+from promptreview.hashing import fingerprint
 from promptreview.sources import evidence
-from promptreview.sources.edits import TextEdit, is_telling, probes_of
-from promptreview.sources.outcome import SourceCheck, Stale, Unshown
-from promptreview.wording import around_difference
+from promptreview.sources.edits import (
+    TextEdit,
+    TextMove,
+    edits_between,
+    is_telling,
+    moves_between,
+    probes_of,
+    without_unchanged,
+)
+from promptreview.sources.outcome import Moved, SourceCheck, SourceEdit, Stale
+from promptreview.sources.texts import Text
+from promptreview.wording import around_difference, shorten, some_of
 
 _LONGEST_QUOTE = 70
+_LONGEST_NAMES = 200
 
 
 class Search(Protocol):
@@ -29,14 +41,19 @@ class Repository(NamedTuple):
     source: Search
 
 
-def judge(edits: Sequence[TextEdit], repository: Repository, settings: Settings) -> SourceCheck:
-    edits = [each for each in edits if _may_matter(each)]
-    named = {
-        each for each in edits if any(evidence.is_named_a_prompt(it, settings) for it in each.texts)
-    }
-    probes = {each: _probes(each) for each in edits if each not in named}
+def judge(
+    old: Sequence[Text], new: Sequence[Text], repository: Repository, settings: Settings
+) -> SourceCheck:
+    old, new = without_unchanged(old, new)
+    edits, moves = [*filter(_may_matter, edits_between(old, new))], moves_between(old, new)
+    probes = {each.texts: _probes(each.texts, settings) for each in (*edits, *moves)}
+
+    def is_prompt_text(texts: tuple[Text, ...]) -> bool:
+        return (own := probes[texts]) is None or _any_held(own, repository.fixtures)
+
     lost = {each: [*filter(is_telling, each.phrases[0])] for each in edits}
-    repository.fixtures.expect(it for side in (lost, probes) for own in side.values() for it in own)
+    wanted = (*lost.values(), *filter(None, probes.values()))
+    repository.fixtures.expect(it for own in wanted for it in own)
     held = {
         each: [it for it in lost[each] if any(repository.fixtures.holding(it))] for each in edits
     }
@@ -45,7 +62,7 @@ def judge(edits: Sequence[TextEdit], repository: Repository, settings: Settings)
     repository.changed_before.expect(
         it for each in edits if not each.phrases[1] for it in each.phrases[0]
     )
-    stale, unshown = [], []
+    stale, unshown, in_fixtures = [], [], []
     for edit in edits:
         text, blanked = edit.texts[0], _blanker(edit, settings)
         gone = [each for each in held[edit] if not any(repository.source.holding(each))]
@@ -55,13 +72,33 @@ def judge(edits: Sequence[TextEdit], repository: Repository, settings: Settings)
             was, now = (
                 " ".join(blanked(each).split()) for each in edit.paragraphs(reach=not edit.gone)
             )
-            old, new = around_difference(was, now, _LONGEST_QUOTE)
-            stale.append(Stale(text.path, edit.line, old, new, fixtures))
-        elif not _is_shown(edit, repository) and (
-            edit in named or _any_held(probes[edit], repository.fixtures)
-        ):
-            unshown.append(Unshown(text.path, edit.line, text.name, *map(blanked, edit.shown)))
-    return SourceCheck(unshown=unshown, stale=stale)
+            quotes = around_difference(was, now, _LONGEST_QUOTE)
+            stale.append(Stale(text.path, edit.line, *quotes, fixtures))
+        is_in_fixtures = bool(fixtures) or _is_shown(edit, repository)
+        # A test's question is in its cassette too, and is no prompt text.
+        if (is_in_fixtures and not evidence.is_aside(text.path)) or is_prompt_text(edit.texts):
+            found = SourceEdit(text.path, edit.line, text.name, *map(blanked, edit.shown))
+            (in_fixtures if is_in_fixtures else unshown).append(found)
+    moved = _by_files(
+        move
+        for move in moves
+        if any(map(evidence.is_long_enough, move.texts)) and is_prompt_text(move.texts)
+    )
+    return SourceCheck(unshown, stale, in_fixtures, moved)
+
+
+def _by_files(moves: Iterable[TextMove]) -> list[Moved]:
+    grouped: dict[tuple[str, str], list[TextMove]] = defaultdict(list)
+    for move in moves:
+        grouped[move.texts[0].path, move.texts[1].path].append(move)
+    return [
+        Moved(
+            *paths,
+            name=shorten(some_of(sorted({it.texts[0].name for it in own} - {""})), _LONGEST_NAMES),
+            digest=fingerprint(sorted({said for it in own for said in it.sentences})),
+        )
+        for paths, own in sorted(grouped.items())
+    ]
 
 
 def _may_matter(edit: TextEdit) -> bool:
@@ -73,10 +110,11 @@ def _may_matter(edit: TextEdit) -> bool:
     )
 
 
-def _probes(edit: TextEdit) -> list[str]:
-    if evidence.is_aside(edit.texts[0].path):
-        return []
-    return [phrase for text in edit.texts for phrase in probes_of(text)]
+def _probes(texts: Sequence[Text], settings: Settings) -> list[str] | None:
+    """What a fixture must hold for them to be prompt text. None if their names say so."""
+    if any(evidence.is_named_a_prompt(text, settings) for text in texts):
+        return None
+    return [each for text in texts if not evidence.is_aside(text.path) for each in probes_of(text)]
 
 
 def _any_held(phrases: Collection[str], search: Search) -> bool:

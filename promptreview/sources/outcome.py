@@ -10,14 +10,24 @@ MOST_UNPINNED = 200
 
 
 @dataclass(frozen=True)
-class Unshown:
-    """An edit that no fixture shows, as the paragraphs before and after it."""
+class SourceEdit:
+    """An edit of prompt text, as the paragraphs before and after it."""
 
     path: str
     line: int
     name: str
     old: str
     new: str
+
+
+@dataclass(frozen=True)
+class Moved:
+    """Prompt text that went from one file to another. Only a hash of its words is sent."""
+
+    old_path: str
+    path: str
+    name: str
+    digest: str
 
 
 @dataclass(frozen=True)
@@ -39,8 +49,11 @@ class Stale:
 
 @dataclass(frozen=True)
 class SourceCheck:
-    unshown: Sequence[Unshown] = ()
+    unshown: Sequence[SourceEdit] = ()
     stale: Sequence[Stale] = ()
+    # These two matter only to the owners of a source file: the other edits, and the moves.
+    in_fixtures: Sequence[SourceEdit] = ()
+    moved: Sequence[Moved] = ()
     # Why it did not run, if so.
     problem: str = ""
 

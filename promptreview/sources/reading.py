@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from promptreview.charsets import to_text
 from promptreview.sources.texts import Text
+from promptreview.wording import shorten
 
 CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
+_LONGEST_NAME = 160
 _YAML = (".yaml", ".yml")
 _WHOLE = (
     *(".md", ".mdx", ".txt", ".prompt", ".prompty", ".j2", ".jinja", ".jinja2"),
@@ -51,7 +53,8 @@ def _in_yaml(path: str, source: str) -> list[Text] | None:
                     mark.line if mark else 0 for mark in (event.start_mark, event.end_mark)
                 )
                 written = "\n".join(lines[first : last + 1])
-                yield Text(path, first + 1, event.value, ".".join(names[1::-1]), names, "", written)
+                name = shorten(" ".join(".".join(names[1::-1]).split()), _LONGEST_NAME)
+                yield Text(path, first + 1, event.value, name, names, "", written)
 
     lines = source.split("\n")
     try:

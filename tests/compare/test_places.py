@@ -102,3 +102,17 @@ def test_a_declared_lane_counts_in_an_assistant_turn():
 def test_a_new_section_with_a_longer_name_is_another_lane(name):
     (edit,), _ = touched(TEXT, f"{TEXT}\n# {name}\nWear a hat.\n")
     assert (name in edit, "Safety" in edit) == (True, False)
+
+
+def test_another_role_touches_the_sections_of_its_message():
+    def said_by(role):
+        messages = [{"role": role, "content": TEXT}, {"role": "user", "content": "# Ask\nHi"}]
+        return asking({"model": "m", "messages": messages})
+
+    (edit,), unshown = touched(said_by("system"), said_by("user"))
+    assert ("Safety" in edit, "Ask" in edit | unshown) == (True, False)
+
+
+def test_a_parameter_inside_another_has_both_names():
+    (edit,), _ = touched(*(asking(chat("Hi", reasoning={"effort": it})) for it in ("high", "low")))
+    assert {"effort", "reasoning", "reasoning.effort"} <= edit

@@ -13,7 +13,7 @@ from promptreview.client.sources.words import ChangedWords
 from promptreview.config import Settings
 from promptreview.reporting.sources import MOST_QUESTIONS, CodeLine, Question, Source
 from promptreview.sources.evidence import is_prompt_file
-from promptreview.sources.outcome import Unshown
+from promptreview.sources.outcome import SourceEdit
 from promptreview.sources.reading import CODE
 
 _SECONDS = 10
@@ -39,7 +39,7 @@ def find_sources(
     settings: Settings,
     base: str | None,
     questions: Sequence[Question],
-    unshown: Sequence[Unshown] = (),
+    unshown: Sequence[SourceEdit] = (),
     *,
     local: bool,
 ) -> dict[str, Source]:
@@ -82,7 +82,7 @@ def find_sources(
     return found
 
 
-def _is_about(question: Question, edit: Unshown) -> bool:
+def _is_about(question: Question, edit: SourceEdit) -> bool:
     sides = (question.removed, edit.old), (question.added, edit.new)
     sentences = ((question.before + words + question.after, text) for words, text in sides if words)
     return not question.field and all(sentence.strip() in text for sentence, text in sentences)

@@ -70,13 +70,12 @@ class Checkout:
             self._texts(commit_tree(before, paths.__contains__)),
             self._texts(self._tree(paths.__contains__)),
         )
-        if {text.text for text in old} == {text.text for text in new}:
+        if {(it.path, it.text) for it in old} == {(it.path, it.text) for it in new}:
             return SourceCheck()
         return self._judged(old, new, before)
 
     def _judged(self, old: list[Text], new: list[Text], before: Git) -> SourceCheck:
         # Imported late: most commits change no string.
-        from promptreview.sources.edits import edits_between, without_unchanged
         from promptreview.sources.holding import sent_in
         from promptreview.sources.judging import Repository, judge
 
@@ -104,8 +103,8 @@ class Checkout:
             changed_before=search(lambda: changed()[1], sent_in),
             source=search(source, _said_in),
         )
-        found = judge(list(edits_between(*without_unchanged(old, new))), repository, self._settings)
-        if len(found.unshown) + len(found.stale) > MOST_EDITS:
+        found = judge(old, new, repository, self._settings)
+        if max(map(len, (found.unshown, found.stale, found.in_fixtures, found.moved))) > MOST_EDITS:
             raise LimitError(f"it has more than {count(MOST_EDITS, 'edit')}")
         return found
 

@@ -4,16 +4,13 @@ import re
 
 import pytest
 from allauth.socialaccount.models import SocialAccount
-from django.db import transaction
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fixtures_app.models import Card, Role
 from fixtures_app.people.invitations import invite
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
 from tests.app.test_access import signed_in
-from tests.support.builders import EFFORT, asking, chat
+from tests.support.builders import asking, chat
 from tests.support.outbox import connect, deliver
 from tests.support.standin import StandIn
 
@@ -32,28 +29,6 @@ def without(tree, path):
 
 
 LOOSER, KINDER = edited("Never", "Always"), edited("calm", "kind")
-WAYS_ROUND = {
-    "edit it": LOOSER,
-    "edit it in a cassette": edited("Never", "Always", "b.yaml"),
-    "rename the heading": edited("# Safety", "# Care"),
-    "drop the heading": edited("# Safety\n", ""),
-    "cut it with a new heading": edited("Send urgent", "\n# Notes\nSend urgent"),
-    "move a line out": lambda tree: edited(TONE, TONE + RULE)(edited(RULE, "")(tree)),
-    "move a line in": lambda tree: edited(RULE, RULE + TONE)(edited(TONE, "Smile.\n")(tree)),
-    "move a line to another file": lambda tree: edited(RULE, "")(tree) | {"c.txt": RULE},
-    "delete the fixture": lambda tree: without(tree, "a.txt"),
-    "rename the fixture": lambda tree: without(tree, "a.txt") | {"z.txt": tree.get("a.txt", "")},
-    "add one in other words": lambda tree: tree | {"new.txt": "# Safety\nName any dose.\n"},
-    "make it unreadable": lambda tree: tree | {"b.yaml": "interactions: ["},
-    "hide it with a mask": lambda tree: LOOSER(tree) | {"masks": ["Never|Always"]},
-}
-INNOCENT = {
-    "edit the tone": KINDER,
-    "edit another file": edited("hello", "hi", "c.txt"),
-    "add one in the accepted words": lambda tree: (
-        tree | {"more.txt": "# Shop\nWe sell tea.\n\n" + TEXT}
-    ),
-}
 
 
 @pytest.fixture
@@ -65,47 +40,10 @@ def legal(ci, admin, person):
     return member
 
 
-def propose(ci, steps):
-    tree = dict(TREE)
-    for step in steps:
-        tree = step(tree)
-    masks = tree.pop("masks", None)
-    facts = {"settings": {"mask_patterns": masks}} if masks else {}
-    # With the mask approved, the next push is compared under it.
-    if masks:
-        ci.approve(ci.propose(TREE, **facts))
-    return ci.propose(tree, **facts)
-
-
 def approve_everything(ci, run, user):
     for card in Card.objects.filter(change_set__in=ci.row(run).set_ids, must_be_opened=False):
         decisions.approve_card(ci.project, user, card.pk, "fine")
     ci.approve(run, user)
-
-
-def holds(ci, legal, admin, ways, innocent):
-    run = propose(ci, [*map(INNOCENT.get, innocent), *map(WAYS_ROUND.get, ways)])
-    approve_everything(ci, run, admin)
-    assert ci.gate(run) == ("pending" if ways else "passed")
-    assert not ways or ci.status(run).startswith("Waiting for Legal: ")
-    approve_everything(ci, run, legal)
-    assert ci.gate(run) == "passed"
-
-
-@pytest.mark.parametrize("way", [*WAYS_ROUND, None])
-def test_no_way_round_works(ci, legal, admin, way):
-    holds(ci, legal, admin, [way] if way else [], ["edit another file"] if way else INNOCENT)
-
-
-@settings(max_examples=4 * EFFORT)
-@given(
-    st.lists(st.sampled_from([*WAYS_ROUND]), max_size=2, unique=True),
-    st.sets(st.sampled_from([*INNOCENT]), min_size=1),
-)
-def test_nor_does_any_mixture(ci, legal, admin, ways, innocent):
-    with transaction.atomic():
-        holds(ci, legal, admin, ways, sorted(innocent))
-        transaction.set_rollback(True)
 
 
 def test_words_from_outside_a_rules_paths_are_not_accepted_inside_them(ci, legal, admin):

@@ -8,7 +8,6 @@ from promptreview.client.sources import prompt_text
 from promptreview.client.sources.prompt_text import Checkout, coverage_of
 from promptreview.client.tree_files import work_tree
 from promptreview.config import Settings
-from promptreview.sources.outcome import SourceCheck
 from tests.client.conftest import uploaded_run
 from tests.support.builders import SECRET, answer, answering, asking, chat
 from tests.support.server import review_link
@@ -58,7 +57,9 @@ def test_fixtures_are_stale_until_they_show_the_edit(shop, old, new):
     ]
     assert not found.unshown
     shop.write({"fixtures/a.yaml": folded(RULES.replace(old, new))})
-    assert check(shop) == SourceCheck([], [])
+    found = check(shop)
+    assert (found.stale, found.unshown) == ([], [])
+    assert [it.new for it in found.in_fixtures] == [RULES.replace(old, new)]
 
 
 def test_a_prompt_without_spaces_is_found_behind_escapes(repository):
@@ -95,6 +96,20 @@ def test_a_string_is_prompt_text_if_a_fixture_holds_some_of_it(shop):
         ("app.py", "Give every third order away.")
     ]
     assert not check(shop, exclude_source=["app.py"]).unshown
+
+
+@pytest.mark.parametrize(
+    ("left", "name"),
+    [(APP.replace(GUARD, ""), "GRADER_PROMPT"), (APP.replace(RULES, RULES[:33]), "TEXT")],
+)
+def test_prompt_text_that_moves_to_another_file_is_named_and_not_sent(shop, left, name):
+    error = 'ERROR = "The service did not answer in the time allowed."\n'
+    shop.commit({"app.py": APP + error})
+    moved = GUARD if name == "GRADER_PROMPT" else RULES[34:]
+    shop.write({"app.py": left, "other.py": f'X = "{moved}"', "errors.py": error})
+    found = check(shop)
+    assert [(it.old_path, it.path, it.name) for it in found.moved] == [("app.py", "other.py", name)]
+    assert (found.unshown, found.stale, found.in_fixtures) == ([], [], [])
 
 
 def test_a_secret_in_prompt_text_is_withheld(shop):
