@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from typing import Any
 
 from fixtures_app.models import Blob, Project
-from fixtures_app.models.fields import batches
+from fixtures_app.models.fields import among, batches
 from promptreview import limits
 from promptreview.config import Settings
 from promptreview.errors import LimitError
@@ -63,7 +63,7 @@ def present(project: Project, hashes: Collection[str]) -> set[str]:
     return {
         name
         for batch in batches(hashes)
-        for name in project.blobs.filter(sha256__in=batch).values_list("sha256", flat=True)
+        for name in project.blobs.filter(sha256__in=among(batch)).values_list("sha256", flat=True)
     }
 
 
@@ -78,7 +78,9 @@ def by_git_oid(project: Project, oids: Collection[str]) -> dict[str, str]:
     return {
         oid: name
         for batch in batches(oids)
-        for oid, name in project.blobs.filter(git_oid__in=batch).values_list("git_oid", "sha256")
+        for oid, name in project.blobs.filter(git_oid__in=among(batch)).values_list(
+            "git_oid", "sha256"
+        )
     }
 
 

@@ -55,16 +55,13 @@ class Inline(Strict):
 
     @model_validator(mode="after")
     def _exactly_one_form(self) -> Self:
-        given = [
-            name
-            for name in self.model_fields_set - {"withheld"}
-            if getattr(self, name) not in (None, False)
-        ]
-        if len(given) != 1:
+        given = [name for name, value in vars(self).items() if value not in (None, False)]
+        if len(given) - ("withheld" in given) != 1:
             forms = (name for name in type(self).model_fields if name != "withheld")
             raise ValueError(f"give exactly one of {', '.join(forms)}")
         try:
-            check_size("the content", len(self.data() or b""))
+            if data := self.data():
+                check_size("the content", len(data))
         except PromptReviewError as error:
             raise ValueError(str(error)) from None
         return self

@@ -4,6 +4,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 T = TypeVar("T")
 
@@ -36,6 +37,11 @@ def batches(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def among(values: Sequence[str | int]) -> RawSQL:
+    """For `__in`. Django takes longer to check each of many values than the query takes."""
+    return RawSQL(", ".join(["%s"] * len(values)), values)
 
 
 def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

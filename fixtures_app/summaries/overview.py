@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from fixtures_app.content import readings, store
 from fixtures_app.models import Change, Landing, Project, Reading, Run
+from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.flaws import ShownFlaw, of_tree
 from promptreview import hygiene
@@ -15,9 +16,12 @@ from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind, Trait, has_trait
 from promptreview.flaws.finding import not_meant
 from promptreview.flaws.flaw import Flaw, share
+from promptreview.sources.outcome import PromptCoverage, Unpinned
+from promptreview.stored import from_stored
 
 # A page reads this long, and leaves the rest to the server's background thread.
 _READING_SECONDS = 1.0
+_RUNS_BACK = 500
 
 
 def reference_run(project: Project) -> Run | None:
@@ -52,6 +56,19 @@ def readings_of(
     return readings.of(
         project, files, store.get_settings(project, run.settings if run else ""), seconds
     )
+
+
+def prompt_coverage(run: Run) -> tuple[Run, PromptCoverage] | None:
+    """From the last run that measured it. A pull request, or a commit of only code, does not."""
+    landed = run.project.runs.filter(landed=True, pk__lte=run.base_id or 0)
+    rows = [(run.pk, run.report), *landed.order_by("-pk").values_list("pk", "report")[:_RUNS_BACK]]
+    newest_with = {report: pk for pk, report in reversed(rows)}
+    for report in dict.fromkeys(report for _, report in rows):
+        if found := load_report(run.project, report).prompt_coverage:
+            unpinned = [from_stored(Unpinned, each) for each in found["unpinned"]]
+            measured = run.project.runs.get(pk=newest_with[report])
+            return measured, PromptCoverage(found["total"], found["held"], unpinned)
+    return None
 
 
 @dataclass(frozen=True)

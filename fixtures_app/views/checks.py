@@ -5,16 +5,15 @@ from django.shortcuts import render
 
 from fixtures_app.content import store
 from fixtures_app.content.comparisons import Sides
-from fixtures_app.models import Run
-from fixtures_app.review.reports import Report, load_report
+from fixtures_app.review.reports import load_report
 from fixtures_app.rule.gate import NOT_RUNNING, Outcome
 from fixtures_app.summaries import outcome
+from fixtures_app.summaries.overview import prompt_coverage
 from fixtures_app.views.access import ProjectRequest, member
 from fixtures_app.views.diffs import render_diff
 from fixtures_app.views.paging import page_of
 from fixtures_app.views.runs import get_run
-from promptreview.sources.outcome import HOW_TO_PIN, PromptCoverage, Unpinned
-from promptreview.stored import from_stored
+from promptreview.sources.outcome import HOW_TO_PIN
 
 
 @member()
@@ -34,21 +33,11 @@ def coverage(request: ProjectRequest, run_id: int) -> HttpResponse:
         "run": run,
         "summary": outcome.summary(run),
         "coverage": report.coverage,
-        "prompt_text": _prompt_coverage(run, report),
+        "prompt_text": prompt_coverage(run),
         "how_to_pin": HOW_TO_PIN,
         "page": page_of(request, untested, 200),
     }
     return render(request, "coverage.html", context)
-
-
-def _prompt_coverage(run: Run, report: Report) -> tuple[Run, PromptCoverage] | None:
-    """A pull request does not measure it, and shows its base's."""
-    if not report.prompt_coverage and run.base:
-        report, run = load_report(run.project, run.base.report), run.base
-    if not (found := report.prompt_coverage):
-        return None
-    unpinned = [from_stored(Unpinned, each) for each in found["unpinned"]]
-    return run, PromptCoverage(found["total"], found["held"], unpinned)
 
 
 @member()

@@ -11,7 +11,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from fixtures_app.models import AuditEvent, OwnerRule, Project, Role
 from fixtures_app.people.owners import as_rule, reviewers_of, rules_of
 from fixtures_app.review.consequences import apply_owners
-from fixtures_app.review.reports import load_report
 from fixtures_app.rule.owners import Rule
 from fixtures_app.summaries import overview
 from fixtures_app.views.access import READ, WRITE, ProjectRequest, member
@@ -121,9 +120,9 @@ def matches(project: Project, rule: Rule) -> list[str] | None:
         return []
     if not rule.lanes:
         head = overview.reference_run(project)
-        measured = head and load_report(project, head.report).prompt_coverage
+        measured = overview.prompt_coverage(head) if head else None
         source = (
-            {it["path"] for it in measured["unpinned"] if rule.matches_path(it["path"])}
+            {it.path for it in measured[1].unpinned if rule.matches_path(it.path)}
             if measured
             else set()
         )

@@ -1,6 +1,7 @@
 """The commits among which the server looks for a run's base."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from promptreview import limits
 from promptreview.client.ci import Context
@@ -13,18 +14,24 @@ _HOW_TO_DEEPEN = (
 )
 
 
-def ancestors(git: Git, context: Context) -> list[str]:
-    """From the merge base with the target branch backwards, no parent before its children.
+class Ancestry(NamedTuple):
+    # Where the commit's branch left its target. On the target, that is the commit itself.
+    start: str
+    # From there backwards, no parent before its children. A push lists its branch's own commits
+    # first, since it may be compared with the push before.
+    commits: list[str]
 
-    A push lists its branch's own commits first, since it may be compared with the push before.
-    """
+
+def ancestry_of(git: Git, context: Context) -> Ancestry:
     target = context.target_branch
-    on_target = context.event == "push" and context.branch == target
+    on_target = context.is_on_target
     if git.ask("rev-parse", "--is-shallow-repository") == "true":
         _deepen(git, context.commit, "" if on_target else target)
-    start = merge_base(git, context)
+    if on_target:
+        return Ancestry(git.revision, _list_commits(git, git.revision)[1:])
+    start = _merge_base(git, context) if target else git.revision
     own = _list_commits(git, f"{start}..{git.revision}")[1:] if context.event == "push" else []
-    return own + _list_commits(git, start)[1 if on_target else 0 :]
+    return Ancestry(start, own + _list_commits(git, start))
 
 
 def _list_commits(git: Git, which: str) -> list[str]:
@@ -48,11 +55,8 @@ def _deepen(git: Git, commit: str, target: str) -> None:
             raise PromptReviewError(message) from None
 
 
-def merge_base(git: Git, context: Context) -> str:
-    """Where the commit's branch left its target. On the target, that is the commit itself."""
+def _merge_base(git: Git, context: Context) -> str:
     target = context.target_branch
-    if not target or (context.event == "push" and context.branch == target):
-        return git.revision
     remote = f"refs/remotes/origin/{target}"
     if base := git.ask("merge-base", git.revision, remote):
         return base

@@ -3,7 +3,6 @@
 import re
 
 from promptreview import limits
-from promptreview.client.ancestry import merge_base
 from promptreview.client.ci import Context
 from promptreview.client.git import Git
 
@@ -11,9 +10,8 @@ from promptreview.client.git import Git
 _AT_A_FORGE = re.compile(r"(\d+)[+-](.+)@users\.noreply\.(github|gitlab)\.com")
 
 
-def authors(git: Git, context: Context) -> list[dict[str, object]]:
-    """The pull request's, and those of the commits since the branch left its target."""
-    start = merge_base(git, context)
+def authors(git: Git, context: Context, start: str) -> list[dict[str, object]]:
+    """The pull request's, and those of the commits since the branch left its target at `start`."""
     since = f"{git.revision}^" if start == git.revision else start
     # CI makes a merge to test, in the name of whoever started it.
     asked = ("log", "--no-merges", "--no-show-signature", "--format=%ae%x00%an")

@@ -34,6 +34,10 @@ class Context:
     pull_request_url: str = ""
     build_url: str = ""
 
+    @property
+    def is_on_target(self) -> bool:
+        return self.event == "push" and self.branch == self.target_branch
+
 
 def is_in_ci(environment: Mapping[str, str]) -> bool:
     """Stricter than `results.is_ci`, since taking a laptop for CI would land its commit."""

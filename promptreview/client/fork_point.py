@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from promptreview.client.ancestry import merge_base
-from promptreview.client.ci import Context
 from promptreview.client.git import Git
 from promptreview.client.untrusted import settings_at
 from promptreview.config import SETTINGS_FILES, Settings
@@ -12,9 +10,8 @@ from promptreview.hashing import SHA1_LENGTH
 from promptreview.paths import path_problem
 
 
-def fork_point(git: Git, context: Context, settings: Settings) -> dict[str, Any] | None:
+def fork_point(git: Git, commit: str, settings: Settings) -> dict[str, Any] | None:
     """The upload's `merge_base`. With it the server can tell whether it has missed a merge."""
-    commit = git.revision if context.event == "local" else merge_base(git, context)
     if commit == git.revision:
         return None
     asked = ("diff-tree", "-r", "-z", "--no-renames", "--relative", commit, git.revision)

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -185,6 +185,17 @@ class Git:
         names = (line[3:].removeprefix(prefix) for line in status.split(b"\0")[:-1])
         paths = (name.decode("utf-8", "surrogateescape") for name in names)
         return list(dict.fromkeys(filter(wanted, paths)))
+
+    def lacking(self, signs: Iterable[bytes]) -> set[str]:
+        """The files that git has searched, and that have none of these byte strings."""
+        commit = () if self.revision == "HEAD" else (self.revision,)
+        asked = ("grep", "-L", "-z", "-F", "--text", "--no-full-name", "--no-color", "-f", "-")
+        try:
+            names = self.run(*_OFFLINE, *asked, *commit, "--", stdin=b"\n".join(signs), LC_ALL="C")
+        except GitError:
+            return set()
+        paths = names.decode("utf-8", "surrogateescape").split("\0")
+        return {path.removeprefix(f"{self.revision}:") for path in paths}
 
     def paths(self) -> Iterator[str]:
         """The files that git tracks or would add. The second kind is slower to list."""

@@ -1,7 +1,7 @@
 """A commit that is read as data, such as a fork's. Its own settings are never used."""
 
 from promptreview import limits
-from promptreview.client.ancestry import ancestors, merge_base
+from promptreview.client.ancestry import ancestry_of
 from promptreview.client.ci import Context
 from promptreview.client.git import Git
 from promptreview.config import SETTINGS_FILES, Settings, settings_from
@@ -16,8 +16,7 @@ def changes_settings(git: Git, context: Context, trusted: Settings) -> bool:
         proposed = settings_at(git)
         if proposed == trusted:
             return False
-        ancestors(git, context)  # A shallow clone has no merge base before this.
-        return proposed != settings_at(git.at(merge_base(git, context)))
+        return proposed != settings_at(git.at(ancestry_of(git, context).start))
     except (PromptReviewError, RecursionError):
         return True
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from promptreview.client.ancestry import ancestors
+from promptreview.client.ancestry import ancestry_of
 from promptreview.client.api import ContentMissingError, OtherBaseError, Server, ServerError
 from promptreview.client.authors import authors
 from promptreview.client.ci import Context
@@ -27,16 +27,19 @@ def post_run(
     extras: dict[str, Any],
     progress: Callable[[int, int], None],
 ) -> dict[str, Any]:
-    commits = ancestors(manifest.git, context)
+    git, settings = manifest.git, manifest.workspace.settings
+    ancestry = ancestry_of(git, context)
     payload = {key: value for key, value in (asdict(context) | extras).items() if value} | {
-        "ancestors": commits,
-        "authors": authors(manifest.git, context),
-        "merge_base": fork_point(manifest.git, context, manifest.workspace.settings),
-        "settings": manifest.workspace.settings.as_json(),
+        "ancestors": ancestry.commits,
+        "authors": authors(git, context, ancestry.start),
+        "merge_base": None
+        if context.event == "local"
+        else fork_point(git, ancestry.start, settings),
+        "settings": settings.as_json(),
         "fixtures": list(manifest.fixtures.values()),
     }
     source = SourceReport(manifest, context)
-    payload |= source.since_the_likely_base(commits)
+    payload |= source.since_the_likely_base(ancestry)
     for _ in range(_ROUNDS):
         try:
             run = _checked(server.post("runs", payload))
@@ -48,6 +51,7 @@ def post_run(
 
             wanted = [content for content in manifest.contents if content.name in missing.names]
             send_missing(server, manifest.workspace, wanted, progress)
+            payload |= source.coverage
         else:
             return _explained(server, manifest, context, run, source) if run["questions"] else run
     raise ServerError("the server keeps asking for content that it was sent")

@@ -1,9 +1,7 @@
 """HTTP bodies. The bytes decide what a body is, because recorders rewrite and redact headers."""
 
 import re
-from email import policy
 from email.message import Message
-from email.parser import BytesParser
 from email.utils import quote
 from functools import lru_cache
 from typing import cast
@@ -125,11 +123,13 @@ def _describe(data: bytes) -> str:
 
 def _multipart(data: bytes, boundary: bytes) -> Body:
     """The boundary is taken from the body, since recorders often drop or rewrite the header."""
+    from email import parser, policy  # Slow to import, and few bodies need it.
+
     if data.count(b"\n--") > limits.MULTIPART_PARTS:
         raise LimitError(f"a multipart body has more than {limits.MULTIPART_PARTS:,} parts")
     head = f'Content-Type: multipart/mixed; boundary="{quote(boundary.decode())}"\r\n\r\n'
     try:
-        message = BytesParser(policy=policy.HTTP).parsebytes(head.encode() + data)
+        message = parser.BytesParser(policy=policy.HTTP).parsebytes(head.encode() + data)
         parts = [part for part in message.walk() if not part.is_multipart()]
         named = [_field(part) for part in parts]
         headers = [

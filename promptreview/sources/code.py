@@ -1,6 +1,7 @@
 """The strings of a Python, JavaScript or TypeScript file, each with the names around it."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -51,23 +52,39 @@ _SDK = re.compile(
     r"""|llama_index|crewai|smolagents|litellm|(?:fast)?mcp\b|@modelcontextprotocol"""
     r"""|@ai-sdk|ai["']|agents\b)"""
 )
+_MAY_BE_WORDS = re.compile(rb"[ \x80-\xff]")
 _LONGEST_NAME = 80
 
 
-def strings_in(path: str, source: str) -> Iterator[Text]:
+def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[Text]]:
+    sides = _strings_in(path, old), _strings_in(path, new)
+    was, now = (Counter(node.text for node in side) for side in sides)
+
+    def texts(nodes: list[Node], source: str) -> list[Text]:
+        differing = [node for node in nodes if was[node.text] != now[node.text]]
+        has_sdk = bool(differing and _SDK.search(source))
+        return [
+            Text(
+                path,
+                it.start_point.row + 1,
+                "".join(_pieces(it)),
+                *_names_around(it),
+                _written(it),
+                has_sdk,
+            )
+            for it in differing
+        ]
+
+    return texts(sides[0], old), texts(sides[1], new)
+
+
+def _strings_in(path: str, source: str) -> list[Node]:
     parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
     root = parser.parse(source.encode(errors="replace")).root_node
-    has_sdk = bool(_SDK.search(source))
     found = QueryCursor(query).captures(root).get("it", [])
     # Most strings are one word, such as a key.
-    wholes = {
-        _whole(node) for node in found if b" " in (node.text or b"") or not _written(node).isascii()
-    }
-    for node in sorted(wholes, key=lambda each: each.start_byte):
-        line = node.start_point.row + 1
-        yield Text(
-            path, line, "".join(_pieces(node)), *_names_around(node), _written(node), has_sdk
-        )
+    wholes = {_whole(node) for node in found if _MAY_BE_WORDS.search(node.text or b"")}
+    return sorted(wholes, key=lambda each: each.start_byte)
 
 
 @cache

@@ -15,12 +15,20 @@ _BETWEEN = (
     rb"(?:\\++(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[nrtNL])"
     rb"""|[frFR]{1,2}["']|[^A-Za-z0-9])"""
 )
-# What a quick look cannot see into.
-_PACKED = re.compile(rb"\A(\x1f\x8b|\x28\xb5|\xff\xfe|\xfe\xff)")
+# What a quick look cannot see into: gzip, zstd, UTF-16, and a body in base64.
+_PACKED = (b"\x1f\x8b", b"\x28\xb5", b"\xff\xfe", b"\xfe\xff")
+_PACKED_BODY = b"body: !!binary"
+# A longer string with no space is an image or the like.
+_LONGEST_WORD = 1000
+
+
+def signs_of_any(phrases: Iterable[str]) -> set[bytes]:
+    """A file that has none of these holds none of the phrases."""
+    return {*_PACKED, _PACKED_BODY, *(sign for each in phrases for sign in _signs_of(each)[0])}
 
 
 def may_hold(phrases: Iterable[str], data: bytes) -> list[str]:
-    if _PACKED.match(data) or b"body: !!binary" in data:
+    if data.startswith(_PACKED) or _PACKED_BODY in data:
         return list(phrases)
     return [each for each in phrases if _may_hold(each, data)]
 
@@ -43,7 +51,10 @@ def _signs_of(phrase: str) -> tuple[list[bytes], re.Pattern[bytes] | None]:
 
 def sent_in(path: str, data: bytes) -> str:
     """All that a fixture shows to have been given to a model, as plain text."""
-    return "\n".join(plain(text) for value in _given(path, data) for _, text in strings([value]))
+    texts = (text for value in _given(path, data) for _, text in strings([value]))
+    return "\n".join(
+        plain(it) for it in texts if len(it) < _LONGEST_WORD or " " in it or not it.isascii()
+    )
 
 
 def _given(path: str, data: bytes) -> Iterator[Json]:

@@ -21,11 +21,22 @@ def is_read(path: str) -> bool:
 
 
 def texts_in(path: str, data: bytes) -> list[Text]:
-    source = to_text(data, errors="replace").replace("\r\n", "\n")
-    if path.lower().endswith(CODE):
-        from promptreview.sources.code import strings_in  # Its parsers are slow to load.
+    return differing_texts(path, None, data)[1]
 
-        return list(strings_in(path, source))
+
+def differing_texts(
+    path: str, old: bytes | None, new: bytes | None
+) -> tuple[list[Text], list[Text]]:
+    """Of two versions of a file. In code, strings that are written the same are left out."""
+    was, now = (to_text(it or b"", errors="replace").replace("\r\n", "\n") for it in (old, new))
+    if path.lower().endswith(CODE):
+        from promptreview.sources.code import differing_strings  # Its parsers are slow to load.
+
+        return differing_strings(path, was, now)
+    return _in_text(path, was), _in_text(path, now)
+
+
+def _in_text(path: str, source: str) -> list[Text]:
     if path.lower().endswith(_YAML) and (found := _in_yaml(path, source)) is not None:
         return found
     return [Text(path, 1, source, written=source)] if source.strip() else []

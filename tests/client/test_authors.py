@@ -10,7 +10,7 @@ def test_the_authors_are_the_pull_requests_and_those_of_the_branchs_commits(repo
         repository.git("commit", "--allow-empty", "--message=x", f"--author={author}")
     opener = {"names": ["opener"], "id": "github:1"}
     context = Context("c", event="pull_request", target_branch="main", authors=(opener,))
-    assert authors(Git(repository.root), context) == [
+    assert authors(Git(repository.root), context, "main") == [
         opener,
         {"names": ["octo", "7+octo@users.noreply.github.com", "O"], "id": "github:7"},
         {"names": ["bea@example.com", "Bea"]},

@@ -5,17 +5,28 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
+from typing import TypeVar
 
 from promptreview import limits
 from promptreview.client.git import Git, GitError
-from promptreview.client.tree_files import File, Tree, commit_tree, read_all, work_tree
+from promptreview.client.tree_files import (
+    File,
+    InGit,
+    Tree,
+    commit_tree,
+    map_contents,
+    read_all,
+    work_tree,
+)
 from promptreview.config import Settings
 from promptreview.errors import LimitError, PromptReviewError
 from promptreview.paths import is_vendored, path_problem
 from promptreview.sources.outcome import MOST_EDITS, PromptCoverage, SourceCheck
-from promptreview.sources.reading import is_read, texts_in
+from promptreview.sources.reading import differing_texts, is_read, texts_in
 from promptreview.sources.texts import Text, plain
 from promptreview.wording import count
+
+T = TypeVar("T")
 
 _SECONDS = 60
 _MOST_FILES = 2000
@@ -30,6 +41,8 @@ class Checkout:
     def __init__(self, git: Git, settings: Settings, fixtures: Tree, *, local: bool) -> None:
         self._git, self._settings, self._fixtures, self._local = git, settings, fixtures, local
         self._deadline = 0.0
+        # Set by `check`: a string or a fixture differs from the base.
+        self.may_cover_otherwise = False
 
     def check(self, base: str) -> SourceCheck:
         self._deadline = time.monotonic() + _SECONDS
@@ -50,9 +63,11 @@ class Checkout:
         try:
             tree = self._tree(lambda path: self._is_source(path) and not self._is_aside(path))
             texts = list(filter(evidence.is_long_enough, self._texts(tree)))
-            files = self._read(self._fixtures if texts else {})
-            sent = (line for file in files for line in sent_in(*file).split("\n"))
-            return measure(texts, sent, self._settings)
+            jobs = [(path, [file]) for path, file in self._fixtures.items() if texts]
+            sent = self._in_time(map_contents(sent_in, jobs))
+            return measure(
+                texts, (line for each in sent for line in each.split("\n")), self._settings
+            )
         except LimitError:
             return None
 
@@ -61,34 +76,42 @@ class Checkout:
         asked = ("diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options")
         changed = set(self._git.run(*asked, *commits, "--").decode(errors="replace").split("\0"))
         changed |= self._git.untracked() if self._local else set()
+        fixtures = set(filter(self._settings.is_fixture, changed))
+        fixtures |= {path for path, file in self._fixtures.items() if not isinstance(file, InGit)}
+        self.may_cover_otherwise = bool(fixtures)
         if len(paths := set(filter(self._is_source, changed))) > _MOST_FILES:
             raise LimitError(f"more than {_MOST_FILES:,} source files changed")
         if not paths:
             return SourceCheck()
         before = self._git.at(base)
         old, new = (
-            self._texts(commit_tree(before, paths.__contains__)),
-            self._texts(self._tree(paths.__contains__)),
+            dict(self._read(tree))
+            for tree in (commit_tree(before, paths.__contains__), self._tree(paths.__contains__))
         )
-        if {(it.path, it.text) for it in old} == {(it.path, it.text) for it in new}:
+        pairs = (differing_texts(path, old.get(path), new.get(path)) for path in sorted(paths))
+        was, now = list[Text](), list[Text]()
+        for gone, come in self._in_time(pairs):
+            was += gone
+            now += come
+        if not (was or now):
             return SourceCheck()
-        return self._judged(old, new, before)
+        self.may_cover_otherwise = True
+        return self._judged(was, now, before, fixtures)
 
-    def _judged(self, old: list[Text], new: list[Text], before: Git) -> SourceCheck:
+    def _judged(
+        self, old: list[Text], new: list[Text], before: Git, paths: set[str]
+    ) -> SourceCheck:
+        """`paths` are the fixtures that may differ from the base."""
         # Imported late: most commits change no string.
         from promptreview.sources.holding import sent_in
         from promptreview.sources.judging import Repository, judge
 
         @cache
         def changed() -> tuple[Tree, Tree]:
-            was = commit_tree(before, self._settings.is_fixture)
-            ids = [
-                {(path, it.content_id) for path, it in side.items()}
-                for side in (self._fixtures, was)
-            ]
-            return {p: self._fixtures[p] for p, _ in ids[0] - ids[1]}, {
-                p: was[p] for p, _ in ids[1] - ids[0]
-            }
+            was = commit_tree(before, paths.__contains__)
+            now = {path: self._fixtures[path] for path in paths & self._fixtures.keys()}
+            same = {p for p in was.keys() & now.keys() if was[p].content_id == now[p].content_id}
+            return {p: now[p] for p in now.keys() - same}, {p: was[p] for p in was.keys() - same}
 
         def source() -> Tree:
             """Docs often keep old words. A test that has them may still send them."""
@@ -98,7 +121,7 @@ class Checkout:
 
         search = partial(_Search, self._read)
         repository = Repository(
-            fixtures=search(lambda: self._fixtures, sent_in),
+            fixtures=search(lambda: self._fixtures, sent_in, self._fixtures_lacking),
             changed=search(lambda: changed()[0], sent_in),
             changed_before=search(lambda: changed()[1], sent_in),
             source=search(source, _said_in),
@@ -107,6 +130,13 @@ class Checkout:
         if max(map(len, (found.unshown, found.stale, found.in_fixtures, found.moved))) > MOST_EDITS:
             raise LimitError(f"it has more than {count(MOST_EDITS, 'edit')}")
         return found
+
+    def _fixtures_lacking(self, signs: set[bytes]) -> set[str]:
+        """Git searches many times faster than Python can read them."""
+        own = self._fixtures.items()
+        return self._git.lacking(signs) & {
+            p for p, it in own if isinstance(it, InGit) and not it.entry.lfs
+        }
 
     def _is_source(self, path: str) -> bool:
         settings = self._settings
@@ -133,10 +163,14 @@ class Checkout:
             size += file.size
             batches[size // _BATCH_BYTES][path] = file
         for batch in batches.values():
-            for path, data in zip(batch, read_all([*batch.values()]), strict=True):
-                if time.monotonic() > self._deadline:
-                    raise LimitError(f"it took more than {_SECONDS} seconds")
-                yield path, data or b""
+            contents = (data or b"" for data in read_all([*batch.values()]))
+            yield from self._in_time(zip(batch, contents, strict=True))
+
+    def _in_time(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            if time.monotonic() > self._deadline:
+                raise LimitError(f"it took more than {_SECONDS} seconds")
+            yield item
 
 
 def coverage_of(root: Path, settings: Settings) -> PromptCoverage | None:
@@ -164,8 +198,9 @@ class _Search:
         read: Callable[[Tree], Iterator[tuple[str, bytes]]],
         tree: Callable[[], Tree],
         text_of: Callable[[str, bytes], str],
+        lacking: Callable[[set[bytes]], set[str]] = lambda _: set(),
     ) -> None:
-        self._read, self._tree = read, cache(tree)
+        self._read, self._tree, self._lacking = read, cache(tree), lacking
         self._text = cache(lambda path: text_of(*next(read({path: self._tree()[path]}))))
         self._waiting: set[str] = set()
         self._candidates: dict[str, list[str]] = defaultdict(list)
@@ -174,10 +209,13 @@ class _Search:
         self._waiting.update(phrases)
 
     def holding(self, phrase: str) -> Iterator[str]:
-        from promptreview.sources.holding import may_hold
+        from promptreview.sources.holding import may_hold, signs_of_any
 
         if self._waiting:
-            for path, data in self._read(self._tree()):
+            lacking = self._lacking(signs_of_any(self._waiting))
+            for path, data in self._read(
+                {p: it for p, it in self._tree().items() if p not in lacking}
+            ):
                 for each in may_hold(self._waiting, data):
                     self._candidates[each].append(path)
             self._waiting.clear()

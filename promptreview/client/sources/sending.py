@@ -1,9 +1,10 @@
 """What an upload says about the prompt text in the source."""
 
 from dataclasses import asdict, replace
+from functools import cached_property
 from typing import Any
 
-from promptreview.client.ancestry import merge_base
+from promptreview.client.ancestry import Ancestry
 from promptreview.client.ci import Context
 from promptreview.client.manifest import Manifest
 from promptreview.client.sources.prompt_text import Checkout
@@ -26,20 +27,25 @@ class SourceReport:
         self._checkout = Checkout(self._git, settings, fixtures, local=local)
         self.check = SourceCheck()
 
-    def since_the_likely_base(self, ancestors: list[str]) -> dict[str, Any]:
-        """The server says so if it has another base. Coverage is too slow for a pull request."""
+    def since_the_likely_base(self, ancestry: Ancestry) -> dict[str, Any]:
+        """The server says so if it has another base."""
         if not self._is_wanted:
             return {}
         context = self._context
-        is_on_target = context.event == "push" and context.branch == context.target_branch
-        base = ancestors[0] if is_on_target and ancestors else merge_base(self._git, context)
-        fields = self.since(context.commit if base == self._git.revision else base)
-        if (is_on_target or context.event == "local") and (found := self._checkout.coverage()):
-            fields["prompt_coverage"] = asdict(
-                replace(found, unpinned=found.unpinned[:MOST_UNPINNED])
-            )
-        return fields
+        base = ancestry.commits[0] if context.is_on_target and ancestry.commits else ancestry.start
+        return self.since(context.commit if base == self._git.revision else base)
 
     def since(self, base: str) -> dict[str, Any]:
         self.check = self._checkout.check(base)
-        return {"source": asdict(self.check) | {"base": base}}
+        fields = {"source": asdict(self.check) | {"base": base}}
+        return fields | (self.coverage if self._checkout.may_cover_otherwise else {})
+
+    @cached_property
+    def coverage(self) -> dict[str, Any]:
+        """It reads every fixture, which is too slow for a pull request."""
+        is_wanted = self._is_wanted and (
+            self._context.is_on_target or self._context.event == "local"
+        )
+        if not (is_wanted and (found := self._checkout.coverage())):
+            return {}
+        return {"prompt_coverage": asdict(replace(found, unpinned=found.unpinned[:MOST_UNPINNED]))}

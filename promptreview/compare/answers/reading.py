@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from typing import NamedTuple
 
+from promptreview.compare.answers.tokens import Usage
 from promptreview.formats.documents import Body, Json
 from promptreview.formats.jsontext import compact, unfold
 from promptreview.providers import KNOWN
@@ -15,15 +15,6 @@ from promptreview.providers.paths import pick, pick_all
 _FIRST_EVENTS = 5
 # A larger count is nonsense, and would overflow a price.
 _MOST_TOKENS = 10**12
-
-
-class Usage(NamedTuple):
-    input: int
-    output: int
-    cache_read: int = 0
-    # The counts as the provider gave them, and how genai-prices reads those.
-    reported: Json = None
-    read_as: tuple[str, str, str] | None = None
 
 
 @dataclass

@@ -6,11 +6,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import product
 from operator import add
-from typing import NamedTuple
-
-from promptreview.compare.answers.reading import Usage
+from typing import Any, NamedTuple
 
 BYTES_A_TOKEN = 4
+
+
+class Usage(NamedTuple):
+    input: int
+    output: int
+    cache_read: int = 0
+    # The counts as the provider gave them, and how genai-prices reads those.
+    reported: Any = None
+    read_as: tuple[str, str, str] | None = None
 
 
 class Spent(NamedTuple):

@@ -3,7 +3,9 @@
 One walk serves all providers, because they differ in their key names and hardly in their structure.
 """
 
+import json
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from promptreview.compare.chat.attachments import Attachment, attachment_in
@@ -133,8 +135,14 @@ def _tool(entry: Json) -> Part:
     name = definition.get("name") or definition.get("type") or next(iter(definition), "")
     rest = dict(definition)
     texts = [rest.pop("description")] if isinstance(rest.get("description"), str) else []
-    text = _joined([*texts, pretty(rest)])
+    text = _joined([*texts, _indented(compact(rest))])
     return Part("tool", f"tool {name}", f"tool {name}", text, definition=definition)
+
+
+@lru_cache(maxsize=128)
+def _indented(schema: str) -> str:
+    """Python indents JSON slowly, and every request repeats the same tools."""
+    return pretty(json.loads(schema))
 
 
 def call_text(value: dict[str, Json]) -> tuple[str, str] | None:

@@ -15,6 +15,8 @@ _Entry = tuple[str, Json]
 def pair_entries(old: Mapping[str, Json], new: Mapping[str, Json]) -> dict[str, str]:
     """New name to old name."""
     same = {name: name for name in new if name in old and old[name] == new[name]}
+    if len(old) == 1 and old.keys() == new.keys():
+        return {name: name for name in new}
     traits = Traits[_Entry](
         # Two settings that both say `true` are not one setting under a new name.
         content=lambda entry: compact(entry[1]) if _has_words(entry) else "",

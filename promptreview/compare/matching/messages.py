@@ -28,6 +28,7 @@ def pair_parts(
         profile=_profile,
         kind=lambda part: "spoken" if part.type in _SPOKEN else part.type,
         can_move=lambda part: part.type != "message",
+        text=lambda part: part.text,
     )
     return Pairing(before, after, traits).in_order()
 

@@ -36,6 +36,8 @@ class Traits(Generic[T]):
     can_move: Callable[[T], bool] = lambda _: True
     # False for things such as files, whose order means nothing.
     is_ordered: bool = True
+    # Tells that two things of one name are equal, if `content` is slow.
+    text: Callable[[T], str] | None = None
 
 
 class Pairing(Generic[T]):
@@ -78,7 +80,7 @@ class Pairing(Generic[T]):
         return ((old[first], new[second]) for first, second in self.partners.items())
 
     def _identity(self, thing: T) -> Hashable:
-        return self._traits.names[0](thing), self._traits.content(thing)
+        return self._traits.names[0](thing), (self._traits.text or self._traits.content)(thing)
 
     def _content(self, thing: T, shortest: int) -> Hashable:
         content = self._traits.content(thing)

@@ -1,5 +1,7 @@
 """From an edit of prompt text in a real repository to the fixtures."""
 
+import gzip
+
 import pytest
 import yaml
 
@@ -66,6 +68,13 @@ def test_a_prompt_without_spaces_is_found_behind_escapes(repository):
     rules = "你是药房的客服。不得推荐处方药，也不得建议剂量。"
     repository.commit({"app.py": f'PROMPT = "{rules}"', "fixtures/a.yaml": folded(rules)})
     repository.edit("app.py", "不得推荐", "可以推荐")
+    assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
+
+
+@pytest.mark.parametrize("stored", [gzip.compress, lambda it: it.decode().encode("utf-16")])
+def test_a_packed_fixture_is_searched_too(repository, stored):
+    repository.commit({"app.py": APP, "fixtures/a.yaml": stored(folded(RULES).encode())})
+    repository.edit("app.py", "Never", "Always")
     assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
 
 

@@ -4,8 +4,7 @@ import genai_prices
 import pytest
 
 from promptreview.compare.answers.counting import tokens_of
-from promptreview.compare.answers.reading import Usage
-from promptreview.compare.answers.tokens import Spent, Tokens, cost_of
+from promptreview.compare.answers.tokens import Spent, Tokens, Usage, cost_of
 from promptreview.reporting.tokens import token_lines
 from tests.support.answers import (
     anthropic_events,
