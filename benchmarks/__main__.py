@@ -1,6 +1,6 @@
 """Prints each figure beside its baseline from the same run.
 
-python -m benchmarks [--only diff,growth,replay,capture,upload,pages,load] [--scales 1,10]
+python -m benchmarks [--only diff,growth,decisions,replay,capture,upload,pages,load] [--scales 1,10]
 """
 
 import argparse
@@ -11,19 +11,20 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks import diffs, growth, load, pages, replay, uploads
+from benchmarks import decisions, diffs, growth, load, pages, replay, uploads
 from benchmarks.measuring import Row
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="diff,growth,replay,capture,upload,pages,load")
+    parser.add_argument("--only", default="diff,growth,decisions,replay,capture,upload,pages,load")
     parser.add_argument("--scales", default="1,10", help="sizes of the corpus, times 1,406 files")
     options = parser.parse_args()
     scales = [int(scale) for scale in options.scales.split(",")]
     suites = {
         "diff": diffs.run,
         "growth": growth.run,
+        "decisions": decisions.run,
         "replay": replay.run,
         # It alone needs the OpenAI SDK.
         "capture": lambda folder: import_module("benchmarks.capture").run(folder),

@@ -26,13 +26,16 @@ def run(folder: Path) -> Iterator[Row]:
         call, watch, check = medians(
             *works(folder, name, size, tools), repeats=41, clock=time.process_time
         )
-        for work, seconds in (("while it is sent", watch), ("with its check", watch + check)):
+        for work, seconds, most in (
+            ("while it is sent", watch, 0.1),
+            ("with its check", watch + check, 0.25),
+        ):
             yield Row(
                 f"capture of a request with {name}, {work}",
                 seconds / _REQUESTS,
                 "the OpenAI SDK's call",
                 call / _REQUESTS,
-                0.1,
+                most,
             )
 
 

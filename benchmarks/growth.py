@@ -10,8 +10,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import requests
-
 from benchmarks.corpus import prose
 from benchmarks.measuring import Row, medians
 from benchmarks.site import Site, serving
@@ -90,7 +88,7 @@ def renamed_files(size: int) -> list[dict[str, str]]:
 
 def _renames(site: Site, size: int) -> Callable[[], object]:
     old, new = renamed_files(size)
-    site.accept_baseline(_post(site, old, commit="a" * 40, branch="main")["url"])
+    site.accept_baseline(site.post(old, commit="a" * 40, branch="main")["url"])
     site.wait_until_read()
     numbers = count(1)
 
@@ -98,17 +96,6 @@ def _renames(site: Site, size: int) -> Callable[[], object]:
         # Other bytes each time, since a change that the server knows is not compared again.
         n = next(numbers)
         files = {path: f"{text}\nVersion {n}." for path, text in new.items()}
-        _post(site, files, commit=f"{n:040}", branch=f"b{n}", ancestors=["a" * 40])
+        site.post(files, commit=f"{n:040}", branch=f"b{n}", ancestors=["a" * 40])
 
     return upload
-
-
-def _post(site: Site, files: dict[str, str], **facts: Any) -> Any:
-    fixtures: Any = [{"path": path, "committed": {"text": text}} for path, text in files.items()]
-    answer = requests.post(
-        f"{site.url}/api/v1/runs",
-        json={"fixtures": fixtures, **facts},
-        headers={"Authorization": f"Bearer {site.variables['PROMPTREVIEW_TOKEN']}"},
-    )
-    answer.raise_for_status()
-    return answer.json()

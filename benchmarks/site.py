@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import requests
 
@@ -51,6 +52,19 @@ class Site:
     def submit(self, url: str, *, follow: bool = True, **fields: str) -> None:
         token = {"csrfmiddlewaretoken": self.browser.cookies["csrftoken"]}
         self.browser.post(url, fields | token, allow_redirects=follow).raise_for_status()
+
+    def post(self, files: dict[str, str], **facts: Any) -> Any:
+        """An upload of these texts, by their paths."""
+        fixtures: Any = [
+            {"path": path, "committed": {"text": text}} for path, text in files.items()
+        ]
+        answer = requests.post(
+            f"{self.url}/api/v1/runs",
+            json={"fixtures": fixtures, **facts},
+            headers={"Authorization": f"Bearer {self.variables['PROMPTREVIEW_TOKEN']}"},
+        )
+        answer.raise_for_status()
+        return answer.json()
 
     def wait_until_read(self) -> None:
         """After a first upload, the server reads its files in the background."""

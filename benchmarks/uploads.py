@@ -65,6 +65,25 @@ class _Repository:
         self.peak = max(self.peak, done.megabytes)
         return done
 
+    def propose(self, branch: str, source: str) -> Finished:
+        """A branch that changes 20 cassettes."""
+        self.git("switch", "--quiet", "--create", branch)
+        (self.root / "app.py").write_text(source)
+        middle = len(self.files) // 2
+        for file in self.files[middle - 10 : middle + 10]:
+            corpus.edit(file, branch)
+        done = self.push()
+        self.git("switch", "--quiet", "main")
+        return done
+
+
+def _module(word: str) -> str:
+    """1,700 lines of code, a prompt and an error message."""
+    return Path(corpus.__file__).read_text() * 12 + (
+        f"PROMPT = 'RULE-0 {word} answer in the language of the question.'\n"
+        f"ERROR = 'The upstream service {word} did not answer in the time allowed.'\n"
+    )
+
 
 def _link(done: Finished) -> str:
     return str(re.findall(r"Review: (\S+)", done.output)[0])
@@ -76,6 +95,8 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     first = repository.push()
     site.accept_baseline(_link(first))
     site.wait_until_read()
+    (root / "app.py").write_text(_module("first"))
+    site.approve_edits(_link(repository.push()))
     unchanged, changed, hashing, rows = [], [], [], 0
     for repeat in range(_REPEATS):
         before = site.rows()
@@ -83,11 +104,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
         rows, sent = max(rows, site.rows() - before), site.last_request_bytes()
         if scale == 1:
             hashing.append(process(["sha256sum", *files], root).seconds)
-        for file in files[len(files) // 2 - 10 : len(files) // 2 + 10]:
-            corpus.edit(file, f"edit{repeat}")
-        done = repository.push()
-        changed.append(done.seconds)
-        site.approve_edits(_link(done))
+        changed.append(repository.propose(f"edit{repeat}", _module("first")).seconds)
     times = {
         "first upload": first.seconds,
         "unchanged upload": statistics.median(unchanged),
@@ -113,6 +130,10 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
         yield from _source_check(repository)
         loading = process([sys.executable, "-c", _LOAD_YAML], root).seconds
         yield Row("first upload", first.seconds, "the C loader on one tree", loading)
+        corpus.edit(files[0], "landed")
+        landing = repository.push()
+        site.approve_edits(_link(landing))
+        yield Row("a landing that measures coverage", landing.seconds, "the C loader", loading)
     diff = _diff_trees(repository)
     times["`diff` of two trees"] = diff.seconds
     if scale == 1:
@@ -122,6 +143,8 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
             "the C loader on both trees",
             2 * loading,
         )
+        linting = process([*COMMAND, "lint"], root, allowed=(0, 1)).seconds
+        yield Row("`lint`", linting, "that `diff`", diff.seconds)
     yield Row(
         f"client's memory ({size})",
         max(repository.peak, diff.megabytes),
@@ -136,28 +159,15 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
 
 
 def _source_check(repository: _Repository) -> Iterator[Row]:
-    """A pull request that changes 20 cassettes and a module of 1,700 lines."""
-    module, files = repository.root / "app.py", repository.files
-    code = Path(corpus.__file__).read_text() * 12
-    prompt = "PROMPT = 'RULE-0 {} answer in the language of the question.'\n"
-    error = "ERROR = 'The upstream service {} did not answer in the time allowed.'\n"
-    first = code + prompt.format("first") + error.format("first")
-    module.write_text(first)
-    repository.site.approve_edits(_link(repository.push()))
     sources = {
-        "no source": first,
-        "only code": f"{first}total = 1\n",
-        "a prompt and an error message": code + prompt.format("next") + error.format("next"),
+        "no source": _module("first"),
+        "only code": f"{_module('first')}total = 1\n",
+        "a prompt and an error message": _module("next"),
     }
     times: dict[str, list[float]] = {name: [] for name in sources}
-    for repeat in range(_REPEATS):
+    for repeat in range(2 * _REPEATS):
         for number, (name, source) in enumerate(sources.items()):
-            repository.git("switch", "--quiet", "--create", f"topic-{repeat}-{number}", "main")
-            module.write_text(source)
-            for file in files[len(files) // 2 - 10 : len(files) // 2 + 10]:
-                corpus.edit(file, f"topic{repeat}{number}")
-            times[name].append(repository.push().seconds)
-    repository.git("switch", "--quiet", "main")
+            times[name].append(repository.propose(f"topic{repeat}x{number}", source).seconds)
     baseline, *others = map(statistics.median, times.values())
     for name, seconds in zip([*sources][1:], others, strict=True):
         yield Row(f"pull request that changes {name}", seconds, "with no source", baseline, 1.2)
@@ -175,6 +185,7 @@ def _diff_trees(repository: _Repository) -> Finished:
 
 def _storage(repository: _Repository) -> Row:
     chance, files = random.Random(2), repository.files
+    (repository.root / "app.py").unlink()  # Or each run would measure coverage.
     with serving(repository.root.with_name("storage")) as site:
         repository.site = site
         site.accept_baseline(_link(repository.push()))

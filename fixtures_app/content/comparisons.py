@@ -42,10 +42,7 @@ class Sides(NamedTuple):
         return cls(change.path, *contents, change.old_path, settings, known)
 
     def load(self, project: Project) -> tuple[bytes | None, bytes | None]:
-        old, new = (
-            store.get(project, side) if side else None
-            for side in (self.old_content, self.new_content)
-        )
+        old, new = store.get_each(project, (self.old_content, self.new_content))
         return old, new
 
     def compare(

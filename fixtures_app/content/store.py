@@ -1,7 +1,7 @@
 """Content by hash."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from fixtures_app.models import Blob, Project
@@ -86,8 +86,13 @@ def by_git_oid(project: Project, oids: Collection[str]) -> dict[str, str]:
 
 def get(project: Project, content: str) -> bytes | None:
     """None if it was withheld, erased or never sent."""
-    packed = project.blobs.filter(sha256=content, erased=False).values_list("packed", flat=True)
-    return next((zstd.decompress(each) for each in packed), None)
+    return get_each(project, [content])[0]
+
+
+def get_each(project: Project, contents: Sequence[str]) -> list[bytes | None]:
+    blobs = project.blobs.filter(sha256__in=contents, erased=False)
+    packed = dict(blobs.values_list("sha256", "packed"))
+    return [zstd.decompress(packed[each]) if each in packed else None for each in contents]
 
 
 def get_json(project: Project, content: str) -> dict[str, Any]:

@@ -63,7 +63,8 @@ def _store(
     parts: dict[int, list[Reported]] = defaultdict(list)
     for job, report in jobs:
         parts[job.part if job.total == total else first].append((job, report))
-    run.parts.exclude(index__in=list(parts)).delete()
+    if outdated := [index for index, members in stored.items() if members != parts.get(index)]:
+        run.parts.filter(index__in=outdated).delete()
     for index, members in parts.items():
         if members != stored.get(index):
             pipeline_id, attempt = max((job.pipeline_id, job.attempt) for job, _ in members)
@@ -74,7 +75,7 @@ def _store(
                 "jobs": [job for job, _ in members],
                 "report": _put_report(project, [report for _, report in members]),
             }
-            run.parts.update_or_create(index=index, defaults=facts)
+            run.parts.create(index=index, **facts)
 
 
 def _put_report(project: Project, reports: list[Report]) -> str:

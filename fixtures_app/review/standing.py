@@ -51,14 +51,16 @@ def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdi
 
 
 def standing_rejections(project: Project) -> Rejections:
+    reviews = project.reviews.filter(is_project_wide=True)
+    if not reviews.exists():
+        return Rejections({})
     # Undo brings back what a review had replaced. An admin's withdrawal does not.
     undone = Decision.objects.filter(
         review=OuterRef("pk"), withdrawal__review__user=OuterRef("user")
     )
-    reviews = project.reviews.filter(is_project_wide=True).with_standing()
     rejected = {}
     overruled: set[Claim] = set()
-    rows = reviews.annotate(undone=Exists(undone))
+    rows = reviews.with_standing().annotate(undone=Exists(undone))
     for pk, edits, overrules, stands, is_undone in rows.values_list(
         "pk", "rejected", "overrules", "stands", "undone"
     ):

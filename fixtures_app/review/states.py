@@ -4,8 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from django.db.models import Count, F, OuterRef, Q, Subquery, Sum
-from django.db.models.functions import Coalesce
+from django.db.models import Count, F, Min, Q, Sum
 
 from fixtures_app.models import Card, CardRow, Change, ChangeSet, Entry, Project
 from fixtures_app.models.fields import batches
@@ -15,6 +14,7 @@ from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import UNSHOWN, from_rows
 from fixtures_app.rule.verdicts import Rejections, Verdict
 
+_CARD_COUNTS = ("undecided", "rejected", "final", "undecided_edits", "rejected_edits")
 _ROW_FIELDS = ("state", "reviews", "earlier_reviews", "waits")
 
 
@@ -56,8 +56,7 @@ def refresh(project: Project, change_ids: Iterable[int]) -> tuple[list[Change], 
             entries = Entry.objects.filter(change__in=batch)
             set_ids.update(entries.values_list("change_set", flat=True).distinct())
     for batch in batches(_refresh_rows(changes, verdicts)):
-        _recount_cards(Q(pk__in=batch))
-        set_ids.update(Card.objects.filter(pk__in=batch).values_list("change_set", flat=True))
+        set_ids |= _recount_cards(Q(pk__in=batch))
     for set_id in set_ids:
         _recount_set(set_id)
     return changed, set_ids
@@ -102,19 +101,28 @@ def recount(change_set: ChangeSet) -> None:
     change_set.refresh_from_db()
 
 
-def _recount_cards(which: Q) -> None:
-    def distinct(field: str, state: str, **lookup: int) -> Coalesce:
-        rows = CardRow.objects.filter(card=OuterRef("pk"), state=state, **lookup)
-        counted = rows.values("card").annotate(n=Count(field, distinct=True))
-        return Coalesce(Subquery(counted.values_list(F("n"))), 0)
-
-    Card.objects.filter(which).update(
-        undecided=distinct("change", State.UNDECIDED),
-        rejected=distinct("change", State.REJECTED),
-        final=distinct("change", CardRow.LANDED),
-        undecided_edits=distinct("edit", State.UNDECIDED, edit__gt=UNSHOWN),
-        rejected_edits=distinct("edit", State.REJECTED),
+def _recount_cards(which: Q) -> set[int]:
+    """Returns the ids of their sets."""
+    groups = Card.objects.filter(which).values_list("pk", "change_set", "rows__state")
+    counted = groups.annotate(
+        Count("rows__change", distinct=True), Count("rows__edit", distinct=True), Min("rows__edit")
     )
+    counts: dict[int, dict[str, int]] = defaultdict(lambda: dict.fromkeys(_CARD_COUNTS, 0))
+    set_ids = set()
+    for pk, change_set, state, changes, edits, first in counted:
+        set_ids.add(change_set)
+        counts[pk] |= {
+            State.UNDECIDED: {"undecided": changes, "undecided_edits": edits - (first == UNSHOWN)},
+            State.REJECTED: {"rejected": changes, "rejected_edits": edits},
+            CardRow.LANDED: {"final": changes},
+        }.get(state, {})
+    alike: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for pk, own in counts.items():
+        alike[tuple(own.values())].append(pk)
+    for values, ids in alike.items():
+        for batch in batches(ids):
+            Card.objects.filter(pk__in=batch).update(**dict(zip(_CARD_COUNTS, values, strict=True)))
+    return set_ids
 
 
 def _recount_set(set_id: int) -> None:

@@ -33,6 +33,8 @@ class Standing:
 def standings(run: Run, cards: Collection[Card]) -> dict[int, dict[int, Standing]]:
     """By the card's id, and then by the edit's position."""
     found: dict[int, dict[int, Standing]] = defaultdict(lambda: defaultdict(Standing))
+    if not cards:
+        return found
     rows = CardRow.objects.filter(card__in=[card.pk for card in cards]).exclude(state="")
     fields = ("card", "edit", "state", "waits", "reviews", "earlier_reviews")
     groups = list(rows.values_list(*fields).annotate(Count("pk")).order_by())
@@ -99,6 +101,8 @@ def _comments(run: Run, rows: QuerySet[CardRow]) -> list[tuple[int, int, Comment
 def comments_on_fixtures(run: Run) -> list[tuple[int, str, Comment]]:
     """Each with the id and the path of the run's change that it is on, oldest first."""
     comments = run.project.comments.exclude(subject="")
+    if not comments.exists():
+        return []
     # A subject names its path in any project. With the project, SQLite would take the wrong index.
     discussed = Change.objects.filter(subject__in=comments.values("subject")).values("path_hash")
     changes = Change.objects.filter(sets__in=run.set_ids, path_hash__in=discussed)

@@ -23,7 +23,7 @@ _EDITS_IN_GROUP = 10
 
 
 def run_as_json(run: Run, site: str) -> dict[str, Any]:
-    cards = _cards_to_list(run)
+    cards = _cards_to_list(run) if run.set_ids else []
     sources, standing = sources_on(run, cards), standings(run, cards)
     edits: list[dict[str, Any]] = [
         edit_as_json(edit, card.size, sources[card.pk].get(position))

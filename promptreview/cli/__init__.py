@@ -1,6 +1,7 @@
 """The `promptreview` command. Each module here has `configure(parser)` and `run(options)`."""
 
 import argparse
+import gc
 import io
 import sys
 import traceback
@@ -29,6 +30,8 @@ COMMANDS = {
 def main(arguments: list[str] | None = None) -> int:
     """0: clean. 1: there are findings, or the gate has not passed. 2: could not do the job."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    # With Python's 700, an upload spends a tenth of its time looking for garbage.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

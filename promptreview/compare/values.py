@@ -129,7 +129,7 @@ def unequal_values(
         for index, old_item, new_item in _elements(old, new, sign):
             yield from unequal_values(old_item, new_item, f"{path}[{index}]", key, sign)
     elif isinstance(old, bool) != isinstance(new, bool) or (
-        old != new and as_text(old) != as_text(new)
+        old != new and (type(old) is type(new) is str or as_text(old) != as_text(new))
     ):
         yield ValuePair(path, key, old, new)
 

@@ -117,6 +117,13 @@ def join_texts(value: Json, unread: dict[str, Json]) -> Json:
     return LanedText.of([span for span in (*spans, Span("".join(loose))) if span.text])
 
 
+def joined_lines(value: dict[str, Json]) -> Json:
+    """As `join_texts` for one object, and much quicker, since it keeps no lanes."""
+    if TEXT_KEY not in value or len(value) > 1:
+        return value
+    return "".join([it if type(it) is str else "".join(it["text"]) for it in value[TEXT_KEY]])
+
+
 def _lane(piece: Json, unread: dict[str, Json]) -> Span:
     match piece:
         case {"lane": str(name), "text": str() | list() as lines, **more} if name and (

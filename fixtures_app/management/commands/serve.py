@@ -20,8 +20,6 @@ from promptreview.site.environment import variable
 
 # Python lets a busy thread run for 5 ms at a time. A page gives way after each of its queries.
 _SWITCH_SECONDS = 0.0005
-# With Python's 700, an upload spends a sixth of its time looking for garbage.
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Command(BaseCommand):
@@ -49,8 +47,7 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.task_dispatcher = Pools()
         sys.setswitchinterval(_SWITCH_SECONDS)
-        gc.freeze()
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
         if repo:
             load_commits(history, self._say)
         jobs.start()

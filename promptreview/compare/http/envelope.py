@@ -1,6 +1,7 @@
 """Which query parameters and headers of a request are noise. Any other may choose the model."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -51,13 +52,16 @@ def parameters_of(request: Request) -> dict[str, Value]:
     }
 
 
+@lru_cache(maxsize=256)
+def is_incidental(header: str) -> bool:
+    return header not in KNOWN.behaviour_headers and bool(_INCIDENTAL_HEADER.fullmatch(header))
+
+
 def header_value(name: str, text: str) -> Value:
     if name in KNOWN.behaviour_headers:
         return Value(text)
     usual = _USUAL_VALUES.get(name)
-    if _INCIDENTAL_HEADER.fullmatch(name) or (
-        usual and (usual.fullmatch(text) or looks.is_stand_in(text))
-    ):
+    if is_incidental(name) or (usual and (usual.fullmatch(text) or looks.is_stand_in(text))):
         return Value(text, INCIDENTAL)
     if names.of_header(name) is Tells.SURELY or looks.is_login(text):
         return _A_CREDENTIAL

@@ -35,6 +35,8 @@ def body_by_shape(message: dict[str, Json]) -> Json:
 
 
 def text(value: Json) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, list):
         return ", ".join(map(text, value))
     if isinstance(value, bytes):

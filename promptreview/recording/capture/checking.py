@@ -29,7 +29,12 @@ from promptreview.hashing import sha256
 from promptreview.recording.capture.collected import Collected
 from promptreview.recording.capture.mask_hints import masks_to_paste
 from promptreview.recording.capture.stops import Stop
-from promptreview.recording.capture.writing import capture_bytes, entries_of, with_unreached
+from promptreview.recording.capture.writing import (
+    capture_bytes,
+    entries_of,
+    repeats,
+    with_unreached,
+)
 from promptreview.recording.record.lanes import keep_machine_text
 from promptreview.recording.record.scrubbing import Scrubber
 from promptreview.reporting.describe import describe
@@ -149,6 +154,8 @@ class Checker:
             return None, [
                 f"{collected.owner} no longer sends a request to a model, but {path} has some"
             ]
+        if recorded and not update and repeats(collected, recorded, self._scrubber):
+            return recorded, []
         head = {"test" if collected.is_test else "shared_fixture": collected.owner}
         entries = entries_of(collected, self._scrubber)
         fresh = capture_bytes(head, entries)

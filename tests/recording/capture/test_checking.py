@@ -133,3 +133,14 @@ def test_a_broken_fixture_fails_with_its_cause_and_can_be_rewritten(failure, ask
 def test_a_fixture_that_upload_would_leave_out_is_refused(failure, ask):
     said = failure(lambda: ask("When?"), 'fixtures = ["cassettes"]')
     assert "Add the folder `record_to` to the setting `fixtures`" in said
+
+
+def test_a_repeated_request_is_neither_searched_nor_compared(failure, ask, monkeypatch):
+    def test():
+        ask(lane("rules", "Be brief.\nBe kind.\n") + "Hello?", stream=True)
+
+    failure(test)
+    with monkeypatch.context() as patch:
+        patch.delattr("promptreview.recording.capture.checking.entries_of")
+        assert failure(test) == ""
+    assert "stream" in failure(lambda: ask("Be brief.\nBe kind.\nHello?", stream=1))
