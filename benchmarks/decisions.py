@@ -51,7 +51,7 @@ def _files(size: int, rule: str) -> dict[str, str]:
 
 def _start(site: Site, size: int) -> None:
     site.accept_baseline(site.post(_files(size, "Never"), commit="first", branch="main")["url"])
-    site.wait_until_read()
+    site.read_accepted()
 
 
 def _approving(site: Site, size: int) -> Iterator[float]:

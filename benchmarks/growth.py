@@ -89,7 +89,7 @@ def renamed_files(size: int) -> list[dict[str, str]]:
 def _renames(site: Site, size: int) -> Callable[[], object]:
     old, new = renamed_files(size)
     site.accept_baseline(site.post(old, commit="a" * 40, branch="main")["url"])
-    site.wait_until_read()
+    site.read_accepted()
     numbers = count(1)
 
     def upload() -> None:

@@ -35,7 +35,7 @@ def run(folder: Path) -> Iterator[Row]:
                 )
             if name == "new":
                 site.accept_baseline(re.findall(r"Review: (\S+)", done.output)[0])
-                site.wait_until_read()
+                site.read_accepted()
                 process(["git", "switch", "--quiet", "--create", "topic"], root)
 
 

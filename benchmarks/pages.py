@@ -26,11 +26,6 @@ copies = (
 )
 Run.objects.bulk_create((Run(**values | copy) for copy in copies), batch_size=500)
 """
-_LAY_OUT_PROMPTS = """
-from fixtures_app.models import Project
-from fixtures_app.prompts import indexing
-indexing.build(Project.objects.get())
-"""
 _COUNT_QUERIES = """
 from django.db import connection
 from django.test import Client
@@ -109,8 +104,7 @@ def _fill(site: Site, fixtures: int, changes: int, *, more_runs: bool = False) -
 
     site.accept_baseline(post("first", "main", 0)["url"])
     post("second", "main", 0)
-    site.wait_until_read()
-    site.manage("shell", "--command", _LAY_OUT_PROMPTS)
+    site.read_accepted()
     if more_runs:
         site.manage("shell", "--command", _COPY_RUNS)
     answer = post("large", "topic", changes)

@@ -22,6 +22,11 @@ wanted = project.baseline.fixture_count if project.baseline else 0
 while unread.exists() or project.readings.count() < wanted:
     time.sleep(1)
 """
+_LAY_OUT_PROMPTS = """
+from fixtures_app.models import Project
+from fixtures_app.prompts import indexing
+indexing.build(Project.objects.get(slug="benchmark"))
+"""
 
 
 class Site:
@@ -69,6 +74,10 @@ class Site:
     def wait_until_read(self) -> None:
         """After a first upload, the server reads its files in the background."""
         self.manage("shell", "--command", _WAIT_UNTIL_READ)
+
+    def read_accepted(self) -> None:
+        """What the server would start within a minute of a baseline."""
+        self.manage("shell", "--command", _LAY_OUT_PROMPTS)
 
     def accept_baseline(self, run_url: str) -> None:
         self.wait_until_read()

@@ -4,6 +4,8 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from django.db import connection
+
 from fixtures_app.models import Blob, Project
 from fixtures_app.models.fields import among, batches
 from promptreview import limits
@@ -90,8 +92,14 @@ def get(project: Project, content: str) -> bytes | None:
 
 
 def get_each(project: Project, contents: Sequence[str]) -> list[bytes | None]:
-    blobs = project.blobs.filter(sha256__in=contents, erased=False)
-    packed = dict(blobs.values_list("sha256", "packed"))
+    # In SQL: an upload asks this for each change, and Django takes ten times as long to write it.
+    query = (
+        f"SELECT sha256, packed FROM {Blob._meta.db_table} "
+        f"WHERE project_id = %s AND sha256 IN ({among(contents).sql}) AND NOT erased"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(query, [project.pk, *contents])
+        packed = dict(cursor.fetchall())
     return [zstd.decompress(packed[each]) if each in packed else None for each in contents]
 
 
