@@ -25,13 +25,13 @@ COMMANDS = {
     "demo": "serve the dashboard with an example project, or with a repository's last commits",
     "manage": "run a Django management command",
 }
+# They would spend a tenth of their time looking for garbage. A server needs the memory back.
+_HURRIED = ("upload", "diff", "lint")
 
 
 def main(arguments: list[str] | None = None) -> int:
     """0: clean. 1: there are findings, or the gate has not passed. 2: could not do the job."""
     arguments = sys.argv[1:] if arguments is None else arguments
-    # With Python's 700, an upload spends a tenth of its time looking for garbage.
-    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -66,6 +66,8 @@ def _run(arguments: list[str]) -> int:
         command = commands.add_parser(name, help=summary, description=summary)
         # Only the chosen command is imported, which keeps start-up short.
         if arguments[:1] == [name]:
+            if name in _HURRIED:
+                gc.set_threshold(20_000)
             module = import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)

@@ -98,7 +98,7 @@ def in_value(where: str, value: Json) -> Iterator[Secret]:
             named.extend(_in_mapping(key, item))
             for name, each in item.items():
                 walk(name, each)
-        elif type(item) is list and item:
+        elif type(item) is list and not {float}.issuperset(map(type, item)):
             if type(item[0]) is str:
                 named.extend(_in_flat_list(item))
             for each in item:

@@ -17,23 +17,29 @@ _CONDITION = re.compile(r"([\w.]+)(!?=)(.*)")
 
 def pick(value: Json, path: str) -> list[Json]:
     """Every value at the path, apart from null."""
-    values = [value]
+    return _pick([value], path)
+
+
+def pick_all(values: list[Json], paths: Iterable[str]) -> list[Json]:
+    """In the order of the values."""
+    found = {path: own for path in paths if (own := _pick(values, path))}
+    if len(found) < 2:
+        return next(iter(found.values()), [])
+    return [each for value in values for path in found for each in _pick([value], path)]
+
+
+def _pick(values: list[Json], path: str) -> list[Json]:
+    # Plain loops, since most lists have one item and a comprehension costs a call.
     for step in _steps(path):
-        if isinstance(step, str):
-            values = [
-                found
-                for each in values
-                if isinstance(each, dict) and (found := each.get(step)) is not None
-            ]
-        else:
-            values = [found for each in values for found in step(each) if found is not None]
-        if not values:
+        below = []
+        for each in values:
+            if not isinstance(step, str):
+                below += step(each)
+            elif isinstance(each, dict) and (found := each.get(step)) is not None:
+                below.append(found)
+        if not (values := below):
             break
     return values
-
-
-def pick_all(values: Iterable[Json], paths: Iterable[str]) -> list[Json]:
-    return [found for value in values for path in paths for found in pick(value, path)]
 
 
 @cache
@@ -44,13 +50,17 @@ def _steps(path: str) -> list[str | _Step]:
 
 def _elements(inside: str) -> _Step:
     if not inside:
-        return lambda value: value if isinstance(value, list) else []
+        return lambda value: (
+            [it for it in value if it is not None] if isinstance(value, list) else []
+        )
     condition = _CONDITION.fullmatch("index!=[1-9].*" if inside == "0" else inside)
     assert condition is not None
     path, operator, pattern = condition[1], condition[2], re.compile(condition[3], re.DOTALL)
 
     def holds(value: Json) -> bool:
-        for each in pick(value, path):
+        if value is None:
+            return False
+        for each in _pick([value], path):
             if not isinstance(each, (dict, list)) and pattern.fullmatch(
                 str(each).lower() if isinstance(each, bool) else str(each)
             ):
