@@ -8,7 +8,7 @@ from django.db import transaction
 from fixtures_app.content import store
 from fixtures_app.content.giving_way import give_way
 from fixtures_app.models import Project, Reading, Wording
-from fixtures_app.models.fields import batches
+from fixtures_app.models.fields import among, batches
 from promptreview import credentials, formats
 from promptreview.compare.fixtures import lanes_of
 from promptreview.compare.http.enums import enum_values_in
@@ -25,20 +25,27 @@ from promptreview.instructions import Instruction, instructions_in
 # Each path with its content. A path may come with several.
 Files = Mapping[str, str] | Iterable[tuple[str, str]]
 _SAVE_EVERY = 50
+_LARGE_FIELDS = {"wordings", "instructions"}
 
 
 def of(
-    project: Project, files: Files, settings: Settings, seconds: float = float("inf")
+    project: Project,
+    files: Files,
+    settings: Settings,
+    seconds: float = float("inf"),
+    *,
+    also: str = "",
 ) -> dict[str, Reading]:
-    """By content. Past `seconds`, the rest is left for later."""
+    """By content. Past `seconds`, the rest is left for later. `also` is a large field to load."""
     version = fingerprint(COMPARISON_VERSION, settings.enum_paths)
     paths = {
         content: path for path, content in (files.items() if isinstance(files, Mapping) else files)
     }
+    stored = project.readings.filter(version=version).defer(*_LARGE_FIELDS - {also})
     found = {
         reading.content: reading
         for batch in batches(paths)
-        for reading in project.readings.filter(version=version, content__in=batch)
+        for reading in stored.filter(content__in=among(batch))
     }
     deadline = time.monotonic() + seconds
     for batch in batches(paths.keys() - found.keys(), _SAVE_EVERY):

@@ -51,4 +51,4 @@ def insert(model: type[models.Model], names: Sequence[str], rows: Iterable[Seque
     blanks = ", ".join(["%s"] * len(names))
     with connection.cursor() as cursor:
         statement = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES ({blanks})"
-        cursor.executemany(statement, list(rows))
+        cursor.executemany(statement, rows)  # type: ignore[arg-type]

@@ -1,8 +1,10 @@
 """Laying out the document and its sentences in tables, so that a page reads only what it shows."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from django.db.models import Count, Max
@@ -54,12 +56,8 @@ def build(project: Project, seconds: float = float("inf")) -> PromptIndex | None
     runs = _steps(project, line, landed)
     files = [*accepted.items(), *landed.items()]
     files += ((step.path, content) for run in runs for step, content in run if content)
-    read = overview.readings_of(project, files, seconds)
-    if any(content not in read for _, content in files):
+    if (held := _held(project, files, seconds)) is None:
         return None
-    held: _Held = {"": {}} | {
-        content: each.instructions if each.is_available else None for content, each in read.items()
-    }
     wanted = {name for own in held.values() for name in own or ()}
     wordings = wordings_by_key(project, wanted)
     if lost := wanted - wordings.keys():
@@ -67,7 +65,12 @@ def build(project: Project, seconds: float = float("inf")) -> PromptIndex | None
         for batch in batches(name for name, own in held.items() if not lost.isdisjoint(own or ())):
             project.readings.filter(content__in=batch).delete()
         return None
-    sentences = {name: [it for it in said_in(each) if it.key] for name, each in wordings.items()}
+    # Most wordings differ in one sentence, so each of the others is kept only once.
+    said: dict[str, Said] = {}
+    sentences = {
+        name: [said.setdefault(it.key, it._replace(text="")) for it in said_in(each) if it.key]
+        for name, each in wordings.items()
+    }
     timeline = Timeline(sentences)
     for run in runs:
         timeline.advance([(step, _keys(held[content])) for step, content in run])
@@ -90,6 +93,21 @@ def build(project: Project, seconds: float = float("inf")) -> PromptIndex | None
         ):
             insert(model, ("index_id", *names), ((index.pk, *each) for each in own))
     return index
+
+
+def _held(project: Project, files: list[tuple[str, str]], seconds: float) -> _Held | None:
+    """A few readings at a time, and what they repeat only once, since all would fill the memory."""
+    deadline, shared = time.monotonic() + seconds, cache(lambda value: value)
+    held: dict[str, dict[str, Sequence[str]] | None] = {"": {}}
+    for batch in batches({content: (path, content) for path, content in files}.values(), 500):
+        left = deadline - time.monotonic()
+        read = overview.readings_of(project, batch, left, also="instructions")
+        if len(read) < len(batch):
+            return None
+        for content, each in read.items():
+            own = {shared(key): shared(tuple(lanes)) for key, lanes in each.instructions.items()}
+            held[content] = own if each.is_available else None
+    return held
 
 
 def wordings_by_key(project: Project, keys: set[str]) -> dict[str, Wording]:
@@ -241,9 +259,11 @@ def _sentences(
     for key, life in timeline.lives.items():
         if life.gone and key not in holders:
             holders[key] = [timeline.last_in[key]]
+    # Thousands of sentences came with the same landing.
+    stored = cache(partial(json.dumps, separators=(",", ":")))
     for position, (key, own) in enumerate(holders.items()):
         used = [uses[each] for each in own if each in uses]
         fixtures = len({path for each in used for path in each.accepted})
-        owners = json.dumps(sorted({rule for each in used for rule in each.owners}))
-        stored_life = json.dumps(timeline.lives.get(key, []), separators=(",", ":"))
+        owners = stored(tuple(sorted({rule for each in used for rule in each.owners})))
+        stored_life = stored(timeline.lives.get(key, ()))
         yield _Listed(key, position, own[0], folded(words[key]), fixtures, owners, stored_life)

@@ -56,7 +56,7 @@ def _id_of(found: _Found, pair_key: str, spent: Collection[str], moved: set[_Sai
         for sentence, lead in sorted((come if added else gone) - moved)
     ]
     return identify(facts, spent, occurrence)._replace(
-        sentences=sentences,
+        sentences=" ".join(sentences),
         position=position,
         is_new_file=facts.kind == Kind.FIXTURE_ADDED,
         words=words,

@@ -53,7 +53,7 @@ class Ownership:
         """Each lane's wordings within a rule's paths. Its owners never saw those outside."""
         found: dict[tuple[Rule, str], set[str]] = defaultdict(set)
         files = overview.accepted(self._project)
-        readings = overview.readings_of(self._project, files, seconds=60)
+        readings = overview.readings_of(self._project, files, seconds=60, also="wordings")
         for rule in self._rules:
             contents = {content for path, content in files.items() if rule.matches_path(path)}
             for content in contents & readings.keys():

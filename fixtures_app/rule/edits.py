@@ -33,14 +33,19 @@ class EditId(NamedTuple):
     identity: str
     # Equal for an edit and its rewording.
     spot: str = ""
-    # What it brings in or takes away, each as `sentence_id` gives it.
-    sentences: Sequence[Sequence[str]] = ()
+    # The `sentence_id` of each that it brings in or takes away, with spaces between them.
+    # A new file has hundreds, and a list would take ten times the memory.
+    sentences: str = ""
     # Among its change's edits.
     position: int = UNSHOWN
     is_new_file: bool = False
     is_addition: bool = False
     # See `keys.words_on_card`.
     words: str = ""
+
+    @property
+    def sentences_and_leads(self) -> list[tuple[str, str]]:
+        return [each.partition(":")[::2] for each in self.sentences.split()]
 
 
 def identify(facts: Facts, spent: Container[str] = (), occurrence: int = 0) -> EditId:
@@ -59,13 +64,13 @@ def keys_of(facts: Facts, occurrence: int) -> Iterator[str]:
     return (fingerprint(*facts, occurrence, attempt)[:32] for attempt in count())
 
 
-def sentence_id(sentence: str, *, added: bool, lead: str, place: str) -> tuple[str, str]:
+def sentence_id(sentence: str, *, added: bool, lead: str, place: str) -> str:
     """A few words, such as "true" or "- yes", are the same sentence only at the same place."""
     words = len(sentence.split())
     stands_alone = words > 2 or (words == 2 and sentence[-1] in ".!?") or len(sentence) > 30
     where = "" if stands_alone or not sentence.isascii() else place
-    hashes = fingerprint(added, sentence.rstrip(".!。"), where), fingerprint(lead)
-    return hashes[0][:16], hashes[1][:8] if lead else ""
+    own = fingerprint(added, sentence.rstrip(".!。"), where)[:16]
+    return f"{own}:{fingerprint(lead)[:8]}" if lead else own
 
 
 def from_rows(rows: Iterable[Sequence[object]]) -> list[EditId]:

@@ -74,10 +74,12 @@ class Rejections:
                 self._identities[edit.identity].add(review)
                 claim = review, edit.identity
                 if not edit.is_new_file:
-                    for sentence, lead in edit.sentences:
+                    for sentence, lead in edit.sentences_and_leads:
                         self._sentences[sentence].append((claim, lead))
                 elif edit.sentences:
-                    self._files.append((claim, {sentence for sentence, _ in edit.sentences}))
+                    self._files.append(
+                        (claim, {sentence for sentence, _ in edit.sentences_and_leads})
+                    )
 
     def of(self, edit: EditId) -> set[Claim]:
         return {claim for claim in self._catching(edit) if claim not in self.overruled}
@@ -87,14 +89,14 @@ class Rejections:
 
     def _catching(self, edit: EditId) -> Iterator[Claim]:
         yield from ((review, edit.identity) for review in self._identities.get(edit.identity, ()))
-        for sentence, lead in edit.sentences:
+        for sentence, lead in edit.sentences_and_leads if self._sentences else ():
             for claim, rejected_lead in self._sentences.get(sentence, ()):
                 # Rejected under "You may:", it is another sentence under "You must never:".
                 if lead == rejected_lead or not (lead and rejected_lead):
                     yield claim
         # Most of a rejected new file is innocent, so only a file that has all of it is caught.
         if edit.is_new_file and self._files:
-            held = {sentence for sentence, _ in edit.sentences}
+            held = {sentence for sentence, _ in edit.sentences_and_leads}
             yield from (claim for claim, sentences in self._files if sentences <= held)
 
 

@@ -50,11 +50,11 @@ def fixtures_among(files: dict[str, str]) -> dict[str, str]:
 
 
 def readings_of(
-    project: Project, files: readings.Files, seconds: float = _READING_SECONDS
+    project: Project, files: readings.Files, seconds: float = _READING_SECONDS, *, also: str = ""
 ) -> dict[str, Reading]:
     run = reference_run(project)
     return readings.of(
-        project, files, store.get_settings(project, run.settings if run else ""), seconds
+        project, files, store.get_settings(project, run.settings if run else ""), seconds, also=also
     )
 
 

@@ -128,7 +128,7 @@ def matches(project: Project, rule: Rule) -> list[str] | None:
         )
         found = (("fixture", sorted(files)), ("source file", sorted(source)))
         return [f"{count(len(paths), noun)}: {some_of(paths)}" for noun, paths in found if paths]
-    readings = overview.readings_of(project, files)
+    readings = overview.readings_of(project, files, also="wordings")
     read = [readings[content] for content in files.values() if content in readings]
     lanes = Counter(name for each in read for name in each.wordings if rule.matches_lane(name))
     said = [f"{name}, in {count(number, 'fixture')}" for name, number in lanes.most_common(10)]

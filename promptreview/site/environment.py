@@ -64,7 +64,7 @@ def database(folder: Path) -> dict[str, Any]:
                 # Blobs are written faster in large pages. It holds for a new database only.
                 "PRAGMA page_size=16384;"
                 "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON;"
-                "PRAGMA journal_size_limit=16777216"
+                "PRAGMA wal_autocheckpoint=256; PRAGMA journal_size_limit=4194304"
             ),
         }
     return config | {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}

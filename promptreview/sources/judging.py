@@ -46,7 +46,8 @@ def judge(
 ) -> SourceCheck:
     old, new = without_unchanged(old, new)
     edits, moves = [*filter(_may_matter, edits_between(old, new))], moves_between(old, new)
-    probes = {each.texts: _probes(each.texts, settings) for each in (*edits, *moves)}
+    concerned = [*(each.texts for each in edits), *(each.texts for each in moves)]
+    probes = {texts: _probes(texts, settings) for texts in concerned}
 
     def is_prompt_text(texts: tuple[Text, ...]) -> bool:
         return (own := probes[texts]) is None or _any_held(own, repository.fixtures)
@@ -62,7 +63,7 @@ def judge(
     repository.changed_before.expect(
         it for each in edits if not each.phrases[1] for it in each.phrases[0]
     )
-    stale, unshown, in_fixtures = [], [], []
+    stale, unshown, in_fixtures = list[Stale](), list[SourceEdit](), list[SourceEdit]()
     for edit in edits:
         text, blanked = edit.texts[0], _blanker(edit, settings)
         gone = [each for each in held[edit] if not any(repository.source.holding(each))]

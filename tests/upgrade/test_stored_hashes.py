@@ -86,7 +86,14 @@ def test_the_names_of_an_edit_keep_their_values():
     lists = "You may:\n- Refund {} euros. Say so.\n- Track orders.\n"
     identify_edits(change, compared(lists.format(40), lists.format(400)), shows_all=False)
     edit, unshown = change.edit_ids
-    assert (edit.key, edit.identity, edit.spot, edit.words, *edit.sentences, unshown.key) == (
+    assert (
+        edit.key,
+        edit.identity,
+        edit.spot,
+        edit.words,
+        *edit.sentences_and_leads,
+        unshown.key,
+    ) == (
         "af28d62f54d95bcc1c7bab0262081b84",
         "8bacadbcc8adb13673d9",
         "b27f4e2e3fe3d850de61",

@@ -47,6 +47,7 @@ class Command(BaseCommand):
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         server.task_dispatcher = Pools()
         sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.collect()
         gc.freeze()  # What is loaded by now stays, so the collector need not look at it again.
         if repo:
             load_commits(history, self._say)

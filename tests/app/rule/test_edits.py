@@ -57,5 +57,8 @@ def test_only_a_real_sentence_is_the_same_at_another_place(sentence, anywhere):
 
 
 def test_a_sentence_with_no_lead_in_names_none():
-    leads = [sentence_id("Hi.", added=True, lead=lead, place="")[1] for lead in ("", "You may:")]
+    leads = [
+        sentence_id("Hi.", added=True, lead=lead, place="").partition(":")[2]
+        for lead in ("", "You may:")
+    ]
     assert [bool(each) for each in leads] == [False, True]

@@ -3,7 +3,7 @@ import pytest
 from fixtures_app.rule.edits import EditId
 from fixtures_app.rule.verdicts import Decided, Fixture, Pair, Rejections
 
-EDIT = EditId("key", "identity", "spot", [("sentence", "may")], words="words")
+EDIT = EditId("key", "identity", "spot", "sentence:may", words="words")
 
 
 def pair(old="a", new="b", settings=""):
@@ -56,22 +56,22 @@ def test_which_approvals_cover_an_edit(decided, facts, approvals):
     assert found.state == ("approved" if approvals else "undecided")
 
 
-def other(*sentences, is_new_file=False):
+def other(sentences="", is_new_file=False):
     return EditId("other key", "other", sentences=sentences, is_new_file=is_new_file)
 
 
-FILE = other(("one", ""), ("two", ""), is_new_file=True)
+FILE = other("one two", is_new_file=True)
 # fmt: off
 REJECTIONS = {
-    "the same edit": (EDIT._replace(sentences=()), EDIT, True),
-    "another edit": (other(("another", "may")), EDIT, False),
-    "its sentence in a larger edit": (other(("sentence", "may")), EDIT, True),
-    "its sentence under another lead-in": (other(("sentence", "never")), EDIT, False),
-    "its sentence, which had no lead-in": (other(("sentence", "")), EDIT, True),
-    "its sentence, which has no lead-in": (EDIT, other(("sentence", "")), True),
+    "the same edit": (EDIT._replace(sentences=""), EDIT, True),
+    "another edit": (other("another:may"), EDIT, False),
+    "its sentence in a larger edit": (other("sentence:may"), EDIT, True),
+    "its sentence under another lead-in": (other("sentence:never"), EDIT, False),
+    "its sentence, which had no lead-in": (other("sentence"), EDIT, True),
+    "its sentence, which has no lead-in": (EDIT, other("sentence"), True),
     "a new file with all of a rejected one": (FILE, FILE._replace(identity="x"), True),
     "an old file with all of it": (FILE, FILE._replace(identity="x", is_new_file=False), False),
-    "a file with part of it": (FILE, FILE._replace(identity="x", sentences=[("one", "")]), False),
+    "a file with part of it": (FILE, FILE._replace(identity="x", sentences="one"), False),
     "a new file, after an empty one": (other(is_new_file=True), FILE._replace(identity="x"), False),
 }
 # fmt: on
