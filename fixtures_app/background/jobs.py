@@ -10,7 +10,7 @@ from fixtures_app.background.loop import Job, Loop, Task
 from fixtures_app.content.giving_way import watch_requests
 from fixtures_app.integrations import delivering
 from fixtures_app.integrations.forges import FORGES
-from fixtures_app.models import ChangeSet, Project
+from fixtures_app.models import ChangeSet, Delivery, Project
 from fixtures_app.prompts import indexing
 
 
@@ -34,6 +34,8 @@ def _sending(name: str, among: Q) -> Job:
 
 def _integrations_with_deliveries(among: Q) -> list[Task]:
     """Grouped so that no number of dead webhooks can delay a working forge's status."""
+    if not Delivery.objects.filter(due_at__isnull=False).exists():
+        return []  # It is asked twice a second, and this is by far the cheaper question.
     fields = (
         "integration__project",
         "integration",

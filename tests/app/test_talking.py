@@ -107,9 +107,11 @@ def test_an_open_page_is_told_when_a_rerun_has_replaced_it(ci, browsing):
 
 
 @pytest.fixture
-def long_change(ci):
+def long_change(ci, monkeypatch):
+    monkeypatch.setattr("fixtures_app.panes.layout._PAGE_WEIGHT", 5500)
+
     def text(word):
-        return "".join(f"Line {n} is {word}.\nIt stays as it is.\n" for n in range(700))
+        return "".join(f"Line {n} is {word}.\nIt stays as it is.\n" for n in range(70))
 
     ci.baseline({"a": text("old")})
     return ci.propose({"a": text("new")})["changes"][0]["url"]
@@ -124,7 +126,7 @@ def read_to_the_end(client, url):
     return visited
 
 
-@pytest.mark.parametrize("query", ["?at=25000", "?layout=recorded", "?layout=now", "?start=9999"])
+@pytest.mark.parametrize("query", ["?at=2500", "?layout=recorded", "?layout=now", "?start=9999"])
 def test_approve_is_offered_only_after_every_page_of_both_sides(browsing, long_change, query):
     from_the_start = read_to_the_end(browsing, long_change)
     assert len(from_the_start) > 1

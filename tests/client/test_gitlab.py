@@ -89,10 +89,11 @@ def test_a_passing_matrix_job_keeps_anothers_failure_until_that_is_retried(pendi
 def test_a_status_is_sent_before_any_hanging_webhook_is_given_up(pending, gitlab, server):
     released = threading.Event()
     with StandIn() as hook:
+        for _ in range(10):
+            pending.connect("webhook", hook.url)
+        hook.requests.clear()
         hook.answer = lambda _: released.wait(60) and None
         try:
-            for _ in range(10):
-                pending.connect("webhook", hook.url)
             pending.promptreview("upload", **JOB)
             wait_for(lambda: hook.requests)
             pending.connect("gitlab", gitlab.url + gitlab.api)

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import threading
 from xml.etree import ElementTree
 
@@ -8,7 +9,7 @@ import pytest
 
 from promptreview.client import api
 from tests.support.builders import SECRET, asking
-from tests.support.programs import promptreview
+from tests.support.programs import promptreview, run
 from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
 
@@ -278,3 +279,12 @@ def test_a_client_that_is_newer_than_its_server_asks_for_an_upgrade(status, vers
         old_server.answer = lambda _: (status, {"detail": "Extra inputs", "missing": []}, version)
         with pytest.raises(api.ServerError, match="upgrade the server"):
             api.Server(old_server.url, "t").post("runs", {"later": 1})
+
+
+def test_an_upload_that_changes_nothing_loads_no_parser(accept):
+    repository = accept({"fixtures/a.txt": "one"})
+    repository.commit()
+    command = [sys.executable, "-X", "importtime", "-m", "promptreview", "upload"]
+    done = run(command, repository.root, repository.variables)
+    assert "promptreview.client.upload" in done.stderr
+    assert (done.returncode, "promptreview.formats" in done.stderr) == (0, False)

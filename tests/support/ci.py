@@ -66,13 +66,13 @@ class CI:
         while new_files.read_some(self.project.pk):
             pass
         decisions.accept_baseline(self.project, self.reviewer, run.pk, run.manifest)
-        return self.again({"id": run.pk})
+        return {"id": run.pk, "url": f"http://testserver{run.get_absolute_url()}"}
 
     def again(self, run):
         return self.client.get(f"/api/v1/runs/{run['id']}").json()
 
     def gate(self, run):
-        return self.again(run)["gate"]
+        return Run.objects.with_gate().get(pk=run["id"]).gate.value
 
     def status(self, run):
         """What the forge would show."""

@@ -52,7 +52,9 @@ def upload_with_the_secret(ci, **facts):
     source, place = upload["source"], {"path": "app.py"}
     source["base"], source["unshown"][0]["old"] = "m1", "Another text."
     source["stale"][0]["fixtures"] = ["b"]
-    for each in (*source["unshown"], *source["stale"], *upload["prompt_coverage"]["unpinned"]):
+    source["moved"][0]["old_path"] = "other.py"
+    listed = (*source["unshown"], *source["stale"], *source["in_fixtures"], *source["moved"])
+    for each in (*listed, *upload["prompt_coverage"]["unpinned"]):
         each |= place
     response = ci.post(upload)
     assert response.status_code == 200, response.text

@@ -68,7 +68,7 @@ def test_a_suite_in_which_every_test_is_skipped_does_not_pass(ci):
 
 def test_recorded_fixtures_that_nothing_replays_do_not_pass(ci, repository):
     recorded = Shop(repository).fixtures
-    run = ci.baseline(recorded | TREE, suite={"verdict": "matched"})
+    run = ci.again(ci.baseline(recorded | TREE, suite={"verdict": "matched"}))
     assert (run["gate"], run["summary"]) == ("pending", "0 of 12 matched; the tests passed")
     assert unmet(run) == [("verdict", "never tested", sorted(recorded))]
 

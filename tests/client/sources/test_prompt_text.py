@@ -174,3 +174,17 @@ def test_it_is_decided_once_and_a_push_of_several_commits_hides_nothing(accept, 
     shop.commit({"README.md": "Hello"})
     run = uploaded_run(shop, shop.promptreview("upload"))
     assert (run["gate"], [each["added"] for each in run["edits"]]) == ("pending", ["orders"])
+
+
+def test_coverage_is_measured_only_when_it_may_have_changed(accept, session, monkeypatch):
+    shop = accept(FILES)
+    shop.git("switch", "--quiet", "main")
+    shop.commit({"app.py": APP + "total = 1\n"})
+    with monkeypatch.context() as patch:
+        patch.delattr(Checkout, "coverage")
+        assert (
+            "GRADER_PROMPT"
+            in session.get(f"{review_link(shop.promptreview('upload'))}coverage/").text
+        )
+    shop.commit({"fixtures/c.txt": GUARD})
+    assert "hold 100%" in session.get(f"{review_link(shop.promptreview('upload'))}coverage/").text
