@@ -9,7 +9,6 @@ from promptreview.compare.findings import Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.text.comparing import compare_text
-from promptreview.compare.text.lanes import block_of_lines
 from promptreview.hashing import sha256
 from promptreview.paths import SOURCE_PREFIX
 
@@ -40,11 +39,12 @@ def compare_source(result: Comparison, path: str, old: bytes, new: bytes) -> Non
     place = ", ".join(filter(None, (path.removeprefix(SOURCE_PREFIX), name)))
     if what == _MOVED:
         title = ": ".join(filter(None, (what, name)))
-        finding = Finding.of(Kind.LANE_MOVED, place, f"moved from {was} to {now}")
+        finding = Finding.of(
+            Kind.LANE_MOVED, place, f"moved from {was} to {now}, in the same words"
+        )
         result.report(finding, (digest, was, now), title=title, removed=was, added=now)
-        blocks = [block_of_lines("the file that has it", was, now)]
     else:
         title = f"{what}: {place}"
         blocks = compare_text(result, title, was, now, scope="source", name=title)
-    result.sections.append(Section(place, blocks))
+        result.sections.append(Section(place, blocks))
     result.edits = {key: replace(each, is_in_source=True) for key, each in result.edits.items()}
