@@ -102,11 +102,11 @@ def _pieces(block: Block) -> Iterator[tuple[Lane, str]]:
 
 
 def _parameters(values: Json, above: str = "") -> Iterator[tuple[Lane, str]]:
-    """Such as `reasoning`, `reasoning.effort` and `effort`. Deeper keys belong to schemas."""
+    """Such as `reasoning`, `reasoning.effort` and `effort`. A schema's keys are no parameters."""
     for key, value in values.items() if isinstance(values, dict) else ():
         yield from ((Lane(name, True), compact(value)) for name in {key, above + key})
-        if not above or above.removesuffix(".") in KNOWN.config_keys:
-            yield from _parameters(value, f"{key}.")
+        if key not in (*KNOWN.schema_keys, *KNOWN.property_keys):
+            yield from _parameters(value, f"{above}{key}.")
 
 
 def touched_in(result: Comparison) -> Touched:

@@ -119,7 +119,7 @@ def join_texts(value: Json, unread: dict[str, Json]) -> Json:
 
 def joined_lines(value: dict[str, Json]) -> Json:
     """As `join_texts` for one object, and much quicker, since it keeps no lanes."""
-    if TEXT_KEY not in value or len(value) > 1:
+    if type(value.get(TEXT_KEY)) is not list or len(value) > 1:
         return value
     return "".join([it if type(it) is str else "".join(it["text"]) for it in value[TEXT_KEY]])
 

@@ -58,10 +58,10 @@ _LONGEST_NAME = 80
 
 def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[Text]]:
     sides = _strings_in(path, old), _strings_in(path, new)
-    was, now = (Counter(node.text for node in side) for side in sides)
+    was, now = (Counter(map(_with_its_name, side)) for side in sides)
 
     def texts(nodes: list[Node], source: str) -> list[Text]:
-        differing = [node for node in nodes if was[node.text] != now[node.text]]
+        differing = [node for node in nodes if was[key := _with_its_name(node)] != now[key]]
         has_sdk = bool(differing and _SDK.search(source))
         return [
             Text(
@@ -76,6 +76,16 @@ def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[T
         ]
 
     return texts(sides[0], old), texts(sides[1], new)
+
+
+def _with_its_name(node: Node) -> tuple[str, bytes | None]:
+    """Only the nearest name, which is quick to find."""
+    holder = node.parent
+    while holder and holder.type not in _NAMING and holder.type not in _FUNCTIONS:
+        holder = holder.parent
+    return _written(
+        holder and holder.child_by_field_name(_NAMING.get(holder.type, "name"))
+    ), node.text
 
 
 def _strings_in(path: str, source: str) -> list[Node]:

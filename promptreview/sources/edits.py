@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from promptreview.compare.matching.likeness import Profile
@@ -22,11 +23,7 @@ _PROBES = 3
 _TRAITS = Traits[Text](
     content=lambda text: text.wording,
     # Many strings of a file have the name "description".
-    names=[
-        lambda text: (
-            (text.path, text.function, text.name) if text.name.isupper() or not text.name else None
-        )
-    ],
+    names=[lambda text: text.place if text.name.isupper() or not text.name else None],
     profile=lambda text: Profile.of(text.paragraphs, label=f"{text.path} {text.name}"),
     is_ordered=False,
 )
@@ -106,44 +103,52 @@ def _differing(
 
 
 def without_unchanged(old: Sequence[Text], new: Sequence[Text]) -> tuple[list[Text], list[Text]]:
-    return _differing(old, new, lambda text: (text.path, text.wording))
+    return _differing(old, new, lambda text: (text.place, text.wording))
 
 
 def moves_between(old: Sequence[Text], new: Sequence[Text]) -> list[TextMove]:
     was, now = _holders(old), _holders(new)
     moved: dict[tuple[Text, Text], list[str]] = defaultdict(list)
     for said in sorted(was.keys() & now.keys()):
-        left = [text for path, text in was[said].items() if path not in now[said]]
-        came = [text for path, text in now[said].items() if path not in was[said]]
+        left, came = _differing(was[said], now[said], lambda text: text.path)
         # One partner for each, or a sentence that many files have would make many moves.
-        source, target = (left or [*was[said].values()])[0], (came or [*now[said].values()])[0]
-        for pair in {*((each, target) for each in left), *((source, each) for each in came)}:
+        for pair in {*product(left, came[:1]), *product(left[:1], came)}:
             moved[pair].append(said)
     return [TextMove(*each) for each in moved.items()]
 
 
-def _holders(texts: Sequence[Text]) -> dict[str, dict[str, Text]]:
-    """For each sentence, a text of each file that has it."""
-    found: dict[str, dict[str, Text]] = defaultdict(dict)
+def _holders(texts: Sequence[Text]) -> dict[str, list[Text]]:
+    """By sentence."""
+    found: dict[str, list[Text]] = defaultdict(list)
     for text in texts:
         for said in filter(words_in, {text.wording, *_sentences(text.paragraphs)}):
-            found[said][text.path] = text
+            found[said].append(text)
     return found
+
+
+def _exchanged(old: set[Text], new: set[Text]) -> Iterator[TextEdit]:
+    """Among texts whose words all stay: a name that now stands for another one's words."""
+    before = {text.place: text for text in sorted(old, key=lambda each: each.line) if text.name}
+    for text in sorted(new, key=lambda each: (each.path, each.line)):
+        if (was := before.get(text.place)) and was.wording != text.wording:
+            yield TextEdit(was, text, range(len(was.paragraphs)), range(len(text.paragraphs)))
 
 
 def edits_between(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextEdit]:
     """Sentences that only went from one string to another are no edit."""
-    old, new = _differing(old, new, lambda text: text.wording)
+    reworded = _differing(old, new, lambda text: text.wording)
+    yield from _exchanged({*old} - {*reworded[0]}, {*new} - {*reworded[1]})
+    old, new = reworded
     pairing = Pairing(old, new, _TRAITS)
-    pairing.by_name(lambda text: (text.path, text.function, text.name))
+    pairing.by_name(lambda text: text.place)
     partners = dict(pairing.partners)
     pairs = [(text, new[partners[at]] if at in partners else None) for at, text in enumerate(old)]
     added = [(None, new[at]) for at in sorted(set(range(len(new))) - set(partners.values()))]
-    was_said, is_said = (
-        _sentences([each for text in side for each in text.paragraphs]) for side in (old, new)
-    )
-    for before, after in (*pairs, *added):
-        sides = [text.paragraphs if text else [] for text in (before, after)]
+    paragraphs = [[text.paragraphs if text else [] for text in pair] for pair in (*pairs, *added)]
+    said = [[*map(_sentences, sides)] for sides in paragraphs]
+    went = {each for was, now in said for each in was - now}
+    came = {each for was, now in said for each in now - was}
+    for (before, after), sides in zip((*pairs, *added), paragraphs, strict=True):
         kept = dict(in_same_order(*([*map(wording_of, side)] for side in sides)))
         for gone, come in gaps(kept, *map(len, sides)):
             edit = TextEdit(before, after, gone, come)
@@ -152,7 +157,7 @@ def edits_between(old: Sequence[Text], new: Sequence[Text]) -> Iterator[TextEdit
                 _sentences([was]) - _sentences(sides[1]),
                 _sentences([now]) - _sentences(sides[0]),
             )
-            has_moved = (lost or gained) and lost <= is_said and gained <= was_said
+            has_moved = (lost or gained) and lost <= came and gained <= went
             if wording_of(was) != wording_of(now) and not has_moved:
                 yield edit
 

@@ -10,7 +10,9 @@ from promptreview.sources.texts import GAP, Text
 FEWEST_WORDS = 4
 _ASIDE = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e|docs?|\.[^/]+)/"
-    r"|(^|/)(test_|conftest|change(log|s)|readme|contributing|history|news|release)[^/]*$"
+    r"|(^|/)(test_|conftest|changelog|readme|contributing|release[_-]?notes)[^/]*$"
+    # Elsewhere, these may well be about a chat's history or a news prompt.
+    r"|^(changes|history|news|releases?)\.(md|txt)$|(^|/)(?-i:CHANGES|HISTORY|NEWS|RELEASE)[^/]*$"
     r"|[._](test|spec|stories)\.\w+$",
     re.IGNORECASE,
 )

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 from promptreview import credentials
@@ -80,6 +81,8 @@ def judge(
         if (is_in_fixtures and not evidence.is_aside(text.path)) or is_prompt_text(edit.texts):
             found = SourceEdit(text.path, edit.line, text.name, *map(blanked, edit.shown))
             (in_fixtures if is_in_fixtures else unshown).append(found)
+            if (before := edit.texts[-1]).path != text.path:
+                in_fixtures.append(replace(found, path=before.path, line=before.line))
     moved = _by_files(
         move
         for move in moves

@@ -33,6 +33,10 @@ class Text:
     # Its file imports a provider's SDK or an agent framework.
     is_beside_a_model: bool = False
 
+    @property
+    def place(self) -> tuple[str, str, str]:
+        return self.path, self.function, self.name
+
     @cached_property
     def paragraphs(self) -> list[str]:
         blocks = map(_OWN_LINE.split, _BLANK_LINE.split(self.text.strip()))

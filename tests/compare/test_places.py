@@ -113,6 +113,7 @@ def test_another_role_touches_the_sections_of_its_message():
     assert ("Safety" in edit, "Ask" in edit | unshown) == (True, False)
 
 
-def test_a_parameter_inside_another_has_both_names():
-    (edit,), _ = touched(*(asking(chat("Hi", reasoning={"effort": it})) for it in ("high", "low")))
-    assert {"effort", "reasoning", "reasoning.effort"} <= edit
+def test_a_parameter_inside_others_has_its_own_name_and_its_path():
+    sides = (asking(chat("Hi", setup={"thinking": {"budget": it}})) for it in (9, 0))
+    (edit,), _ = touched(*sides)
+    assert {"setup", "budget", "setup.thinking.budget"} <= edit

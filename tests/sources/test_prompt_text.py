@@ -35,6 +35,8 @@ PROMPTS = [
     ("prompts/rules.md", "@@"),
     ("templates/system_prompt.j2", "@@"),
     ("skills/ship/SKILL.md", "@@"),
+    ("prompts/news_summary.md", "@@"),
+    ("chat/history.py", 'SUMMARY_PROMPT = "@@"'),
     ("agents.yaml", "agents:\n- name: x\n  instructions: >\n    @@\n"),
 ]
 OTHERS = [
@@ -52,6 +54,7 @@ OTHERS = [
     ("a.ts", "function getPrompt() { throw new Error('@@'); console.log('@@') }"),
     ("tests/test_a.py", 'PROMPT = "@@"'),
     ("prompts/README.md", "@@"),
+    ("prompts/HISTORY.md", "@@"),
     ("docs/prompts/guide.md", "@@"),
     (".github/workflows/ci.yml", "steps:\n- run: echo @@\n"),
 ]
