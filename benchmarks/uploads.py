@@ -97,6 +97,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     site.wait_until_read()
     (root / "app.py").write_text(_module("first"))
     site.approve_edits(_link(repository.push()))
+    repository.push()  # It stores the report that all unchanged uploads share.
     unchanged, changed, hashing, rows = [], [], [], 0
     for repeat in range(_REPEATS):
         before = site.rows()
