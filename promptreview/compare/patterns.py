@@ -17,13 +17,13 @@ _SECONDS_A_CHARACTER = 2e-6
 _MOST_PIECES = 100_000
 _PIECE = re.compile(
     r"(?P<blank>\s|\(\?#[^)]*\))|\{(?P<least>[\d\s]*)(?:,[\d\s]*)?\}[+?]?|(?P<repeat>[*+?])[+?]?"
-    r"|\\.|\[\^?\]?(?:\\.|\[:\w+:\]|[^\]\\])*+\]|.",
+    r"|\\.|\[\^?\]?(?>\\.|\[:\w+:\]|[^\]\\])*+\]|.",
     re.DOTALL,
 )
 _VERBOSE = re.compile(r"\(\?\w*x")
 # With full case folding, a set also stands for about 100 strings such as "ss".
 _FULL_FOLDING = re.compile(r"\(\?\w*(?:f|V1)")
-_COMMENT = re.compile(r"(\\.|\[(?:\\.|[^\]\\])*+\])|#.*")
+_COMMENT = re.compile(r"(\\.|\[(?>\\.|[^\]\\])*+\])|#.*")
 
 
 class MaskBudget:

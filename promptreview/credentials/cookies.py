@@ -17,7 +17,7 @@ _PAIR = re.compile(
 )
 # From a name such as `cookie` to its value, also in ["cookie", …] and {name: cookie, value: …}.
 _TO_VALUE = re.compile(
-    r"""[\\"']*+(?:,?(?:\s|\\+n)*+[\\"']*+values?[\\"']*+:| ?(?:=>|[:=])|,(?=\s*[\\"'])"""
+    r"""[\\"']*+(?:,?(?>\s|\\+n)*+[\\"']*+values?[\\"']*+:| ?(?:=>|[:=])|,(?=\s*[\\"'])"""
     r"""|(?= [\\"']*[\w.-]+=)|(?=\n *- ))"""
 )
 _VALUE = re.compile(

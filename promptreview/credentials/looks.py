@@ -67,7 +67,7 @@ _TEMPLATE = re.compile(
 # A call or an attribute, such as load_key(2) or self.key_v2, but not Summer.Rain(2024).
 _EXPRESSION = re.compile(
     r"""[!$&*]?(?=[a-z_]|[\w.]*_|[\w.]*\((?:[)"']|\w+=))"""
-    r"(?:\w+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)++(?![+/%@#$!-])|\w+(?=[(\[]))"
+    r"(?:\w+(?>(?:\??\.|->|::)[A-Za-z_]\w*+)++(?![+/%@#$!-])|\w+(?=[(\[]))"
 )
 _MIXED = re.compile(r"(?=.*[A-Za-z])(?=.*(\d|[!#$%&*@^~]\w))[!-~¡-ſ]+")
 

@@ -19,7 +19,7 @@ _ALPHABET = f"{string.ascii_letters}{string.digits}+/_-".encode()
 _STEP = 4000
 _WORTH_A_SEARCH = 15_000
 # A long YAML list of numbers. Only its first line is kept.
-_VECTOR = re.compile(rb"(- -?\d\.\d[\de-]*+\r?\n)(?: *+- -?\d\.\d[\de-]*+\r?\n){50,}+")
+_VECTOR = re.compile(rb"(- -?\d\.\d[\de-]*+\r?\n)(?> *+- -?\d\.\d[\de-]*+\r?\n){50,}+")
 
 
 def shortened(data: bytes) -> bytes:

@@ -13,11 +13,11 @@ _NAME = re.compile(r"[\w-]*+", re.ASCII)
 _NO_PART_OF_NAME = re.compile(r"(?<=\\)(?:[nrt]|u[0-9a-f]{4})|-*")
 _ENDS_A_NAME = "\\\"':=>, \r\n"
 _QUOTE = r"""[\\"']{0,4}"""
-_GAP = r"(?:\s|\\{1,2}[nr]){0,60}+"
+_GAP = r"(?>\s|\\{1,2}[nr]){0,60}+"
 _IS = rf"{_QUOTE} ?(?:=>|[:=])"
 # Up to a space, a closing quote, a closing tag or an escaped line break.
 _SIGN = r"""[^\s\0\\"'<]|<(?!/|br)|\\{0,8}+["'](?=[\w!#$%&*@^])|\\{1,8}+(?![nrt"'\s\\])"""
-_WORD = rf"(?:[\w.+/%-]++|{_SIGN}){{1,60}}+"
+_WORD = rf"(?>[\w.+/%-]++|{_SIGN}){{1,60}}+"
 _BARE_VALUE = rf"(?P<value>(?![,;)\]}}]){_WORD})"
 _VALUE = rf"(?:{_GAP}[-\[])?{_GAP}{_QUOTE}`?(?:(?:bearer|basic|token) )?{_BARE_VALUE}"
 _TOKEN = re.compile(looks.RANDOM)

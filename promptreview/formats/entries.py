@@ -10,7 +10,7 @@ _AMBER_START = re.compile(r"(# serializer version: .*\n)?(?=# name: )")
 _AMBER_ENTRY = re.compile(r"^# name: ([^\n]*)\n(.*?)\n?^# ---\r?$", re.MULTILINE | re.DOTALL)
 _GO_START = re.compile(r"\s*(?=\[(?:Test|Benchmark|Fuzz|Example)[^\n]* - [^\n]*\]\r?\n)")
 _GO_ENTRY = re.compile(r"^\[([^\n]* - [^\n]*)\]\r?\n(.*?)\n?^---\r?$", re.MULTILINE | re.DOTALL)
-_FRONT_MATTER = re.compile(r"---\r?\n((?:#.*\n)*+[\w.-]+:\s(?:.*\n)*?)---\r?(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"---\r?\n((?>#.*\n)*+[\w.-]+:\s(?:.*\n)*?)---\r?(?:\n|\Z)")
 _SETTING = re.compile(r"^([\w.-]+):(?: |(?=\r?$))", re.MULTILINE)
 _AMBER_STRING = re.compile(r"'''\n(.*)\n'''", re.DOTALL)
 # Markdown's front matter looks alike, and is part of a prompt. So only insta's own keys count.
@@ -19,19 +19,19 @@ _INSTA_KEY = (
 )
 _INSTA_HEADER = re.compile(
     r"---\r?\n(?=(?:.*\n){0,3}?(?:source: .*\.rs\W|expression: ))"
-    rf"(?:(?:{_INSTA_KEY}):.*\n(?:(?: .*|\r?)\n)*+)++---(?:\r?\n|\Z)"
+    rf"(?>(?:{_INSTA_KEY}):.*\n(?>(?: .*|\r?)\n)*+)++---(?:\r?\n|\Z)"
 )
 # What a test put into that header, unlike the rest, which says where the test is.
-_INSTA_METADATA = re.compile(r"^(description|info):(.*\n(?:(?: .*|\r?)\n)*+)", re.MULTILINE)
+_INSTA_METADATA = re.compile(r"^(description|info):(.*\n(?>(?: .*|\r?)\n)*+)", re.MULTILINE)
 # Deno has a first line of its own, and Node's test runner has none.
 _JEST_START = re.compile(
     r"// \w+ Snapshot v\d+.*\n|export const snapshot = \{\};\r?\n|(?=exports\[`)"
 )
-_JEST_LITERAL = r"`((?:[^`\\]++|\\.)*+)`"
+_JEST_LITERAL = r"`((?>[^`\\]++|\\.)*+)`"
 _JEST_ENTRY = re.compile(
     rf"^(?:exports|snapshot)\[{_JEST_LITERAL}\] = {_JEST_LITERAL};\r?$", re.M | re.DOTALL
 )
-_AMBER_LINE = re.compile(r"""(['"])(?:(?!\1)[^\\\n]|\\.)*+\1""")
+_AMBER_LINE = re.compile(r"""(['"])(?>(?!\1)[^\\\n]|\\.)*+\1""")
 # How a value that is no string is printed on one line: 5, None, [], Map {}, Decimal('1'), /a+/.
 _NO_STRING = re.compile(
     r"-?(\d\S*|Infinity|inf)|true|false|null|undefined|NaN|True|False|None|nan"

@@ -12,7 +12,7 @@ from promptreview.formats.documents import Json
 
 TOO_DEEP = f"nested more than {limits.NESTING} levels deep"
 TOO_MANY = f"more than {limits.VALUES:,} values"
-_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
+_STRING = re.compile(r'"(?>[^"\\]++|\\.)*+"')
 _decode = json.JSONDecoder(strict=False).decode
 
 

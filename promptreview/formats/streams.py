@@ -12,7 +12,7 @@ from promptreview.formats.documents import Body, Json
 from promptreview.providers import KNOWN
 
 DONE = "[DONE]"
-_SSE_START = re.compile(r"\s*(?::[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
+_SSE_START = re.compile(r"\s*(?>:[^\r\n]*[\r\n]+|(?:id|retry):[^\r\n]*[\r\n]+)*+(?:data|event):")
 _SSE_UPKEEP = re.compile(r"\s*(:|id:|retry:|event:(?!.*error))")
 _DONE_LINE = re.compile(r"data: ?\[DONE\]\s*?$", re.MULTILINE)
 _AWS_PRELUDE = struct.Struct(">III")
