@@ -1,6 +1,6 @@
 """Prints each figure beside its baseline from the same run.
 
-python -m benchmarks [--only diff,growth,decisions,replay,capture,upload,pages,load] [--scales 1,10]
+python -m benchmarks [--only SUITE,…] [--scales 1,10] [--cassettes FOLDER]
 """
 
 import argparse
@@ -17,8 +17,11 @@ from benchmarks.measuring import Row
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", default="diff,growth,decisions,replay,capture,upload,pages,load")
+    parser.add_argument(
+        "--only", default="diff,growth,decisions,replay,capture,first,upload,pages,load"
+    )
     parser.add_argument("--scales", default="1,10", help="sizes of the corpus, times 1,406 files")
+    parser.add_argument("--cassettes", type=Path, help="for `first`, in place of the corpus")
     options = parser.parse_args()
     scales = [int(scale) for scale in options.scales.split(",")]
     suites = {
@@ -28,6 +31,7 @@ def main() -> None:
         "replay": replay.run,
         # It alone needs the OpenAI SDK.
         "capture": lambda folder: import_module("benchmarks.capture").run(folder),
+        "first": lambda folder: uploads.first_uploads(folder, options.cassettes),
         "upload": lambda folder: uploads.run(folder, scales),
         "pages": pages.run,
         "load": load.run,

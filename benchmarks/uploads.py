@@ -26,8 +26,12 @@ _REPEATS = 7
 def run(folder: Path, scales: list[int]) -> Iterator[Row]:
     smallest: dict[str, float] = {}
     for scale in scales:
-        with serving(folder / "data") as site:
-            times = yield from _at_scale(_Repository(folder / "repository", site, scale), scale)
+        # In another process: a child's peak memory starts from its parent's, which must stay small.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(corpus.write, folder / "repository", scale).result()
+        repository = _Repository(folder / "repository")
+        with serving(folder / "data") as repository.site:
+            times = yield from _at_scale(repository, scale)
         smallest = smallest or times
         for work, seconds in times.items() if scale != scales[0] else ():
             yield Row(
@@ -41,12 +45,32 @@ def run(folder: Path, scales: list[int]) -> Iterator[Row]:
             shutil.rmtree(each)
 
 
+def first_uploads(folder: Path, cassettes: Path | None) -> Iterator[Row]:
+    """Of the corpus, or of the cassettes in a folder. Each goes to a new server."""
+    root, uploads, loads = folder / "repository", [], []
+    if cassettes:
+        shutil.copytree(cassettes, root / "cassettes")
+    else:
+        corpus.write(root, 1)
+    repository = _Repository(root)
+    for repeat in range(5):
+        with serving(folder / f"data{repeat}") as repository.site:
+            uploads.append(repository.push().seconds)
+        loads.append(_loading(root))
+    work = f"first upload of {len(repository.files):,} cassettes"
+    yield Row(work, statistics.median(uploads), "the C loader", statistics.median(loads))
+
+
+def _loading(root: Path) -> float:
+    return process([sys.executable, "-c", _LOAD_YAML], root).seconds
+
+
 class _Repository:
-    def __init__(self, root: Path, site: Site, scale: int) -> None:
-        # In another process: a child's peak memory starts from its parent's, which must stay small.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            self.files = pool.submit(corpus.write, root, scale).result()
-        self.root, self.site, self.peak = root, site, 0.0
+    site: Site
+
+    def __init__(self, root: Path) -> None:
+        self.root, self.peak = root, 0.0
+        self.files = sorted(root.rglob("*.yaml"), key=lambda file: file.stat().st_size)
         self.git("init", "--quiet", "--initial-branch=main")
         self.git("config", "core.compression", "1")
         self.git("config", "gc.auto", "0")
@@ -129,11 +153,10 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
             2,
         )
         yield from _source_check(repository)
-        loading = process([sys.executable, "-c", _LOAD_YAML], root).seconds
-        yield Row("first upload", first.seconds, "the C loader on one tree", loading)
         corpus.edit(files[0], "landed")
         landing = repository.push()
         site.approve_edits(_link(landing))
+        loading = _loading(root)
         yield Row("a landing that measures coverage", landing.seconds, "the C loader", loading)
     diff = _diff_trees(repository)
     times["`diff` of two trees"] = diff.seconds
@@ -142,7 +165,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
             "`diff` of two trees where all differ",
             diff.seconds,
             "the C loader on both trees",
-            2 * loading,
+            loading + _loading(root),
         )
         linting = process([*COMMAND, "lint"], root, allowed=(0, 1)).seconds
         yield Row("`lint`", linting, "that `diff`", diff.seconds)

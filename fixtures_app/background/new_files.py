@@ -52,7 +52,7 @@ def _read(change_set: ChangeSet, changes: list[Change]) -> None:
 def _finish(change_set: ChangeSet) -> None:
     """Cards are made again only if they lack something, since open pages name them."""
     shown = set(CardRow.objects.filter(card__change_set=change_set).values_list("change", "key"))
-    found = list(change_set.changes.filter(old_content="").only(*standing.NEEDED))
+    found = change_set.changes.filter(old_content="").only(*standing.NEEDED).iterator(500)
     is_complete = all((each.pk, edit.key) in shown for each in found for edit in each.ids)
     project = change_set.project
     with project.locked():

@@ -71,11 +71,12 @@ def build(project: Project, seconds: float = float("inf")) -> PromptIndex | None
         name: [said.setdefault(it.key, it._replace(text="")) for it in said_in(each) if it.key]
         for name, each in wordings.items()
     }
+    uses = _uses(project, held, accepted, landed)
+    placements = list(_placements(wordings, uses, _sections(wordings, held, uses, landed)))
+    del wordings, said, files  # What follows needs their memory.
     timeline = Timeline(sentences)
     for run in runs:
         timeline.advance([(step, _keys(held[content])) for step, content in run])
-    uses = _uses(project, held, accepted, landed)
-    placements = list(_placements(wordings, uses, _sections(wordings, held, uses, landed)))
     rows = list(_sentences(placements, sentences, uses, timeline))
     with project.locked():
         if key_of(project) != key:
@@ -137,7 +138,7 @@ def _steps(
             for run in line.runs
         ]
     rows = Landing.objects.filter(run__project=project).exclude(path__startswith="/").defer("edits")
-    landings = [each for each in rows if each.run_id in line.order]
+    landings = [each for each in rows.iterator() if each.run_id in line.order]
     runs: dict[int, dict[str, tuple[Step, str]]] = defaultdict(dict)
     # In one run, a file may leave a path and another may take it.
     for each in sorted(landings, key=lambda it: (not it.deleted, it.path)):
@@ -260,10 +261,11 @@ def _sentences(
         if life.gone and key not in holders:
             holders[key] = [timeline.last_in[key]]
     # Thousands of sentences came with the same landing.
-    stored = cache(partial(json.dumps, separators=(",", ":")))
+    as_json = cache(partial(json.dumps, separators=(",", ":")))
+    life_as_json = cache(lambda life: as_json(life.to_stored() if life else ()))
     for position, (key, own) in enumerate(holders.items()):
         used = [uses[each] for each in own if each in uses]
         fixtures = len({path for each in used for path in each.accepted})
-        owners = stored(tuple(sorted({rule for each in used for rule in each.owners})))
-        stored_life = stored(timeline.lives.get(key, ()))
+        owners = as_json(tuple(sorted({rule for each in used for rule in each.owners})))
+        stored_life = life_as_json(timeline.lives.get(key))
         yield _Listed(key, position, own[0], folded(words[key]), fixtures, owners, stored_life)

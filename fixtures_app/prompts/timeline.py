@@ -32,6 +32,10 @@ class Life(NamedTuple):
     # If it went without approval: the next approved landing of that path.
     gone_accepted: Step | None = None
 
+    def to_stored(self) -> tuple[Step | None, ...]:
+        """Without the paths, which no page shows and which would be half of the table."""
+        return tuple(each and each._replace(path="") for each in self)
+
     @classmethod
     def from_stored(cls, steps: Sequence[Sequence[object] | None]) -> "Life":
         return cls(*(each and Step(*each) for each in steps))  # type: ignore[arg-type]

@@ -12,6 +12,7 @@ from fixtures_app.review.evaluation import evaluate_with_dependents, landed_edit
 from fixtures_app.review.flaws import refresh_sets_with_flaws
 from fixtures_app.review.reports import load_report
 from fixtures_app.review.source_changes import runs_that_follow_the_rules
+from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
 from fixtures_app.rule.edits import from_rows
 from fixtures_app.rule.verdicts import Rejections
@@ -75,7 +76,7 @@ def _judge_again(project: Project, affected: set[int], *, baseline_changed: bool
         # What a base has accepted decides whether a branch built on it deletes or reverts.
         moved = {pk for pk, run in runs.items() if changed and (final or not run.landed)}
         outdated = [run for run in _branches_in_use(project) if run.base_id in moved]
-    outdated += _under_settings_taken_back(changed, runs.values())
+    outdated += _under_settings_taken_back(project, changed, runs.values())
     if baseline_changed:
         outdated += bases.use_new_baseline(project)
         runs |= {run.pk: run for run in project.runs.current().with_gate().filter(lacks_base=True)}
@@ -115,13 +116,14 @@ def _caught(project: Project, reviews: list[Review]) -> set[int]:
     return states.caught_by(project, Rejections(rejected)) if rejected else set()
 
 
-def _under_settings_taken_back(changed: list[Change], runs: Iterable[Run]) -> list[Run]:
+def _under_settings_taken_back(
+    project: Project, changed: set[int], runs: Iterable[Run]
+) -> list[Run]:
     """Runs compared under settings that lost their approval, whose masks must stop hiding edits."""
-    settings = {
-        each.new_content
-        for each in changed
-        if each.path == SETTINGS_PATH and each.state != State.APPROVED
-    }
+    unapproved = project.changes.filter(path_hash=keys.path(SETTINGS_PATH)).exclude(
+        state=State.APPROVED
+    )
+    settings = {new for pk, new in unapproved.values_list("pk", "new_content") if pk in changed}
     compared = Change.objects.filter(settings__in=settings)
     return [run for run in runs if settings and compared.filter(sets__in=run.set_ids).exists()]
 
@@ -141,7 +143,7 @@ def _make_final(project: Project, run: Run | None) -> set[str]:
     )
     edits = {
         subject: landed_edits(change) if subject == change.subject else []
-        for change in changes.only(*standing.NEEDED, "spent")
+        for change in changes.only(*standing.NEEDED, "spent").iterator(500)
         for subject in change.subject_keys
     }
     newest = {

@@ -177,7 +177,8 @@ def accept_baseline(project: Project, user: User, run_id: int, manifest: str) ->
         project.baseline, project.has_baseline = run, True
         project.save()
         review = Review(project=project, user=user, via=Via.BASELINE, where=run.where)
-        return steps.approve(review, [Choice(c, c.ids) for c in changes.defer(*_LARGE_FIELDS)], [])
+        light = changes.defer(*_LARGE_FIELDS).iterator(500)
+        return steps.approve(review, (Choice(each, each.ids) for each in light), [])
 
 
 def accept_untested(project: Project, user: User, run_id: int, report: str, reason: str) -> Step:

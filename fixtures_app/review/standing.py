@@ -25,29 +25,34 @@ _OVERRIDING = (Review.Via.OVERRIDE, Review.Via.BASELINE)
 
 def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdict]]:
     """By each change's key, a verdict on each of its `ids`. Sets `state` and `final`, unsaved."""
-    if not changes:
-        return {}
-    rejections, renames = standing_rejections(project), LandedRenames(project)
-    paths = {each.key: renames.with_earlier({each.path, each.old_path}) for each in changes}
-    decided = _decided_at(project, {path for own in paths.values() for path in own})
-    subjects = {key for change in changes for key in change.subject_keys}
-    landed = final_subjects(
-        project, subjects | {each.pair.subject for own in decided.values() for each in own}
-    )
-    verdicts, ownership = {}, Ownership(project)
-    for change in changes:
-        change.final = landed.issuperset(change.subject_keys)
-        own = [each for path in paths[change.key] for each in decided.get(path, ())]
-        fixture = Fixture(own, rejections, landed)
-        found = fixture.verdicts(
-            change.pair,
-            change.pair_key,
-            change.ids,
-            has_landed=change.final,
-            needs=ownership.needs(change),
-        )
-        change.state, verdicts[change.key] = worst(each.state for each in found), found
-    return verdicts
+    return Judge(project).verdicts(changes) if changes else {}
+
+
+class Judge:
+    """Loads once what bears on the whole project, for changes that come a batch at a time."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._ownership = project, Ownership(project)
+        self._rejections, self._renames = standing_rejections(project), LandedRenames(project)
+
+    def verdicts(self, changes: Collection[Change]) -> dict[str, list[Verdict]]:
+        paths = {it.key: self._renames.with_earlier({it.path, it.old_path}) for it in changes}
+        decided = _decided_at(self._project, {path for own in paths.values() for path in own})
+        subjects = {key for change in changes for key in change.subject_keys}
+        subjects |= {each.pair.subject for own in decided.values() for each in own}
+        landed, verdicts = final_subjects(self._project, subjects), {}
+        for change in changes:
+            change.final = landed.issuperset(change.subject_keys)
+            own = [each for path in paths[change.key] for each in decided.get(path, ())]
+            found = Fixture(own, self._rejections, landed).verdicts(
+                change.pair,
+                change.pair_key,
+                change.ids,
+                has_landed=change.final,
+                needs=self._ownership.needs(change),
+            )
+            change.state, verdicts[change.key] = worst(each.state for each in found), found
+        return verdicts
 
 
 def standing_rejections(project: Project) -> Rejections:

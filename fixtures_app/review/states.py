@@ -2,12 +2,12 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from django.db.models import Count, F, Min, Q, Sum
 
 from fixtures_app.models import Card, CardRow, Change, ChangeSet, Entry, Project
-from fixtures_app.models.fields import batches
+from fixtures_app.models.fields import among, batches
 from fixtures_app.review import standing
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import State
@@ -39,24 +39,27 @@ def caught_by(project: Project, rejections: Rejections) -> set[int]:
     return {pk for pk, ids in rows.iterator() if any(map(rejections.of, from_rows(ids)))}
 
 
-def refresh(project: Project, change_ids: Iterable[int]) -> tuple[list[Change], set[int]]:
-    """Returns the changes whose state changed, and the ids of the sets that look different."""
-    light = Change.objects.only(*standing.NEEDED)
-    changes = [change for batch in batches(change_ids) for change in light.filter(pk__in=batch)]
-    before = {change.pk: (change.state, change.final) for change in changes}
-    verdicts = standing.judge(project, changes)
-    changed = [each for each in changes if (each.state, each.final) != before[each.pk]]
-    by_outcome: dict[tuple[str, bool], list[int]] = defaultdict(list)
-    for change in changed:
-        by_outcome[change.state, change.final].append(change.pk)
-    set_ids: set[int] = set()
-    for (state, final), ids in by_outcome.items():
-        for batch in batches(ids):
-            Change.objects.filter(pk__in=batch).update(state=state, final=final)
-            entries = Entry.objects.filter(change__in=batch)
+def refresh(project: Project, change_ids: Collection[int]) -> tuple[set[int], set[int]]:
+    """Returns the ids of the changes whose state changed, and of the sets that look different."""
+    if not change_ids:
+        return set(), set()
+    judge, light = standing.Judge(project), Change.objects.only(*standing.NEEDED)
+    changed, cards, set_ids = set[int](), set[int](), set[int]()
+    # A batch at a time, since the sentences of all new files would fill the memory.
+    for batch in batches(change_ids):
+        changes = list(light.filter(pk__in=among(batch)))
+        before = {change.pk: (change.state, change.final) for change in changes}
+        cards |= _refresh_rows(changes, judge.verdicts(changes))
+        by_outcome: dict[tuple[str, bool], list[int]] = defaultdict(list)
+        for change in (it for it in changes if (it.state, it.final) != before[it.pk]):
+            by_outcome[change.state, change.final].append(change.pk)
+        for (state, final), ids in by_outcome.items():
+            changed.update(ids)
+            Change.objects.filter(pk__in=among(ids)).update(state=state, final=final)
+            entries = Entry.objects.filter(change__in=among(ids))
             set_ids.update(entries.values_list("change_set", flat=True).distinct())
-    for batch in batches(_refresh_rows(changes, verdicts)):
-        set_ids |= _recount_cards(Q(pk__in=batch))
+    for batch in batches(cards):
+        set_ids |= _recount_cards(Q(pk__in=among(batch)))
     for set_id in set_ids:
         _recount_set(set_id)
     return changed, set_ids
@@ -72,14 +75,13 @@ def _refresh_rows(changes: list[Change], verdicts: dict[str, list[Verdict]]) -> 
     outdated: dict[tuple[str, ...], list[int]] = defaultdict(list)
     cards = set()
     rows = CardRow.objects.values_list("pk", "card", "change", "key", *_ROW_FIELDS)
-    for batch in batches(change.pk for change in changes):
-        for pk, card, change, key, *stored in rows.filter(change__in=batch):
-            if (values := wanted.get((change, key))) and list(values) != stored:
-                outdated[values].append(pk)
-                cards.add(card)
+    for pk, card, change, key, *stored in rows.filter(change__in=among([it.pk for it in changes])):
+        if (values := wanted.get((change, key))) and list(values) != stored:
+            outdated[values].append(pk)
+            cards.add(card)
     for values, ids in outdated.items():
         for batch in batches(ids):
-            CardRow.objects.filter(pk__in=batch).update(
+            CardRow.objects.filter(pk__in=among(batch)).update(
                 **dict(zip(_ROW_FIELDS, values, strict=True))
             )
     return cards

@@ -1,11 +1,12 @@
 """Storing what one click did: a review, and its decision on each fixture. The lock must be held."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from fixtures_app.models import Change, Decision, Review, Run, User
+from fixtures_app.models.fields import batches
 from fixtures_app.review import standing
 from fixtures_app.review.consequences import apply_acceptances, apply_review
 from fixtures_app.rule.acceptance import Subject
@@ -37,17 +38,16 @@ class Step(NamedTuple):
     edits: int = 0
 
 
-def approve(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Step:
+def approve(review: Review, choices: Iterable[Choice], edits: Sequence[Edit]) -> Step:
     review.action = Review.Action.APPROVE
-    own, verdicts = _own_reviews(review, choices)
     overruled: set[Claim] = set()
-    decisions, repeated = [], set()
-    for (change, ids), said in zip(choices, verdicts, strict=True):
+    decisions, repeated = [], {}
+    for change, ids, said, own in _judged(review, choices):
         rejected = {claim for each in said for claim in each.rejections if claim[0] in own}
         is_repeated = not rejected and all(each.approvals & own.keys() for each in said)
         is_needed = review.via == Review.Via.OVERRIDE and any(each.waits for each in said)
         if change.final or (is_repeated and not is_needed):
-            repeated |= {pk for each in said for pk in each.approvals if pk in own}
+            repeated |= {pk: own[pk] for each in said for pk in each.approvals if pk in own}
             continue
         overruled |= rejected
         approved = {each.key: each.spot for each in ids if each.key} | {change.pair_key: ""}
@@ -58,21 +58,22 @@ def approve(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Ste
             removal = change.to_approve[1].subject
             decisions.append(Decision.about(removal, compared_with=change.old_content))
     if not decisions:
-        return Step(own[max(repeated)].batch if repeated else None)
+        return Step(repeated[max(repeated)].batch if repeated else None)
     return _save(review, decisions, edits, overruled)
 
 
 def reject(review: Review, choices: list[Choice], edits: Sequence[Edit]) -> Step:
     review.action = Review.Action.REJECT
-    own, verdicts = _own_reviews(review, choices)
+    judged = list(_judged(review, choices))
+    own = {pk: each for it in judged for pk, each in it.own.items()}
     same = {
         pk for pk, each in own.items() if (each.action, each.reason) == ("reject", review.reason)
     }
-    if repeated := same.intersection(*(each.reviews for said in verdicts for each in said)):
+    if repeated := same.intersection(*(each.reviews for it in judged for each in it.verdicts)):
         return Step(own[max(repeated)].batch)
     overruled = {
         (pk, key)
-        for (change, ids), said in zip(choices, verdicts, strict=True)
+        for change, ids, said, _ in judged
         for edit, verdict in zip(ids, said, strict=True)
         for pk in verdict.approvals & own.keys()
         # A review from before edits had keys names only the pair.
@@ -120,18 +121,25 @@ def withdraw(user: User, withdrawn: list[Decision]) -> Step:
     return step
 
 
-def _own_reviews(
-    review: Review, choices: list[Choice]
-) -> tuple[dict[int, Review], list[list[Verdict]]]:
-    """The verdicts on the chosen edits, and this person's reviews among them."""
-    every = standing.judge(review.project, [change for change, _ in choices])
-    verdicts = []
-    for change, ids in choices:
-        by_key = {edit.key: each for edit, each in zip(change.ids, every[change.key], strict=True)}
-        verdicts.append([by_key[edit.key] for edit in ids])
-    named = {pk for said in verdicts for each in said for pk in each.reviews}
-    own = review.user.reviews.only("batch", "action", "reason", "edit_count").in_bulk(named)
-    return own, verdicts
+class _Judged(NamedTuple):
+    change: Change
+    ids: Sequence[EditId]
+    verdicts: list[Verdict]
+    # This person's reviews among those that the verdicts name.
+    own: dict[int, Review]
+
+
+def _judged(review: Review, choices: Iterable[Choice]) -> Iterator[_Judged]:
+    judge = standing.Judge(review.project)
+    reviews = review.user.reviews.only("batch", "action", "reason", "edit_count")
+    for batch in batches(choices):
+        every = judge.verdicts([change for change, _ in batch])
+        own = reviews.in_bulk({pk for said in every.values() for it in said for pk in it.reviews})
+        for change, ids in batch:
+            by_key = dict(zip((it.key for it in change.ids), every[change.key], strict=True))
+            verdicts = [by_key[edit.key] for edit in ids]
+            named = {pk: own[pk] for each in verdicts for pk in each.reviews if pk in own}
+            yield _Judged(change, ids, verdicts, named)
 
 
 def _decision(change: Change, **fields: Any) -> Decision:
