@@ -1,4 +1,6 @@
+import ctypes
 import gc
+import platform
 import signal
 import sys
 import threading
@@ -20,6 +22,7 @@ from promptreview.site.environment import variable
 
 # Python lets a busy thread run for 5 ms at a time. A page gives way after each of its queries.
 _SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8
 
 
 class Command(BaseCommand):
@@ -39,6 +42,9 @@ class Command(BaseCommand):
 
             # First, so that nobody waits for a database only to hear that there is nothing to show.
             history = read_history(repo)
+        if platform.libc_ver()[0] == "glibc":
+            # One heap for all threads. Or each would keep the most memory that it ever needed.
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
         migrate()
         server = self._listen(host, port)
         address = (
