@@ -2,14 +2,14 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measuring import Row
 from benchmarks.site import Site, serving
 
 _MOST = 12
-_REPEATS = 5
+_REPEATS = 7
 _FIXTURES = 200
 # Each review is a copy of the first, which decided on every fixture. One in ten is a rejection.
 _COPY_REVIEWS = """
@@ -36,13 +36,12 @@ def run(folder: Path) -> Iterator[Row]:
         ("approving a card of 5,000 fixtures", "500", (500, 5000), _approving),
         ("the gate of a run, among 100,000 decisions", "10,000", (10_000, 100_000), _gating),
     ):
-        few, many = (_median(folder / str(size), measure, size) for size in sizes)
+        small, large = sizes
+        with serving(folder / str(small)) as one, serving(folder / str(large)) as other:
+            # They take turns, so that a noisy minute hits both.
+            times = list(zip(measure(one, small), measure(other, large), strict=True))
+        few, many = map(statistics.median, zip(*times, strict=True))
         yield Row(work, many, against, few, _MOST)
-
-
-def _median(data: Path, measure: Callable[[Site, int], Iterator[float]], size: int) -> float:
-    with serving(data) as site:
-        return statistics.median(measure(site, size))
 
 
 def _files(size: int, rule: str) -> dict[str, str]:

@@ -23,7 +23,7 @@ def _for_projects(projects: QuerySet[Project]) -> list[Task]:
     return [Task(pk, pk) for pk in projects.values_list("pk", flat=True)]
 
 
-def _for_owners(change_sets: QuerySet[ChangeSet]) -> list[Task]:
+def _for_their_projects(change_sets: QuerySet[ChangeSet]) -> list[Task]:
     return [Task(pk, pk) for pk in change_sets.values_list("project", flat=True).distinct()]
 
 
@@ -72,13 +72,13 @@ JOBS = [
     Job("Comparing open reviews again", lambda: _for_projects(upgrading.outdated()), _upgrade),
     Job(
         "Comparing older runs again",
-        lambda: _for_owners(upgrading.older_sets()),
+        lambda: _for_their_projects(upgrading.older_sets()),
         upgrading.refresh_an_older_set,
         every_seconds=10,
     ),
     Job(
         "Reading new files",
-        lambda: _for_owners(new_files.waiting()),
+        lambda: _for_their_projects(new_files.waiting()),
         new_files.read_some,
         every_seconds=2,
     ),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from promptreview.charsets import to_text
 from promptreview.client.git import Git
 from promptreview.client.starting.runners import NODE_RUNNERS, Runner
 
@@ -55,7 +56,7 @@ def job_with_tests(forge: Forge, runner: Runner, top: Path) -> Job | None:
     folder = runner.folder.relative_to(top).as_posix().removeprefix(".")
     files = [top / forge.place] if forge == GITLAB else sorted((top / forge.place).glob("*.y*ml"))
     for file in filter(Path.is_file, files):
-        text = file.read_text(encoding="utf-8", errors="replace")
+        text = to_text(file.read_bytes(), errors="replace")
         for name, job in _jobs(text) if folder in text else ():
             if any(map(testing.search, _commands(job))):
                 return Job(file.relative_to(top).as_posix(), name, "matrix" in str(job))

@@ -8,8 +8,10 @@ from django.db import transaction
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from fixtures_app.models.fields import batches
 from fixtures_app.review import decisions
 from fixtures_app.review.decisions import RefusedError
+from fixtures_app.review.steps import Step
 from tests.support.builders import EFFORT, cassette, interaction, prompt
 
 
@@ -218,3 +220,13 @@ def test_once_all_cards_are_approved_every_edit_was_in_the_text_of_a_card(ci, br
             assert sentence.replace("not", word) in shown
 
     check()
+
+
+def test_a_card_with_more_fixtures_than_a_batch_is_decided_whole(ci, ten, monkeypatch):
+    monkeypatch.setattr(batches, "__defaults__", (3,))
+    (card,) = cards(ci, ten)
+    step = decisions.approve_card(ci.project, ci.reviewer, card.pk)
+    assert (step.fixtures, ci.gate(ten)) == (10, "passed")
+    assert decisions.approve_card(ci.project, ci.reviewer, card.pk) == Step(step.batch)
+    decisions.reject_card(ci.project, ci.reviewer, card.pk, "too much")
+    assert (cards(ci, ten)[0].rejected, ci.row(ten).own.rejected) == (10, 10)
