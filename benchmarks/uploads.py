@@ -220,6 +220,7 @@ def _storage(repository: _Repository) -> Row:
                 for file in chance.sample(files, len(files) // 100)
             )
             site.approve_edits(_link(repository.push()))
+        site.read_accepted()
         return Row(
             "storage after 100 runs that change 1%",
             site.stored_megabytes(),

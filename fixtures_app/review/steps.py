@@ -41,7 +41,7 @@ class Step(NamedTuple):
 def approve(review: Review, choices: Iterable[Choice], edits: Sequence[Edit]) -> Step:
     review.action = Review.Action.APPROVE
     overruled: set[Claim] = set()
-    decisions, repeated = [], {}
+    decisions, repeated = [], dict[int, Review]()
     for change, ids, said, own in _judged(review, choices):
         rejected = {claim for each in said for claim in each.rejections if claim[0] in own}
         is_repeated = not rejected and all(each.approvals & own.keys() for each in said)
