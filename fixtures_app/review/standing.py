@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from django.db.models import Exists, OuterRef
 
 from fixtures_app.models import Change, Decision, Landing, Project, Review
-from fixtures_app.models.fields import batches
+from fixtures_app.models.fields import among, batches
 from fixtures_app.review.ownership import Ownership
 from fixtures_app.rule import keys
 from fixtures_app.rule.acceptance import worst
@@ -91,7 +91,7 @@ def _decided_at(project: Project, paths: Iterable[str]) -> dict[str, list[Decide
     )
     decided: dict[str, list[Decided]] = defaultdict(list)
     for batch in batches(map(keys.path, paths)):
-        for row in rows.filter(path_hash__in=batch):
+        for row in rows.filter(path_hash__in=among(batch)):
             # Checked here. In SQL, it would make the database pick a slower index.
             if row.project == project.pk:
                 old = row.old_path or row.path, row.compared_with
@@ -118,7 +118,7 @@ def final_subjects(project: Project, subjects: Iterable[str]) -> set[str]:
     return {
         subject
         for batch in batches(subjects)
-        for subject, owner in landings.filter(subject__in=batch)
+        for subject, owner in landings.filter(subject__in=among(batch))
         if owner == project.pk
     }
 

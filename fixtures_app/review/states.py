@@ -46,7 +46,7 @@ def refresh(project: Project, change_ids: Collection[int]) -> tuple[set[int], se
     judge, light = standing.Judge(project), Change.objects.only(*standing.NEEDED)
     changed, cards, set_ids = set[int](), set[int](), set[int]()
     # A batch at a time, since the sentences of all new files would fill the memory.
-    for batch in batches(change_ids):
+    for batch in batches(_by_path(change_ids)):
         changes = list(light.filter(pk__in=among(batch)))
         before = {change.pk: (change.state, change.final) for change in changes}
         cards |= _refresh_rows(changes, judge.verdicts(changes))
@@ -63,6 +63,13 @@ def refresh(project: Project, change_ids: Collection[int]) -> tuple[set[int], se
     for set_id in set_ids:
         _recount_set(set_id)
     return changed, set_ids
+
+
+def _by_path(change_ids: Collection[int]) -> list[int]:
+    """So that a path's decisions are loaded once, however many branches change it."""
+    rows = Change.objects.values_list("path_hash", "pk")
+    found = (row for batch in batches(change_ids) for row in rows.filter(pk__in=among(batch)))
+    return [pk for _, pk in sorted(found)]
 
 
 def _refresh_rows(changes: list[Change], verdicts: dict[str, list[Verdict]]) -> set[int]:
