@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from fixtures_app.content import readings, store
 from fixtures_app.models import Change, Landing, Project, Reading, Run
-from fixtures_app.review.reports import load_report
 from fixtures_app.rule.acceptance import State
 from fixtures_app.summaries.flaws import ShownFlaw, of_tree
 from promptreview import hygiene
@@ -64,7 +63,7 @@ def prompt_coverage(run: Run) -> tuple[Run, PromptCoverage] | None:
     rows = [(run.pk, run.report), *landed.order_by("-pk").values_list("pk", "report")[:_RUNS_BACK]]
     newest_with = {report: pk for pk, report in reversed(rows)}
     for report in dict.fromkeys(report for _, report in rows):
-        if found := load_report(run.project, report).prompt_coverage:
+        if found := store.get_json(run.project, report).get("prompt_coverage"):
             unpinned = [from_stored(Unpinned, each) for each in found["unpinned"]]
             measured = run.project.runs.get(pk=newest_with[report])
             return measured, PromptCoverage(found["total"], found["held"], unpinned)
