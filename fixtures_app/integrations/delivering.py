@@ -3,6 +3,7 @@
 import logging
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 from django.utils import timezone
 
@@ -87,7 +88,9 @@ def deliver_next(integration_id: int | None = None, *, among: Q | None = None) -
     return True
 
 
+@transaction.atomic
 def _succeeded(lease: _Lease) -> None:
+    """In one step, or a job could find its status neither queued nor sent."""
     delivery, now = lease.delivery, timezone.now()
     # If the state changed while it was being sent, the revision has moved and it stays due.
     lease.row.filter(revision=delivery.revision).update(due_at=None)
