@@ -4,7 +4,7 @@ import re
 
 from promptreview.compare.matching.words import words_in
 from promptreview.config import Settings
-from promptreview.sources.reading import CODE
+from promptreview.sources.reading import CODE, WHOLE
 from promptreview.sources.texts import GAP, Text
 
 FEWEST_WORDS = 4
@@ -17,8 +17,12 @@ _ASIDE = re.compile(
     re.IGNORECASE,
 )
 _PROMPT_PATH = re.compile(
-    r"(^|[/_.-])(prompt[sy]?|system_?prompts?|instructions)[/.]|(^|/)skill\.md$"
+    r"(^|[/_.-])(prompt[sy]?|system_?prompts?|instructions)[/.]"
+    r"|(^|/)(skill|system)\.(md|txt)$"
 )
+_AGENT_FOLDER = re.compile(r"(^|/)(tools?|(sub_?)?agents?|skills?)(/|\.\w+$)")
+# Such as NOTES.md and requirements.txt.
+_FOR_DEVELOPERS = re.compile(r"(^|/)([A-Z_]+|requirements[^/]*|CMakeLists)\.\w+$")
 _WORD_OF_A_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # Each pattern is searched in a name's words, such as "default system prompt".
 _PROMPT = re.compile(
@@ -39,11 +43,23 @@ _NOT_FOR_A_MODEL = re.compile(
     r"|\b(error|exception|warning|warn|print|echo|notify|ask|add argument|deprecated)$"
     r"|\b(css|sql|script|regex|re|parser)$|\binterrupt"
 )
+# Calls such as prompt("Your name?") and prompt_choice(…).
+_ASKS_A_PERSON = re.compile(r"(window\.)?_?prompt((?![_A-Z]?[tT]emplate)[_A-Z]\w*)?\(\)")
 _DESCRIPTION = re.compile(r"\b(desc|description|descriptions|describe|docstring|annotated)\b")
-_TOOL = re.compile(r"\b(tools?|sub ?agents?)\b")
-# A type in quotes, or a question in a terminal.
-_NO_PROSE = re.compile(r"[\w.]+\[[\w.,|\[\] ]+\]( \| \w+)*|(?is:.*[\[(]y/n[\])]\W*)")
-_ADDRESSES_A_MODEL = re.compile(r"\W*You are (an?|the|{…}) \w")
+_TEMPLATE = re.compile(r"\btemplates?$")
+_LINE_OF_CODE = re.compile(
+    r"^ *(import \S+$|from \S+ import |(async )?(def|function) \w+\(|\[[\w.-]+\]$|<html)",
+    re.MULTILINE,
+)
+_AGENT = re.compile(r"\b(tools?|(sub ?)?agents?)\b")
+# A type in quotes, or a question or coloured text in a terminal.
+_NO_PROSE = re.compile(
+    r"[\w.]+\[[\w.,|\[\] ]+\]( \| \w+)*|(?is:.*[\[(]y/n[\])]\W*)"
+    r"|(?s:.*\[/(bold|dim|red|green|yellow|cyan)[ \]].*)"
+)
+_ADDRESSES_A_MODEL = re.compile(
+    r"(#.*\n)?\W*(You are ((an?|the|{…}) \w|[A-Z])|Your (task|job|goal|role) is to )"
+)
 
 
 def is_aside(path: str) -> bool:
@@ -68,7 +84,11 @@ def is_expectation(text: Text) -> bool:
 
 def is_named_a_prompt(text: Text, settings: Settings) -> bool:
     around, function = [*map(_words, text.around)], _words(text.function)
-    if any(map(_NOT_FOR_A_MODEL.search, around)) or _NO_PROSE.fullmatch(text.text):
+    if (
+        any(map(_NOT_FOR_A_MODEL.search, around))
+        or any(map(_ASKS_A_PERSON.fullmatch, text.around))
+        or (text.path.endswith(CODE) and _NO_PROSE.fullmatch(text.text))
+    ):
         return False
     if "docstring" in around:
         return any(name.endswith("tool") or "tool plain" in name for name in around)
@@ -77,7 +97,14 @@ def is_named_a_prompt(text: Text, settings: Settings) -> bool:
     if is_aside(text.path):
         return False
     is_described = any(map(_DESCRIPTION.search, around))
-    if is_described and (text.is_beside_a_model or any(map(_TOOL.search, [*around, function]))):
+    # Most descriptions, templates and text files are for people, but not those of an agent.
+    is_document = text.path.endswith(WHOLE) and not _FOR_DEVELOPERS.search(text.path)
+    is_template = any(map(_TEMPLATE.search, around)) and not _LINE_OF_CODE.search(text.text)
+    if (is_described or is_document or is_template) and (
+        text.is_beside_a_model
+        or _AGENT_FOLDER.search(text.path)
+        or any(map(_AGENT.search, [*around, function]))
+    ):
         return True
     # The description of a setting called "prompt" is for people.
     # In a function such as prompt_for_name, the word is a verb.

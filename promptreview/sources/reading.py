@@ -1,5 +1,6 @@
 """Which files are read for prompt text, and the texts in one."""
 
+import re
 from collections.abc import Iterator
 
 from promptreview.charsets import to_text
@@ -9,15 +10,16 @@ from promptreview.wording import shorten
 CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _LONGEST_NAME = 160
 _YAML = (".yaml", ".yml")
-_WHOLE = (
+WHOLE = (
     *(".md", ".mdx", ".txt", ".prompt", ".prompty", ".j2", ".jinja", ".jinja2"),
     *(".hbs", ".handlebars", ".mustache", ".liquid", ".njk", ".tmpl", ".tpl"),
 )
+_SETS_UP_A_MODEL = re.compile(r"^[ -]*(system_?(prompt|template|message)|llm):", re.MULTILINE)
 
 
 def is_read(path: str) -> bool:
     name = path.lower()
-    return name.endswith((*CODE, *_YAML, *_WHOLE)) and not name.endswith((".min.js", "-lock.yaml"))
+    return name.endswith((*CODE, *_YAML, *WHOLE)) and not name.endswith((".min.js", "-lock.yaml"))
 
 
 def texts_in(path: str, data: bytes) -> list[Text]:
@@ -65,9 +67,9 @@ def _in_yaml(path: str, source: str) -> list[Text] | None:
                 )
                 written = "\n".join(lines[first : last + 1])
                 name = shorten(" ".join(".".join(names[1::-1]).split()), _LONGEST_NAME)
-                yield Text(path, first + 1, event.value, name, names, "", written)
+                yield Text(path, first + 1, event.value, name, names, "", written, has_model)
 
-    lines = source.split("\n")
+    lines, has_model = source.split("\n"), bool(_SETS_UP_A_MODEL.search(source))
     try:
         return list(texts())
     except yaml.YAMLError:

@@ -30,7 +30,7 @@ class Text:
     # As the file has it, from `line` on.
     written: str = field(default="", compare=False)
 
-    # Its file imports a provider's SDK or an agent framework.
+    # Its file imports a provider's SDK or an agent framework, or in YAML has a system prompt.
     is_beside_a_model: bool = False
 
     @property

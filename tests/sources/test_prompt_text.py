@@ -37,6 +37,15 @@ PROMPTS = [
     ("skills/ship/SKILL.md", "@@"),
     ("prompts/news_summary.md", "@@"),
     ("chat/history.py", 'SUMMARY_PROMPT = "@@"'),
+    ("app/tools/file/read.md", "@@"),
+    ("app/agents/default/main.txt", "@@"),
+    ("app/system.md", "@@"),
+    ("app/tools/ship.py", 'class Params:\n    day: str = Field(description="@@")'),
+    ("a.py", 'class AgentConfig:\n    task_template: str = "@@"'),
+    ("a.py", 'import litellm\nobservation_template = "@@"'),
+    ("config.yaml", "system_prompt: Hi.\nsteps:\n  task_template: @@\n"),
+    ("a.py", 'prompt_parts.append("@@")'),
+    ("a.py", 'model.prompt("@@")'),
     ("agents.yaml", "agents:\n- name: x\n  instructions: >\n    @@\n"),
 ]
 OTHERS = [
@@ -53,6 +62,16 @@ OTHERS = [
     ("prompts.py", 'SETUP_SCRIPT = "@@"'),
     ("a.ts", "function getPrompt() { throw new Error('@@'); console.log('@@') }"),
     ("tests/test_a.py", 'PROMPT = "@@"'),
+    ("a.py", 'key = prompt("@@")'),
+    ("a.py", 'name = _prompt_choice(header="@@")'),
+    ("a.py", 'prompt = "[bold]@@[/bold]"'),
+    ("a.py", 'EMAIL_TEMPLATE = "@@"'),
+    ("agent.py", 'APP_TEMPLATE = """# @@\nimport os\n"""'),
+    ("config.yaml", "mail:\n  body_template: @@\n"),
+    ("app/tools/ship.py", 'MESSAGE = "@@"'),
+    ("app/tools/NOTES.md", "@@"),
+    ("app/agents/requirements.txt", "@@"),
+    ("app/agents/deploy.yaml", "note: @@"),
     ("prompts/README.md", "@@"),
     ("prompts/HISTORY.md", "@@"),
     ("docs/prompts/guide.md", "@@"),
@@ -69,6 +88,21 @@ def test_its_name_keyword_or_folder_says_so(path, source):
 @pytest.mark.parametrize(("path", "source"), OTHERS)
 def test_errors_logs_docs_and_scripts_are_no_prompt_text(path, source):
     assert prompts(path, source) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_prompt"),
+    [
+        ("You are a clerk in a shop.", True),
+        ("You are Ada, a clerk in a shop.", True),
+        ("# Role\n\nYou are the clerk of a shop.", True),
+        ("Your task is to sort the mail.", True),
+        ("You are not signed in yet.", False),
+        ("Your task was saved as a draft.", False),
+    ],
+)
+def test_its_first_words_speak_to_a_model(text, is_prompt):
+    assert prompts("app/voice.md", text) == [text] * is_prompt
 
 
 def test_a_setting_adds_a_path():
