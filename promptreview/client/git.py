@@ -26,6 +26,8 @@ _FETCH_OBJECTS = (
     *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "origin", "--no-tags", "--stdin"),
     *("--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none"),
 )
+# Search bytes, not characters. And glibc keeps its memory between files, which saves a quarter.
+_FOR_GREP = {"LC_ALL": "C", "MALLOC_TOP_PAD_": "16000000"}
 _REGULAR_FILE = (b"100644", b"100755")
 
 
@@ -187,11 +189,11 @@ class Git:
         return list(dict.fromkeys(filter(wanted, paths)))
 
     def lacking(self, signs: Iterable[bytes]) -> set[str]:
-        """The files that git has searched, and that have none of these byte strings."""
+        """The text files that have none of these byte strings. Packed ones count as binary."""
         commit = () if self.revision == "HEAD" else (self.revision,)
-        asked = ("grep", "-L", "-z", "-F", "--text", "--no-full-name", "--no-color", "-f", "-")
+        asked = ("grep", "-L", "-z", "-F", "-I", "--no-full-name", "--no-color", "-f", "-")
         try:
-            names = self.run(*_OFFLINE, *asked, *commit, "--", stdin=b"\n".join(signs), LC_ALL="C")
+            names = self.run(*_OFFLINE, *asked, *commit, "--", stdin=b"\n".join(signs), **_FOR_GREP)
         except GitError:
             return set()
         paths = names.decode("utf-8", "surrogateescape").split("\0")

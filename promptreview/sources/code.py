@@ -57,7 +57,9 @@ _LONGEST_NAME = 80
 
 
 def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[Text]]:
-    sides = _strings_in(path, old), _strings_in(path, new)
+    parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
+    before, after = (parser.parse(it.encode(errors="replace")).root_node for it in (old, new))
+    sides = _strings_in(_only_in(before, after), query), _strings_in(_only_in(after, before), query)
     was, now = (Counter(map(_with_its_name, side)) for side in sides)
 
     def texts(nodes: list[Node], source: str) -> list[Text]:
@@ -88,10 +90,15 @@ def _with_its_name(node: Node) -> tuple[str, bytes | None]:
     ), node.text
 
 
-def _strings_in(path: str, source: str) -> list[Node]:
-    parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
-    root = parser.parse(source.encode(errors="replace")).root_node
-    found = QueryCursor(query).captures(root).get("it", [])
+def _only_in(module: Node, other: Node) -> list[Node]:
+    """The statements that the other version does not have as they are, or as many times."""
+    own, theirs = (Counter(each.text for each in it.children) for it in (module, other))
+    return [each for each in module.children if own[each.text] != theirs[each.text]]
+
+
+def _strings_in(statements: list[Node], query: Query) -> list[Node]:
+    cursor = QueryCursor(query)
+    found = [node for each in statements for node in cursor.captures(each).get("it", [])]
     # Most strings are one word, such as a key.
     wholes = {_whole(node) for node in found if _MAY_BE_WORDS.search(node.text or b"")}
     return sorted(wholes, key=lambda each: each.start_byte)

@@ -23,8 +23,8 @@ _LONGEST_WORD = 1000
 
 
 def signs_of_any(phrases: Iterable[str]) -> set[bytes]:
-    """A file that has none of these holds none of the phrases."""
-    return {*_PACKED, _PACKED_BODY, *(sign for each in phrases for sign in _signs_of(each)[0])}
+    """A file that is not packed, and has none of these, holds none of the phrases."""
+    return {_PACKED_BODY, *(sign for each in phrases for sign in _signs_of(each))}
 
 
 def may_hold(phrases: Iterable[str], data: bytes) -> list[str]:
@@ -34,19 +34,29 @@ def may_hold(phrases: Iterable[str], data: bytes) -> list[str]:
 
 
 def _may_hold(phrase: str, data: bytes) -> bool:
-    signs, pattern = _signs_of(phrase)
-    return any(each in data for each in signs) and (not pattern or bool(pattern.search(data)))
+    return any(each in data for each in _signs_of(phrase)) and bool(_pattern(phrase).search(data))
 
 
 @cache
-def _signs_of(phrase: str) -> tuple[list[bytes], re.Pattern[bytes] | None]:
-    """One of the signs is in any file that holds it, and then the pattern is too."""
-    words = [word.encode() for word in _ASCII_WORD.findall(phrase)]
-    if len(words) < 3:
-        letter = max(phrase)
-        code = f"{ord(letter):04x}"[-2:] if ord(letter) < 256 else f"{ord(letter):04x}"
-        return [letter.encode(errors="replace"), code.encode(), code.upper().encode()], None
-    return [max(words, key=len)], re.compile((_BETWEEN + b"{1,200}?").join(words))
+def _signs_of(phrase: str) -> list[bytes]:
+    """Any file that holds it has one of these."""
+    if words := _ascii_words(phrase):
+        return [max(words, key=len)]
+    letter = max(phrase)
+    code = f"{ord(letter):04x}"[-2:] if ord(letter) < 256 else f"{ord(letter):04x}"
+    return [letter.encode(errors="replace"), code.encode(), code.upper().encode()]
+
+
+@cache
+def _pattern(phrase: str) -> re.Pattern[bytes]:
+    """It is slow to compile, so that waits until a file has one of the signs."""
+    return re.compile((_BETWEEN + b"{1,200}?").join(_ascii_words(phrase)))
+
+
+def _ascii_words(phrase: str) -> list[bytes]:
+    """None of a phrase that has too few to be known by them."""
+    words = _ASCII_WORD.findall(phrase)
+    return [word.encode() for word in words] if len(words) >= 3 else []
 
 
 def sent_in(path: str, data: bytes) -> str:

@@ -52,13 +52,13 @@ def find_sources(
     def seconds_left() -> float:
         return max(deadline - time.monotonic(), 0)
 
-    is_fixture = _fixture_test(git, settings)
     # A project in one folder of a repository may take its prompts from another.
-    whole = replace(git, root=git.top())
+    prefix = git.ask("rev-parse", "--show-prefix")
+    whole = replace(git, root=git.top()) if prefix else git
+    is_fixture = _fixture_test(prefix, settings)
     if local:
         output = {path for path in whole.untracked() if not _may_be_source(path)}
         is_fixture = partial(_either, is_fixture, output.__contains__)
-    prefix = git.ask("rev-parse", "--show-prefix") if unshown else ""
     found = {
         question.id: Source([CodeLine(prefix + edit.path, edit.line)])
         for question in questions[:MOST_QUESTIONS]
@@ -98,12 +98,12 @@ def _either(first: Callable[[str], bool], second: Callable[[str], bool], path: s
     return first(path) or second(path)
 
 
-def _fixture_test(git: Git, settings: Settings) -> Callable[[str], bool]:
+def _fixture_test(prefix: str, settings: Settings) -> Callable[[str], bool]:
     """A test for paths from the repository's root.
 
     Outside this project's folder, the default settings say what is a fixture.
     """
-    prefix, usual = git.ask("rev-parse", "--show-prefix"), Settings()
+    usual = Settings()
     return lambda path: (
         settings.is_fixture(path.removeprefix(prefix))
         if path.startswith(prefix)

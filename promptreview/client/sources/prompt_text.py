@@ -83,7 +83,7 @@ class Checkout:
             raise LimitError(f"more than {_MOST_FILES:,} source files changed")
         if not paths:
             return SourceCheck()
-        before = self._git.at(base)
+        before = Git(self._git.root, base)
         old, new = (
             dict(self._read(tree))
             for tree in (commit_tree(before, paths.__contains__), self._tree(paths.__contains__))
