@@ -116,7 +116,7 @@ class Fixture(Strict):
         "", description="On a schedule: why it was not recorded again, though it should have been."
     )
     unplayed: list[Number] = Field(
-        [], max_length=10_000, description="Interactions that no test played."
+        default_factory=list, max_length=10_000, description="Interactions that no test played."
     )
 
     @model_validator(mode="after")

@@ -1,6 +1,7 @@
 """The `promptreview` command. Each module here has `configure(parser)` and `run(options)`."""
 
 import argparse
+import atexit
 import gc
 import io
 import sys
@@ -25,7 +26,8 @@ COMMANDS = {
     "demo": "serve the dashboard with an example project, or with a repository's last commits",
     "manage": "run a Django management command",
 }
-# They would spend a tenth of their time looking for garbage. A server needs the memory back.
+# They would spend a tenth of their time looking for garbage, and as much again when they exit.
+# A server needs the memory back.
 _HURRIED = ("upload", "diff", "lint")
 
 
@@ -68,6 +70,7 @@ def _run(arguments: list[str]) -> int:
         if arguments[:1] == [name]:
             if name in _HURRIED:
                 gc.set_threshold(20_000)
+                atexit.register(gc.freeze)
             module = import_module(f"{__name__}.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)

@@ -1,13 +1,8 @@
-"""Whether a file holds a phrase: first a quick look at its bytes, and only then at its texts."""
+"""Whether a file may hold a phrase, by a quick look at its bytes."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-
-from promptreview import formats
-from promptreview.formats.documents import Cassette, Json, Prompt
-from promptreview.formats.jsontext import strings
-from promptreview.sources.texts import plain
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 # Between two words there may be escapes, and in source the prefix of the next string.
@@ -18,8 +13,6 @@ _BETWEEN = (
 # What a quick look cannot see into: gzip, zstd, UTF-16, and a body in base64.
 _PACKED = (b"\x1f\x8b", b"\x28\xb5", b"\xff\xfe", b"\xfe\xff")
 _PACKED_BODY = b"body: !!binary"
-# A longer string with no space is an image or the like.
-_LONGEST_WORD = 1000
 
 
 def signs_of_any(phrases: Iterable[str]) -> set[bytes]:
@@ -57,19 +50,3 @@ def _ascii_words(phrase: str) -> list[bytes]:
     """None of a phrase that has too few to be known by them."""
     words = _ASCII_WORD.findall(phrase)
     return [word.encode() for word in words] if len(words) >= 3 else []
-
-
-def sent_in(path: str, data: bytes) -> str:
-    """All that a fixture shows to have been given to a model, as plain text."""
-    texts = (text for value in _given(path, data) for _, text in strings([value]))
-    return "\n".join(
-        plain(it) for it in texts if len(it) < _LONGEST_WORD or " " in it or not it.isascii()
-    )
-
-
-def _given(path: str, data: bytes) -> Iterator[Json]:
-    match formats.read(data, path):
-        case Cassette(interactions=interactions):
-            yield from (each.request.body.value for each in interactions)
-        case Prompt(outputs=outputs):
-            yield outputs

@@ -5,9 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple, Protocol
 
-from promptreview import credentials
 from promptreview.config import Settings
-from promptreview.credentials.blanking import blank_text
 from promptreview.hashing import fingerprint
 from promptreview.sources import evidence
 from promptreview.sources.edits import (
@@ -134,6 +132,10 @@ def _is_shown(edit: TextEdit, repository: Repository) -> bool:
 
 
 def _blanker(edit: TextEdit, settings: Settings) -> Callable[[str], str]:
+    # Imported late, so that git can search the fixtures while these load.
+    from promptreview import credentials
+    from promptreview.credentials.blanking import blank_text
+
     def blanked(text: str) -> str:
         whole = "\n".join(f"{each.name}: {each.text}" for each in edit.texts).encode()
         secrets = credentials.find_in_bytes(edit.texts[0].path + ".txt", whole, settings)

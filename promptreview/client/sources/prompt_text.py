@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,14 +58,13 @@ class Checkout:
         """None if it takes too long."""
         from promptreview.sources import evidence
         from promptreview.sources.coverage import measure
-        from promptreview.sources.holding import sent_in
 
         self._deadline = time.monotonic() + _SECONDS
         try:
             tree = self._tree(lambda path: self._is_source(path) and not self._is_aside(path))
             texts = list(filter(evidence.is_long_enough, self._texts(tree)))
             jobs = [(path, [file]) for path, file in self._fixtures.items() if texts]
-            sent = self._in_time(map_contents(sent_in, jobs))
+            sent = self._in_time(map_contents(_sent_in, jobs))
             return measure(
                 texts, (line for each in sent for line in each.split("\n")), self._settings
             )
@@ -103,7 +103,6 @@ class Checkout:
     ) -> SourceCheck:
         """`paths` are the fixtures that may differ from the base."""
         # Imported late: most commits change no string.
-        from promptreview.sources.holding import sent_in
         from promptreview.sources.judging import Repository, judge
 
         @cache
@@ -121,9 +120,9 @@ class Checkout:
 
         search = partial(_Search, self._read)
         repository = Repository(
-            fixtures=search(lambda: self._fixtures, sent_in, self._fixtures_lacking),
-            changed=search(lambda: changed()[0], sent_in),
-            changed_before=search(lambda: changed()[1], sent_in),
+            fixtures=search(lambda: self._fixtures, _sent_in, self._fixtures_lacking),
+            changed=search(lambda: changed()[0], _sent_in),
+            changed_before=search(lambda: changed()[1], _sent_in),
             source=search(source, _said_in),
         )
         found = judge(old, new, repository, self._settings)
@@ -133,10 +132,13 @@ class Checkout:
 
     def _fixtures_lacking(self, signs: set[bytes]) -> set[str]:
         """Git searches many times faster than Python can read them."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as pool:
+            lacking = pool.submit(self._git.lacking, signs)
+            import_module("promptreview.credentials")  # Slow to load, and needed next.
         own = self._fixtures.items()
-        return self._git.lacking(signs) & {
-            p for p, it in own if isinstance(it, InGit) and not it.entry.lfs
-        }
+        return lacking.result() & {p for p, it in own if isinstance(it, InGit) and not it.entry.lfs}
 
     def _is_source(self, path: str) -> bool:
         settings = self._settings
@@ -182,6 +184,12 @@ def coverage_of(root: Path, settings: Settings) -> PromptCoverage | None:
         return Checkout(git, settings, work_tree(git, settings.is_fixture), local=True).coverage()
     except PromptReviewError:
         return None
+
+
+def _sent_in(path: str, data: bytes) -> str:
+    from promptreview.sources.sent import sent_in
+
+    return sent_in(path, data)
 
 
 def _said_in(path: str, data: bytes) -> str:
