@@ -11,18 +11,15 @@ from fixtures_app.models.fields import among, batches
 from promptreview import limits
 from promptreview.config import Settings
 from promptreview.errors import LimitError
-from promptreview.formats.compression import unpack, zstd, zstd_frames
+from promptreview.formats.compression import pack, unpack, zstd, zstd_frames
 from promptreview.formats.recorded import is_recording
 from promptreview.hashing import git_oid, sha256
-
-# About as small as zlib's default makes it, in a fraction of the time.
-_LEVEL = 3
 
 
 def put(project: Project, contents: Iterable[bytes]) -> None:
     by_hash = {sha256(data): data for data in contents}
     new = (by_hash[name] for name in by_hash.keys() - present(project, by_hash))
-    _save([_blob(project, data, zstd.compress(data, _LEVEL)) for data in new])
+    _save([_blob(project, data, pack(data)) for data in new])
 
 
 def put_frames(project: Project, frames: bytes) -> int:

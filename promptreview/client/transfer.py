@@ -9,7 +9,7 @@ from promptreview.client.git import CommittedFile, Git
 from promptreview.client.manifest import Content
 from promptreview.client.workers import parallel_map
 from promptreview.config import Workspace
-from promptreview.formats.compression import zstd
+from promptreview.formats.compression import pack
 from promptreview.hashing import sha256
 
 _BATCH_BYTES = 2 * limits.MEGABYTE
@@ -86,6 +86,6 @@ def _check(workspace: Workspace, batch: list[Content]) -> tuple[list[bytes], Wit
 def _check_and_send(workspace: Workspace, server: Server, batch: list[Content]) -> Withheld:
     blobs, withheld = _check(workspace, batch)
     if blobs:
-        frames = b"".join(map(zstd.compress, blobs))
+        frames = b"".join(map(pack, blobs))
         server.request("frames", frames, {"Content-Type": "application/zstd"})
     return withheld

@@ -11,9 +11,9 @@ from promptreview.credentials.blanking import blank, blank_file, blank_text
 from promptreview.credentials.looks import known_keys
 from promptreview.credentials.places import in_address_and_headers, in_document, in_value
 from promptreview.credentials.secret import Secret
-from promptreview.credentials.shortening import shortened
+from promptreview.credentials.shortening import shortened, was_read_whole
 from promptreview.errors import FormatError
-from promptreview.formats.documents import Cassette, Document
+from promptreview.formats.documents import Document
 from promptreview.hashing import sha256
 from promptreview.paths import glob_pattern
 
@@ -72,7 +72,7 @@ def find_in_bytes(path: str, data: bytes, settings: Settings) -> list[Secret]:
     if len(short) < len(data):
         # Trust the short copy only if it is clean and still parses, which httprr's does not.
         document = formats.read(short, path)
-        if _was_read_whole(document) and not find(path, short, document, settings):
+        if was_read_whole(document) and not find(path, short, document, settings):
             return []
     return find(path, data, formats.read(data, path), settings)
 
@@ -96,7 +96,7 @@ def _strings(item: object) -> Iterator[str]:
 
 def _in_file(text: str, document: Document) -> Iterator[Secret]:
     found = list(texts.keys_in(text))
-    if not _was_read_whole(document):
+    if not was_read_whole(document):
         found += texts.named_in(text)
         joined = streamed.joined_in_text(text)
         for each in (*texts.keys_in(joined), *texts.named_in(joined)):
@@ -105,11 +105,3 @@ def _in_file(text: str, document: Document) -> Iterator[Secret]:
     for each in found:
         line = text.count("\n", 0, each.start) + 1
         yield Secret(f"line {line}", each.what, each.value)
-
-
-def _was_read_whole(document: Document) -> bool:
-    return isinstance(document, Cassette) and not any(
-        message and message.body.problem
-        for each in document.interactions
-        for message in (each.request, each.response)
-    )

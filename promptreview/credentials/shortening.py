@@ -4,6 +4,8 @@ import re
 import string
 from collections.abc import Iterator
 
+from promptreview.formats.documents import Cassette, Document
+
 # How each kind of file starts in base64. Other base64 may be a packed body, which must be read.
 _STARTS = (
     b"iVBORw0KGgo",  # PNG
@@ -26,6 +28,14 @@ def shortened(data: bytes) -> bytes:
     if len(data) < _WORTH_A_SEARCH:
         return data
     return _VECTOR.sub(rb"\1", b"".join(data[start:end] for start, end in _outside_media(data)))
+
+
+def was_read_whole(document: Document) -> bool:
+    return isinstance(document, Cassette) and not any(
+        message and message.body.problem
+        for each in document.interactions
+        for message in (each.request, each.response)
+    )
 
 
 def worth_reading(text: str) -> list[tuple[int, int]]:

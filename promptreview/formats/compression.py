@@ -16,11 +16,20 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["has_magic", "unpack", "zstd", "zstd_frames"]
+__all__ = ["has_magic", "pack", "unpack", "zstd", "zstd_frames"]
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _BROKEN = (OSError, EOFError, zlib.error, brotli.error, zstd.ZstdError)
+# The quickest level, with a window of 8 MB: a conversation repeats its images in each request.
+_PACKING: dict[int, int] = {
+    zstd.CompressionParameter.compression_level: 1,
+    zstd.CompressionParameter.window_log: 23,
+}
+
+
+def pack(data: bytes) -> bytes:
+    return zstd.compress(data, options=_PACKING)
 
 
 def has_magic(data: bytes) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from promptreview import formats
+from promptreview.credentials.shortening import shortened, was_read_whole
 from promptreview.formats.documents import Cassette, Json, Prompt
 from promptreview.formats.jsontext import strings
 from promptreview.sources.texts import plain
@@ -20,7 +21,11 @@ def sent_in(path: str, data: bytes) -> str:
 
 
 def _given(path: str, data: bytes) -> Iterator[Json]:
-    match formats.read(data, path):
+    # Images and embeddings are most of the work of reading, and hold no prompt.
+    document = formats.read(short := shortened(data), path)
+    if short != data and not was_read_whole(document):
+        document = formats.read(data, path)
+    match document:
         case Cassette(interactions=interactions):
             yield from (each.request.body.value for each in interactions)
         case Prompt(outputs=outputs):

@@ -25,7 +25,9 @@ FLAGS = (
 
 
 def find_chromium(playwright):
-    names = ("chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path)
+    # The first is the same browser without its windows, and takes a fifth less time.
+    names = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+    names.append(playwright.chromium.executable_path)
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 

@@ -78,6 +78,13 @@ def test_a_packed_fixture_is_searched_too(repository, stored):
     assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
 
 
+def test_a_cassette_with_an_image_is_searched_too(repository):
+    image = "data:image/png;base64,iVBORw0KGgo" + "A" * 30_000
+    repository.commit({"app.py": APP, "fixtures/a.yaml": asking(chat(image, system=RULES))})
+    repository.edit("app.py", "Never", "Always")
+    assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
+
+
 def test_words_that_other_source_still_says_make_nothing_stale(shop):
     shop.commit({"other.py": f'OLD = ("{RULES[:40]}"\n  f"{RULES[40:]}")', "README.md": RULES})
     shop.edit("app.py", "Never", "Always")
