@@ -21,6 +21,8 @@ _LOAD_YAML = (
     "yaml.load(file.read_bytes(), yaml.CSafeLoader)"
 )
 _REPEATS = 7
+# The check of prompt text does not read vendored code.
+_UNCHECKED = "vendor/app.py"
 
 
 def run(folder: Path, scales: list[int]) -> Iterator[Row]:
@@ -89,10 +91,11 @@ class _Repository:
         self.peak = max(self.peak, done.megabytes)
         return done
 
-    def propose(self, branch: str, source: str) -> Finished:
-        """A branch that changes 20 cassettes."""
+    def propose(self, branch: str, sources: dict[str, str]) -> Finished:
+        """A branch that changes 20 cassettes, and these source files."""
         self.git("switch", "--quiet", "--create", branch)
-        (self.root / "app.py").write_text(source)
+        for name, text in sources.items():
+            (self.root / name).write_text(text)
         middle = len(self.files) // 2
         for file in self.files[middle - 10 : middle + 10]:
             corpus.edit(file, branch)
@@ -119,7 +122,9 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
     first = repository.push()
     site.accept_baseline(_link(first))
     site.wait_until_read()
-    (root / "app.py").write_text(_module("first"))
+    (root / _UNCHECKED).parent.mkdir()
+    for name in ("app.py", _UNCHECKED):
+        (root / name).write_text(_module("first"))
     site.approve_edits(_link(repository.push()))
     repository.push()  # It stores the report that all unchanged uploads share.
     unchanged, changed, hashing, rows = [], [], [], 0
@@ -129,7 +134,7 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
         rows, sent = max(rows, site.rows() - before), site.last_request_bytes()
         if scale == 1:
             hashing.append(process(["sha256sum", *files], root).seconds)
-        changed.append(repository.propose(f"edit{repeat}", _module("first")).seconds)
+        changed.append(repository.propose(f"edit{repeat}", {}).seconds)
     times = {
         "first upload": first.seconds,
         "unchanged upload": statistics.median(unchanged),
@@ -183,18 +188,14 @@ def _at_scale(repository: _Repository, scale: int) -> Generator[Row, None, dict[
 
 
 def _source_check(repository: _Repository) -> Iterator[Row]:
-    sources = {
-        "no source": _module("first"),
-        "only code": f"{_module('first')}total = 1\n",
-        "a prompt and an error message": _module("next"),
-    }
-    times: dict[str, list[float]] = {name: [] for name in sources}
-    for repeat in range(2 * _REPEATS):
-        for number, (name, source) in enumerate(sources.items()):
-            times[name].append(repository.propose(f"topic{repeat}x{number}", source).seconds)
-    baseline, *others = map(statistics.median, times.values())
-    for name, seconds in zip([*sources][1:], others, strict=True):
-        yield Row(f"pull request that changes {name}", seconds, "with no source", baseline, 1.2)
+    edits = {"only code": f"{_module('first')}total = 1\n", "a prompt": _module("next")}
+    for number, (name, source) in enumerate(edits.items()):
+        times: dict[str, list[float]] = {"app.py": [], _UNCHECKED: []}
+        for repeat in range(3 * _REPEATS):
+            for path, own in times.items():
+                own.append(repository.propose(f"{number}-{repeat}/{path}", {path: source}).seconds)
+        checked, unchecked = map(statistics.median, times.values())
+        yield Row(f"pull request that changes {name}", checked, "without the check", unchecked, 1.2)
 
 
 def _diff_trees(repository: _Repository) -> Finished:

@@ -59,6 +59,7 @@ def _contents(upload: Upload) -> list[Content]:
 def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
     contents = _contents(upload)
     oids = {content.git_oid for content in contents if content.git_oid}
+    oids.update(upload.git_oids.values())
     hashes = {content.sha256 for content in contents if content.sha256 and not content.withheld}
     by_oid = store.by_git_oid(project, oids)
     if missing := (oids - by_oid.keys()) | (hashes - store.present(project, hashes)):
@@ -70,7 +71,8 @@ def _resolve(project: Project, upload: Upload) -> tuple[dict[str, str], Report]:
         data = content.data()
         return content.sha256 or ("" if data is None else sha256(data))
 
-    manifest = {each.path: name(each.committed) for each in upload.fixtures if each.committed}
+    manifest = {path: by_oid[oid] for path, oid in upload.git_oids.items()}
+    manifest |= {each.path: name(each.committed) for each in upload.fixtures if each.committed}
     report = Report(
         withheld={name(content): content.withheld for content in contents if content.withheld},
         rerecorded=[each.path for each in upload.fixtures if each.rerecorded],

@@ -4,7 +4,15 @@ import base64
 from collections import Counter
 from typing import Annotated, Any, Final, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from promptreview import limits
@@ -213,7 +221,12 @@ class Upload(Strict):
     commit: Commit = Field(description="The commit that was tested.")
     branch: Name = Field(min_length=1)
     fixtures: list[Fixture] = Field(
-        max_length=limits.FIXTURES_IN_RUN, description="Every committed fixture."
+        max_length=limits.FIXTURES_IN_RUN, description="With `git_oids`, every committed fixture."
+    )
+    git_oids: dict[SafePath, GitOid] = Field(
+        {},
+        max_length=limits.FIXTURES_IN_RUN,
+        description="By path. Short for fixtures that have only a committed `git_oid`.",
     )
     event: Literal["push", "pull_request", "merge_queue", "schedule", "local"] = "push"
     head_commit: Commit | None = Field(
@@ -264,6 +277,16 @@ class Upload(Strict):
             if times > 1:
                 raise ValueError(f"the path {path!r} is listed {times} times")
         return fixtures
+
+    @field_validator("git_oids")
+    @classmethod
+    def _beside_fixtures(cls, oids: dict[str, str], known: ValidationInfo) -> dict[str, str]:
+        paths = {fixture.path for fixture in known.data.get("fixtures", ())}
+        if twice := paths & oids.keys():
+            raise ValueError(f"the path {min(twice)!r} is in `fixtures` too")
+        if len(paths) + len(oids) > limits.FIXTURES_IN_RUN:
+            raise ValueError(f"a run may have {limits.FIXTURES_IN_RUN:,} fixtures in all")
+        return oids
 
     @field_validator("part")
     @classmethod

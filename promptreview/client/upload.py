@@ -36,13 +36,12 @@ def post_run(
         if context.event == "local"
         else fork_point(git, ancestry.start, settings),
         "settings": settings.as_json(),
-        "fixtures": list(manifest.fixtures.values()),
     }
     source = SourceReport(manifest, context)
     payload |= source.since_the_likely_base(ancestry)
     for _ in range(_ROUNDS):
         try:
-            run = _checked(server.post("runs", payload))
+            run = _checked(server.post("runs", payload | manifest.as_json()))
         except OtherBaseError as other:
             payload |= source.since(other.commit)
         except ContentMissingError as missing:

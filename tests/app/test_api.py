@@ -40,6 +40,14 @@ def test_the_server_asks_for_what_it_lacks_and_shows_nothing_until_it_has_it(ci,
     assert ci.client.get("/api/v1/blobs/" + sha256(b"\xff")).content == b"\xff"
 
 
+def test_the_short_form_of_a_fixture_says_the_same(ci, monkeypatch):
+    short = upload() | {"fixtures": [], "git_oids": {"f.txt": git_oid(b"x")}}
+    assert ci.post(short).json()["missing"] == [git_oid(b"x")]
+    assert ci.post(upload()).json() == ci.post(short).json()
+    monkeypatch.setattr(limits, "FIXTURES_IN_RUN", 1)
+    assert "1 fixtures in all" in ci.post(upload() | {"git_oids": {"g": git_oid(b"x")}}).text
+
+
 def test_posting_the_same_upload_twice_is_one_run(ci):
     assert ci.post(upload()).json() == ci.post(upload()).json()
     assert Run.objects.count() == 1
@@ -70,6 +78,8 @@ def test_a_body_larger_than_djangos_default_limit_is_taken(ci):
             "matched",
         ),
         ({"fixtures": upload()["fixtures"] * 2}, "fixtures", "listed 2 times"),
+        ({"git_oids": {"f.txt": "0" * 40}}, "git_oids", "in `fixtures` too"),
+        ({"git_oids": {"../x": "0" * 40}}, "git_oids.../x.[key]", "'..'"),
     ],
 )
 def test_an_error_names_the_field(ci, change, field, cause):
