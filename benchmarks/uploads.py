@@ -28,9 +28,7 @@ _UNCHECKED = "vendor/app.py"
 def run(folder: Path, scales: list[int]) -> Iterator[Row]:
     smallest: dict[str, float] = {}
     for scale in scales:
-        # In another process: a child's peak memory starts from its parent's, which must stay small.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            pool.submit(corpus.write, folder / "repository", scale).result()
+        _write_corpus(folder / "repository", scale)
         repository = _Repository(folder / "repository")
         with serving(folder / "data") as repository.site:
             times = yield from _at_scale(repository, scale)
@@ -53,7 +51,7 @@ def first_uploads(folder: Path, cassettes: Path | None) -> Iterator[Row]:
     if cassettes:
         shutil.copytree(cassettes, root / "cassettes")
     else:
-        corpus.write(root, 1)
+        _write_corpus(root, 1)
     repository = _Repository(root)
     for repeat in range(5):
         with serving(folder / f"data{repeat}") as repository.site:
@@ -61,6 +59,12 @@ def first_uploads(folder: Path, cassettes: Path | None) -> Iterator[Row]:
         loads.append(_loading(root))
     work = f"first upload of {len(repository.files):,} cassettes"
     yield Row(work, statistics.median(uploads), "the C loader", statistics.median(loads))
+
+
+def _write_corpus(root: Path, scale: int) -> None:
+    """In another process: a child's peak memory starts from its parent's, which must stay small."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(corpus.write, root, scale).result()
 
 
 def _loading(root: Path) -> float:

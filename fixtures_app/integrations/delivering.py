@@ -106,6 +106,7 @@ def _succeeded(lease: _Lease) -> None:
         _pause(delivery, _BETWEEN_ISSUES)
 
 
+@transaction.atomic
 def _failed(lease: _Lease, error: DeliveryError) -> None:
     delivery, now = lease.delivery, timezone.now()
     attempts = delivery.attempts + 1

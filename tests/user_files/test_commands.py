@@ -118,7 +118,7 @@ def link_a_fixture(shop, folder):
 @pytest.mark.parametrize("inside", [True, False])
 def test_update_keeps_a_link_and_follows_it_only_inside_the_repository(repository, inside):
     shop = Shop(repository)
-    link, target = link_a_fixture(shop, shop.root / ("shared" if inside else "../shared"))
+    link, target = link_a_fixture(shop, shop.root / ("common" if inside else "../common"))
     shop.replace(*REAL_EDIT)
     done = shop.replay("--update")
     assert link.is_symlink()
@@ -127,7 +127,7 @@ def test_update_keeps_a_link_and_follows_it_only_inside_the_repository(repositor
     assert f"Rewrote {11 + inside} fixtures" in done.stdout
 
 
-@pytest.mark.parametrize("folder", ["shared", "../shared"])
+@pytest.mark.parametrize("folder", ["common", "../common"])
 def test_carry_over_leaves_a_link_and_its_target(repository, folder):
     shop = Shop(repository)
     link, target = link_a_fixture(shop, shop.root / folder)
