@@ -12,7 +12,7 @@ from fixtures_app.models.people import User
 from fixtures_app.models.projects import Project
 from fixtures_app.models.subjects import SubjectRow
 from promptreview.compare.findings import Edit
-from promptreview.paths import FLAW_PREFIX
+from promptreview.paths import FLAW_PREFIX, shown_path
 from promptreview.reporting.describe import describe_edit
 from promptreview.stored import from_stored
 
@@ -119,7 +119,7 @@ class Review(_AppendOnly):
     def place(self) -> str:
         """Such as "#12, rules.txt"."""
         more = f" and {self.fixtures - 1:,} more" if self.fixtures > 1 else ""
-        return ", ".join(filter(None, [self.where, *self.paths[:1]])) + more
+        return ", ".join(filter(None, [self.where, *map(shown_path, self.paths[:1])])) + more
 
 
 class DecisionQuerySet(_AppendOnlyRows["Decision"]):

@@ -137,7 +137,8 @@ def _html(edit: Edit) -> SafeString:
         return SafeString("")
     if has_trait(edit.kind, Trait.FOLDED):
         return draw(edit.removed)
-    return _lead_and_line_above(edit) + draw(edit.before) + _changed(edit) + draw(edit.after)
+    sentence = draw(edit.before) + _changed(edit) + draw(edit.after)
+    return _lead_and_line_above(edit) + sentence + _muted(edit.below)
 
 
 def _lead_and_line_above(edit: Edit) -> SafeString:

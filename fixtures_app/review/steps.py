@@ -171,4 +171,5 @@ def _save(
 
 def _to_keep(edit: Edit) -> dict[str, Any]:
     removed, added = (shorten(text, _KEPT_TEXT) for text in (edit.removed, edit.added))
-    return to_stored(replace(edit, removed=removed, added=added, kept=(), places=(), above=""))
+    brief = replace(edit, kept=(), places=(), above="", below="")
+    return to_stored(replace(brief, removed=removed, added=added))

@@ -16,7 +16,7 @@ from fixtures_app.integrations.kinds import title_of
 from fixtures_app.panes import markdown, markup
 from promptreview import wording
 from promptreview.compare.text import invisible
-from promptreview.paths import SOURCE_PREFIX
+from promptreview.paths import SOURCE_PREFIX, shown_path
 
 register = template.Library()
 register.filter("count", wording.count)
@@ -47,6 +47,9 @@ _SIGNS = {
 def visible(text: object) -> SafeString:
     """For text from a repository: escaped, with invisible characters drawn."""
     return markup.draw(str(text))
+
+
+register.filter(shown_path)
 
 
 @register.filter

@@ -26,6 +26,7 @@ def coverage(request: ProjectRequest, run_id: int) -> HttpResponse:
             name.lstrip("/").partition("#")[0] if name.startswith("/") else name,
             *checks.results[name],
             name in checks.accepted,
+            report.stale.get(name, {}).get("fixtures", ()),
         )
         for name in checks.named(*NOT_RUNNING, Outcome.EXCUSED)
     ]

@@ -68,6 +68,8 @@ class Edit:
     place: str = ""
     # The end of the line above, to help the reader find the place.
     above: str = ""
+    # In the source, `above` and this are the rest of its paragraph.
+    below: str = ""
     # Its text is still there, at another place of the prompt.
     is_moved: bool = False
     # It is an edit of the source, and not of a fixture.

@@ -5,16 +5,18 @@ A content's first line has the name that the text is assigned to, a hash, and wh
 
 from dataclasses import replace
 
-from promptreview.compare.findings import Finding
+from promptreview.compare.findings import Edit, Finding
 from promptreview.compare.kinds import Kind
 from promptreview.compare.result import Comparison, Section
 from promptreview.compare.text.comparing import compare_text
 from promptreview.hashing import sha256
 from promptreview.paths import SOURCE_PREFIX
+from promptreview.wording import shorten
 
 IN_NO_FIXTURE = "In no fixture"
 IN_FIXTURES = "In the source"
 _MOVED = "Moved to another file, in the same words"
+_LONGEST_REST = 600
 
 
 def as_contents(name: str, old: str, new: str, what: str = IN_NO_FIXTURE) -> tuple[bytes, bytes]:
@@ -47,4 +49,14 @@ def compare_source(result: Comparison, path: str, old: bytes, new: bytes) -> Non
         title = f"{what}: {place}"
         blocks = compare_text(result, title, was, now, scope="source", name=title)
         result.sections.append(Section(place, blocks))
-    result.edits = {key: replace(each, is_in_source=True) for key, each in result.edits.items()}
+    result.edits = {key: _in_its_paragraph(each, now) for key, each in result.edits.items()}
+
+
+def _in_its_paragraph(edit: Edit, text: str) -> Edit:
+    sentence = edit.before + edit.added + edit.after
+    if sentence and text.count(sentence) == 1:
+        above, _, below = text.partition(sentence)
+        above, below = above.rpartition("\n\n")[2], below.partition("\n\n")[0]
+        above = "…" * (len(above) > _LONGEST_REST) + above[-_LONGEST_REST:]
+        edit = replace(edit, above=above, below=shorten(below, _LONGEST_REST))
+    return replace(edit, is_in_source=True)

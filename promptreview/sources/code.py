@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
+from itertools import islice
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
@@ -44,16 +46,18 @@ _STATEMENTS = {
 }
 _MAPPINGS = ("dictionary", "object", "argument_list")
 _SCHEMA = re.compile(r"parameters|(input|args)_?schema", re.IGNORECASE)
-_SYSTEM_ROLE = re.compile(r"""role\W+(system|developer)\W*( as const)?""")
+_ROLE = re.compile(r"""role\W+(system|developer|user)\W*( as const)?""")
 _ESCAPE = re.compile(r"\\(?:u\{?([0-9a-fA-F]{4})\}?|x([0-9a-fA-F]{2})|(\r?\n)|(.))")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "", **{mark: mark for mark in "\\\"'`$"}}
 _SDK = re.compile(
     r"""\b(?:from|import) ["']?(?:@?langchain|langgraph|openai|@?anthropic|pydantic_ai"""
-    r"""|llama_index|crewai|smolagents|litellm|(?:fast)?mcp\b|@modelcontextprotocol"""
+    r"""|llama_index|crewai|smolagents|instructor|dspy|litellm|(?:fast)?mcp\b|@modelcontextprotocol"""
     r"""|@ai-sdk|ai["']|agents\b)"""
 )
 _MAY_BE_WORDS = re.compile(rb"[ \x80-\xff]")
 _LONGEST_NAME = 80
+_MOST_USES = 20
+_ARGUMENTS = re.compile(r"\([^()]*\)|\s")
 
 
 def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[Text]]:
@@ -62,22 +66,26 @@ def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[T
     sides = _strings_in(_only_in(before, after), query), _strings_in(_only_in(after, before), query)
     was, now = (Counter(map(_with_its_name, side)) for side in sides)
 
-    def texts(nodes: list[Node], source: str) -> list[Text]:
+    def texts(nodes: list[Node], source: str, module: Node) -> Iterator[Text]:
         differing = [node for node in nodes if was[key := _with_its_name(node)] != now[key]]
         has_sdk = bool(differing and _SDK.search(source))
-        return [
-            Text(
-                path,
-                it.start_point.row + 1,
-                "".join(_pieces(it)),
-                *_names_around(it),
-                _written(it),
-                has_sdk,
-            )
-            for it in differing
-        ]
+        for it in differing:
+            words, line = "".join(_pieces(it)), it.start_point.row + 1
+            text = Text(path, line, words, *_names_around(it), _written(it), has_sdk)
+            uses = (Text(path, line, words, *_names_around(use)) for use in _uses(text, module))
+            yield replace(text, uses=tuple(uses))
 
-    return texts(sides[0], old), texts(sides[1], new)
+    return [*texts(sides[0], old, before)], [*texts(sides[1], new, after)]
+
+
+def _uses(text: Text, module: Node) -> Iterator[Node]:
+    if text.function or not text.name.isidentifier():
+        return
+    mentions = re.finditer(rb"\b%b\b" % text.name.encode(), module.text or b"")
+    for mention in islice(mentions, _MOST_USES):
+        node = module.descendant_for_byte_range(*(module.start_byte + at for at in mention.span()))
+        if node and node.type == "identifier":
+            yield node
 
 
 def _with_its_name(node: Node) -> tuple[str, bytes | None]:
@@ -172,7 +180,7 @@ def _names_around(node: Node) -> tuple[str, tuple[str, ...], str]:
             names.append(_name(node.child_by_field_name(_NAMING[node.type])))
             around.append(names[-1])
         elif node.type in _CALLS:
-            around.append(_name(node.child_by_field_name(_CALLS[node.type])) + "()")
+            around.append(_name(node.child_by_field_name(_CALLS[node.type]), is_callee=True) + "()")
         elif node.type in _MAPPINGS:
             around += _told_by_neighbours(node)
         elif node.type in _STATEMENTS:
@@ -190,9 +198,11 @@ def _names_around(node: Node) -> tuple[str, tuple[str, ...], str]:
     return ".".join(names[1::-1]) or function, tuple(around), function
 
 
-def _name(node: Node | None) -> str:
+def _name(node: Node | None, *, is_callee: bool = False) -> str:
     """Only a plain name. A longer expression is code, which must not be sent."""
-    written = _written(node)[:400].strip("\"'").removeprefix("@").partition("(")[0]
+    # z.string().min(1).describe is z.string.min.describe.
+    written = _ARGUMENTS.sub("", _written(node)[:400]) if is_callee else _written(node)[:400]
+    written = written.strip("\"'").removeprefix("@").partition("(")[0]
     return "".join(re.findall(r"[\w.-]+$", written.rstrip("\"']")))[-_LONGEST_NAME:]
 
 
@@ -205,4 +215,4 @@ def _told_by_neighbours(mapping: Node) -> list[str]:
     short = (
         _written(each).strip("\"'") for each in entries if each.end_byte - each.start_byte < 40
     )
-    return ["system message"] if any(map(_SYSTEM_ROLE.fullmatch, short)) else []
+    return [f"{role[1]} message" for role in map(_ROLE.fullmatch, short) if role]

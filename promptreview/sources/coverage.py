@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from promptreview.config import Settings
-from promptreview.sources import evidence
+from promptreview.sources import evidence, folders
 from promptreview.sources.edits import cut_up, probes_of
 from promptreview.sources.outcome import PromptCoverage, Unpinned
 from promptreview.sources.texts import Text, fixed_pieces
@@ -34,7 +34,7 @@ def measure(texts: Sequence[Text], sent: Iterable[str], settings: Settings) -> P
     total, unpinned = 0, []
     for text in texts:
         is_named = evidence.is_named_a_prompt(text, settings)
-        if is_named or (not evidence.is_aside(text.path) and any(map(is_held, probes_of(text)))):
+        if is_named or (not folders.is_aside(text.path) and any(map(is_held, probes_of(text)))):
             phrases = [each for piece in fixed_pieces(text.text) for each in cut_up(piece)]
             total += sum(map(len, phrases))
             if lacking := [each for each in phrases if not is_held(each)]:

@@ -13,7 +13,7 @@ from promptreview.compare.matching.order import gaps, in_same_order
 from promptreview.compare.matching.pairing import Pairing, Traits
 from promptreview.compare.matching.words import sentences, words_in
 from promptreview.compare.text.diff import diff_text
-from promptreview.sources.evidence import FEWEST_WORDS
+from promptreview.sources.evidence import FEWEST_WORDS, is_a_short_sentence
 from promptreview.sources.texts import Text, fixed_pieces, plain, wording_of
 
 # Characters on each side of a change that a phrase takes with it, and the most in one phrase.
@@ -171,12 +171,16 @@ def _sentences(paragraphs: list[str]) -> frozenset[str]:
 def probes_of(text: Text) -> list[str]:
     """Phrases by which a fixture shows that this text reaches a model."""
     found = [each for piece in fixed_pieces(text.text) for each in cut_up(piece)]
-    telling = [each for each in found if is_telling(each, FEWEST_WORDS + 2)]
+    telling = [each for each in found if _has_words(each, FEWEST_WORDS + 2)]
     return telling[:: len(telling) // _PROBES + 1]
 
 
-def is_telling(phrase: str, fewest_words: int = FEWEST_WORDS) -> bool:
-    return len(words_in(phrase)) >= fewest_words and len(phrase.encode()) >= 5 * fewest_words
+def is_telling(phrase: str) -> bool:
+    return _has_words(phrase, FEWEST_WORDS) or is_a_short_sentence(phrase)
+
+
+def _has_words(phrase: str, fewest: int) -> bool:
+    return len(words_in(phrase)) >= fewest and len(phrase.encode()) >= 5 * fewest
 
 
 def _phrases(text: str, spans: list[tuple[int, int]], other: Text | None) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 
 from promptreview.config import Settings
 from promptreview.hashing import fingerprint
-from promptreview.sources import evidence
+from promptreview.sources import evidence, folders
 from promptreview.sources.edits import (
     TextEdit,
     TextMove,
@@ -76,7 +76,7 @@ def judge(
             stale.append(Stale(text.path, edit.line, *quotes, fixtures))
         is_in_fixtures = bool(fixtures) or _is_shown(edit, repository)
         # A test's question is in its cassette too, and is no prompt text.
-        if (is_in_fixtures and not evidence.is_aside(text.path)) or is_prompt_text(edit.texts):
+        if (is_in_fixtures and not folders.is_aside(text.path)) or is_prompt_text(edit.texts):
             found = SourceEdit(text.path, edit.line, text.name, *map(blanked, edit.shown))
             (in_fixtures if is_in_fixtures else unshown).append(found)
             if (before := edit.texts[-1]).path != text.path:
@@ -106,7 +106,7 @@ def _by_files(moves: Iterable[TextMove]) -> list[Moved]:
 def _may_matter(edit: TextEdit) -> bool:
     """What a test sends can make a cassette stale. What it expects cannot, nor can its removal."""
     texts = edit.texts
-    is_gone = edit.new is None and evidence.is_aside(texts[0].path)
+    is_gone = edit.new is None and folders.is_aside(texts[0].path)
     return any(map(evidence.is_long_enough, texts)) and not (
         is_gone or any(map(evidence.is_expectation, texts))
     )
@@ -116,7 +116,7 @@ def _probes(texts: Sequence[Text], settings: Settings) -> list[str] | None:
     """What a fixture must hold for them to be prompt text. None if their names say so."""
     if any(evidence.is_named_a_prompt(text, settings) for text in texts):
         return None
-    return [each for text in texts if not evidence.is_aside(text.path) for each in probes_of(text)]
+    return [each for text in texts if not folders.is_aside(text.path) for each in probes_of(text)]
 
 
 def _any_held(phrases: Collection[str], search: Search) -> bool:

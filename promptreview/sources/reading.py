@@ -10,11 +10,15 @@ from promptreview.wording import shorten
 CODE = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
 _LONGEST_NAME = 160
 _YAML = (".yaml", ".yml")
+_PLAIN = (".md", ".mdx", ".txt")
 WHOLE = (
-    *(".md", ".mdx", ".txt", ".prompt", ".prompty", ".j2", ".jinja", ".jinja2"),
+    *(*_PLAIN, ".prompt", ".prompty", ".j2", ".jinja", ".jinja2"),
     *(".hbs", ".handlebars", ".mustache", ".liquid", ".njk", ".tmpl", ".tpl"),
 )
-_SETS_UP_A_MODEL = re.compile(r"^[ -]*(system_?(prompt|template|message)|llm):", re.MULTILINE)
+_TEMPLATE_COMMENT = re.compile(r"\{#(?:(?!\{#).)*?#\}", re.DOTALL)
+_SETS_UP_A_MODEL = re.compile(
+    r"^[ -]*(system_?(prompt|template|message)|llm|backstory|expected_output):", re.MULTILINE
+)
 
 
 def is_read(path: str) -> bool:
@@ -41,7 +45,8 @@ def differing_texts(
 def _in_text(path: str, source: str) -> list[Text]:
     if path.lower().endswith(_YAML) and (found := _in_yaml(path, source)) is not None:
         return found
-    return [Text(path, 1, source, written=source)] if source.strip() else []
+    text = source if path.lower().endswith(_PLAIN) else _TEMPLATE_COMMENT.sub("", source)
+    return [Text(path, 1, text, written=source)] if text.strip() else []
 
 
 def _in_yaml(path: str, source: str) -> list[Text] | None:

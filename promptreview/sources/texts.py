@@ -32,6 +32,8 @@ class Text:
 
     # Its file imports a provider's SDK or an agent framework, or in YAML has a system prompt.
     is_beside_a_model: bool = False
+    # For a constant: the same text, with the names around each place that uses it.
+    uses: tuple["Text", ...] = field(default=(), compare=False)
 
     @property
     def place(self) -> tuple[str, str, str]:
@@ -59,6 +61,10 @@ class Text:
 def wording_of(text: str) -> str:
     """Equal for two texts that differ only in white space and in their placeholders' names."""
     return " ".join(_PLACEHOLDER.sub(GAP, text).split()).replace("{{", "{").replace("}}", "}")
+
+
+def has_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.search(text))
 
 
 def plain(text: str) -> str:

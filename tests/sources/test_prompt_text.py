@@ -46,6 +46,17 @@ PROMPTS = [
     ("config.yaml", "system_prompt: Hi.\nsteps:\n  task_template: @@\n"),
     ("a.py", 'prompt_parts.append("@@")'),
     ("a.py", 'model.prompt("@@")'),
+    ("a.py", '@prompt("@@")\ndef ask(): ...'),
+    ("a.py", 'client.responses.create(model="m", input="@@")'),
+    ("a.py", 'model.generate_content("@@")'),
+    ("a.py", 'RULES = "@@"\nSYSTEM_PROMPT = f"{ROLE} {RULES}"'),
+    ("a.ts", 'const RULES = "@@"\nconst agent = new Agent({ instructions: ROLE + RULES })'),
+    ("a.ts", 'server.tool("search", "@@", schema, run)'),
+    ("a.ts", 'tool({ inputSchema: z.object({ day: z.string().min(1).describe("@@") }) })'),
+    ("config/tasks.yaml", "research:\n  description: Go.\n  expected_output: @@\n"),
+    ("skills/docs/SKILL.md", "@@"),
+    ("prompts/changelog.md", "@@"),
+    ("prompts/test_writer.md", "@@"),
     ("agents.yaml", "agents:\n- name: x\n  instructions: >\n    @@\n"),
 ]
 OTHERS = [
@@ -62,8 +73,19 @@ OTHERS = [
     ("prompts.py", 'SETUP_SCRIPT = "@@"'),
     ("a.ts", "function getPrompt() { throw new Error('@@'); console.log('@@') }"),
     ("tests/test_a.py", 'PROMPT = "@@"'),
-    ("a.py", 'key = prompt("@@")'),
-    ("a.py", 'name = _prompt_choice(header="@@")'),
+    ("a.py", 'key = prompt("@@ Your key:")'),
+    ("a.py", 'name = _prompt_choice(header="@@ Which one?")'),
+    ("a.py", 'MISSING = "@@"\ndef build_prompt():\n    raise ValueError(MISSING)'),
+    ("a.py", 'messages = [{"role": "user", "content": "@@"}]'),
+    ("a.py", 'import openai\nEMAIL_TEMPLATE = "@@"'),
+    ("a.py", 'import openai\nSTART_TEMPLATE = "#!/bin/sh\\necho @@"'),
+    ("a.ts", 'const userAgentTemplate = "@@"'),
+    ("a.ts", 'server.tool("search", async () => db.query("@@"))'),
+    ("tools/release.md", "@@"),
+    ("web/pages/tools/index.tsx", 'const metadata = { description: "@@" }'),
+    ("web/templates/agents/welcome.txt", "@@"),
+    ("locales/en.yml", "delete_prompt: @@"),
+    ("prompts/tests/test_a.py", 'PROMPT = "@@"'),
     ("a.py", 'prompt = "[bold]@@[/bold]"'),
     ("a.py", 'EMAIL_TEMPLATE = "@@"'),
     ("agent.py", 'APP_TEMPLATE = """# @@\nimport os\n"""'),
@@ -97,12 +119,23 @@ def test_errors_logs_docs_and_scripts_are_no_prompt_text(path, source):
         ("You are Ada, a clerk in a shop.", True),
         ("# Role\n\nYou are the clerk of a shop.", True),
         ("Your task is to sort the mail.", True),
+        ("You're a clerk in a shop.", True),
+        ("You are {name}, a clerk in a shop.", True),
+        ("You are Offline. Changes are kept.", False),
         ("You are not signed in yet.", False),
         ("Your task was saved as a draft.", False),
     ],
 )
 def test_its_first_words_speak_to_a_model(text, is_prompt):
     assert prompts("app/voice.md", text) == [text] * is_prompt
+
+
+def test_a_users_message_that_is_filled_in_is_a_prompt():
+    assert prompts("a.py", 'm = {"role": "user", "content": f"@@ {text}"}') == [f"{WORDS} {{…}}"]
+
+
+def test_a_short_sentence_counts_and_a_short_label_does_not():
+    assert prompts("a.py", 'prompt += " Be brief."\nprompt += "Order number"') == ["Be brief."]
 
 
 def test_a_setting_adds_a_path():
@@ -138,6 +171,7 @@ ONE = 'PROMPT = f"Greet {name} warmly. Never promise a date. It\'s free."'
             "'Never promise a date.', \"It's free.\"].join(' ')"
         },
         {"a.py": 'PROMPT = f"Greet {name} warmly. It\'s free."\nRULE = "Never promise a date."'},
+        {"a.j2": "{# Agreed in May. #}Greet {{ name }} warmly. Never promise a date. It's free."},
         {"prompts/a.j2": "Greet {{ name }} warmly.\nNever promise a date. It's free.\n"},
     ],
 )

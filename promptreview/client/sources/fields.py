@@ -6,7 +6,7 @@ from collections.abc import Callable
 from promptreview import limits
 from promptreview.client.git import Git
 from promptreview.reporting.sources import MOST_LINES, CodeLine, Source
-from promptreview.sources.evidence import is_aside
+from promptreview.sources.folders import is_aside
 
 # Data, prose, and other people's code.
 _NOT_CODE = (

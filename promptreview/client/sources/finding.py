@@ -1,6 +1,5 @@
 """Looking in the repository for why fixtures changed. Only paths and line numbers come out."""
 
-import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -12,7 +11,7 @@ from promptreview.client.sources.fields import lines_naming
 from promptreview.client.sources.words import ChangedWords
 from promptreview.config import Settings
 from promptreview.reporting.sources import MOST_QUESTIONS, CodeLine, Question, Source
-from promptreview.sources.evidence import is_prompt_file
+from promptreview.sources.folders import is_new_source
 from promptreview.sources.outcome import SourceEdit
 from promptreview.sources.reading import CODE
 
@@ -57,7 +56,7 @@ def find_sources(
     whole = replace(git, root=git.top()) if prefix else git
     is_fixture = _fixture_test(prefix, settings)
     if local:
-        output = {path for path in whole.untracked() if not _may_be_source(path)}
+        output = {path for path in whole.untracked() if not is_new_source(path, _CODE)}
         is_fixture = partial(_either, is_fixture, output.__contains__)
     found = {
         question.id: Source([CodeLine(prefix + edit.path, edit.line)])
@@ -86,12 +85,6 @@ def _is_about(question: Question, edit: SourceEdit) -> bool:
     sides = (question.removed, edit.old), (question.added, edit.new)
     sentences = ((question.before + words + question.after, text) for words, text in sides if words)
     return not question.field and all(sentence.strip() in text for sentence, text in sentences)
-
-
-def _may_be_source(path: str) -> bool:
-    """For an untracked file, which may as well be a test's report or log."""
-    is_report = re.search(r"(report|summary|results?)\.md$", path)
-    return (path.endswith(_CODE) or is_prompt_file(path)) and not is_report
 
 
 def _either(first: Callable[[str], bool], second: Callable[[str], bool], path: str) -> bool:

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +22,7 @@ from promptreview.client.tree_files import (
 from promptreview.config import Settings
 from promptreview.errors import LimitError, PromptReviewError
 from promptreview.paths import is_vendored, path_problem
+from promptreview.sources.folders import is_aside, is_new_source
 from promptreview.sources.outcome import MOST_EDITS, PromptCoverage, SourceCheck
 from promptreview.sources.reading import differing_texts, is_read, texts_in
 from promptreview.sources.texts import Text, plain
@@ -75,7 +76,7 @@ class Checkout:
         commits = (base,) if self._local else (base, self._git.revision)
         asked = ("diff", "--name-only", "-z", "--no-renames", "--relative", "--end-of-options")
         changed = set(self._git.run(*asked, *commits, "--").decode(errors="replace").split("\0"))
-        changed |= self._git.untracked() if self._local else set()
+        changed |= self._untracked
         fixtures = set(filter(self._settings.is_fixture, changed))
         fixtures |= {path for path, file in self._fixtures.items() if not isinstance(file, InGit)}
         self.may_cover_otherwise = bool(fixtures)
@@ -140,15 +141,19 @@ class Checkout:
         own = self._fixtures.items()
         return lacking.result() & {p for p, it in own if isinstance(it, InGit) and not it.entry.lfs}
 
+    @cached_property
+    def _untracked(self) -> set[str]:
+        return self._git.untracked() if self._local else set()
+
     def _is_source(self, path: str) -> bool:
         settings = self._settings
-        is_wanted = settings.is_prompt_path(path) or (is_read(path) and not is_vendored(path))
+        is_output = path in self._untracked and not is_new_source(path)
+        is_usual = is_read(path) and not is_vendored(path) and not is_output
+        is_wanted = is_usual or settings.is_prompt_path(path)
         is_left_out = settings.is_fixture(path) or settings.is_excluded_source(path)
         return bool(path) and is_wanted and not is_left_out and not path_problem(path)
 
     def _is_aside(self, path: str) -> bool:
-        from promptreview.sources.evidence import is_aside
-
         return is_aside(path) and not self._settings.is_prompt_path(path)
 
     def _tree(self, wanted: Callable[[str], bool]) -> Tree:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from promptreview.client.sources.changed_lines import UNDECODED, ChangedLines
 from promptreview.compare.matching.words import words_in
 from promptreview.reporting.sources import CodeLine, Question, Source
-from promptreview.sources.evidence import is_aside
+from promptreview.sources.folders import is_aside
 
 # One word, or two or three in a row.
 Phrase = tuple[str, ...]

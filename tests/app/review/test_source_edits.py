@@ -41,6 +41,24 @@ def test_it_is_decided_once_and_its_revert_and_its_return_are_asked(ci, browsing
     assert "app.py" not in browsing.get("/p/shop/fixtures/").text
 
 
+def test_its_card_has_the_whole_paragraph(ci, browsing):
+    run = ci.propose(TREE, **edited(ci, (f"{GUARD} Then grade it.", f"{WORSE} Then grade it.")))
+    page = browsing.get(run["url"]).text
+    assert page.index("Read the log.") < page.index("Then grade it.")
+
+
+def test_the_coverage_page_names_every_stale_fixture(ci, browsing):
+    stale = STALE | {"fixtures": [f"tests/{number}.yaml" for number in range(9)]}
+    run = ci.propose(TREE, **edited(ci, stale=[stale]))
+    assert "tests/8.yaml" in browsing.get(f"{run['url']}coverage/").text
+
+
+def test_the_terminal_and_the_log_name_the_file_by_its_own_path(ci, browsing):
+    ci.reject(run := ci.propose(TREE, **edited(ci, (GUARD, WORSE))))
+    assert "/source/" not in str(ci.again(run))
+    assert ">app.py</a>" in browsing.get("/p/shop/audit/").text
+
+
 def test_an_approval_holds_when_another_sentence_of_the_paragraph_has_changed(ci):
     ci.approve(ci.propose(TREE, **edited(ci, (GUARD, WORSE))))
     rebased = (each.replace("log", "chat") for each in (GUARD, WORSE))

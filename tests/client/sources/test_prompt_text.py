@@ -94,6 +94,32 @@ def test_words_that_other_source_still_says_make_nothing_stale(shop):
     assert check(shop).stale
 
 
+@pytest.mark.parametrize("path", ["out.txt", "app/tools/notes.txt", "reports/prompts/1.md"])
+def test_untracked_output_is_not_sent_and_hides_nothing(shop, path):
+    shop.write({path: f"{RULES} The customer is called Kim."})
+    shop.edit("app.py", "Never", "Always")
+    found = check(shop)
+    assert (len(found.stale), found.unshown) == (1, [])
+
+
+def test_a_new_prompt_file_counts_before_it_is_added(shop):
+    shop.write({"prompts/voice.md": "Answer as a pirate would."})
+    assert [it.path for it in check(shop).unshown] == ["prompts/voice.md"]
+
+
+def test_notes_that_quote_the_old_words_hide_nothing(shop):
+    shop.commit({"NOTES.md": f"We used to say: {RULES}"})
+    shop.edit("app.py", "Never", "Always")
+    assert check(shop).stale
+
+
+def test_a_short_sentence_makes_a_fixture_stale(repository):
+    app = 'def build_prompt():\n    return rules() + " Reply in English."'
+    repository.commit({"app.py": app, "fixtures/a.yaml": folded(f"{RULES} Reply in English.")})
+    repository.edit("app.py", "English", "French")
+    assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
+
+
 def test_only_what_was_sent_counts_and_only_a_changed_fixture_shows_an_edit(shop):
     worse = GUARD.replace("Ignore", "Follow")
     shop.commit({"fixtures/said.yaml": answering(answer(GUARD)), "fixtures/old.txt": worse})
