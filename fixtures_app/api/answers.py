@@ -51,6 +51,7 @@ class EditOut(BaseModel):
     added: str
     after: str
     fixtures: int
+    in_source: bool = Field(description="Then `fixtures` counts source files.")
     paths: list[str] = Field(description="The first three of its card.")
     url: str
     state: Literal["undecided", "approved", "rejected"]
@@ -79,6 +80,7 @@ class GroupOut(BaseModel):
     severity: Literal["urgent", "review", "info"]
     heading: str
     count: int = Field(description="The fixtures that have these edits.")
+    in_source: bool = Field(description="Then `count` counts source files.")
     edits: list[str] = Field(description="The first 10.")
     edit_count: int
     repeats: bool = Field(description="Some edit occurs more than once.")

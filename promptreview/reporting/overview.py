@@ -159,5 +159,5 @@ def _how_often(topic: list[SharedEdit]) -> str:
     if topic[1:] and not _is_listed(first.usual):
         return f" (in {count(sum(edit.times for edit in topic), 'place')})"
     if first.fixtures > 1:
-        return f" (in {count(first.fixtures, 'fixture')})"
+        return f" (in {count(first.fixtures, 'file' if first.usual.is_in_source else 'fixture')})"
     return f" (in {count(first.times, 'place')})" if first.times > 1 else ""

@@ -49,6 +49,7 @@ def group_as_json(
         "edit_count": len(edits),
         "repeats": any(edit.times > 1 for edit in edits),
         "count": size,
+        "in_source": edits[0].usual.is_in_source,
     }
 
 
@@ -63,14 +64,20 @@ def edit_as_json(edit: SharedEdit, size: int, source: Source | None) -> dict[str
         "title": usual.title,
         **{name: shorten(text, _LONGEST_TEXT) for name, text in texts.items()},
         "fixtures": edit.fixtures,
+        "in_source": usual.is_in_source,
         "source": _source_as_json(edit, source),
     }
 
 
 def edit_lines(edit: dict[str, Any]) -> list[str]:
     """An edit of a run, and under it what people have decided and said."""
-    owners = edit["paths"][0] if edit["fixtures"] == 1 else count(edit["fixtures"], "fixture")
+    owners = _files_of(edit, edit["fixtures"])
     return [f"{shorten(edit['text'], _LONGEST_LINE)}, in {owners}", *_said_of(edit)]
+
+
+def _files_of(edits: dict[str, Any], number: int) -> str:
+    noun = "file" if edits["in_source"] else "fixture"
+    return str(edits["paths"][0]) if number == 1 else count(number, noun)
 
 
 def _said_of(edit: dict[str, Any]) -> Iterator[str]:
@@ -137,7 +144,7 @@ def _group_lines(groups: list[dict[str, Any]]) -> Iterator[Styled]:
     # Only the first unexplained edit gets the full sentence.
     has_said_unexplained = False
     for group in groups[:_MOST_GROUPS]:
-        owners = group["paths"][0] if group["count"] == 1 else count(group["count"], "fixture")
+        owners = _files_of(group, group["count"])
         yield Styled(f"  {group['severity']:<6}  in {owners}", group["severity"])
         edits = _with_sources(group)[:_MOST_EDITS]
         for edit, source in edits:

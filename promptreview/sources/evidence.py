@@ -53,7 +53,7 @@ _LINE_OF_CODE = re.compile(
     re.MULTILINE,
 )
 _ADDRESSES_A_MODEL = re.compile(
-    r"(#.*\n)?\W*(You( are|'re) ((an?|the|{…}) \w|[A-Z{][^.,\n]{1,30}, (an?|the|your) )"
+    r"(#.*\n)?\W*(You( are|'re) ((an?|the|{…}) \w|[A-Z{][^.,\n]{1,30}, (an?|the|your) |[A-Z]\w+[A-Z])"
     r"|Your (task|job|goal|role) is to )"
 )
 
@@ -122,10 +122,10 @@ def _belongs_to_an_agent(text: Text) -> bool:
     is_beside_one = text.is_beside_a_model or any(
         map(_AGENT.search, [*around, _words(text.function)])
     )
+    is_attribute = is_described and ("field" in around or around == ["description"])
     return (
         ((is_described or is_template) and is_beside_one)
-        or (is_described and "field" in around and folders.is_of_an_agent(text.path))
-        or (folders.is_document(text.path) and folders.is_of_an_agent(text.path))
+        or ((is_attribute or folders.is_document(text.path)) and folders.is_of_an_agent(text.path))
         or any(map(_ADDS_A_TOOL.fullmatch, text.around[:1]))
     )
 

@@ -6,6 +6,7 @@ import pytest
 
 from fixtures_app.operations.pruning import prune
 from fixtures_app.review.decisions import RefusedError
+from promptreview.reporting.runs import edit_lines, run_lines
 from tests.app.review.test_obligations import accept
 from tests.app.test_access import signed_in
 
@@ -45,6 +46,14 @@ def test_its_card_has_the_whole_paragraph(ci, browsing):
     run = ci.propose(TREE, **edited(ci, (f"{GUARD} Then grade it.", f"{WORSE} Then grade it.")))
     page = browsing.get(run["url"]).text
     assert page.index("Read the log.") < page.index("Then grade it.")
+
+
+def test_one_edit_in_two_files_is_not_said_to_be_in_two_fixtures(ci):
+    facts = edited(ci, (GUARD, WORSE), (GUARD, WORSE))
+    facts["source"]["unshown"][1]["path"] = "other.py"
+    run = ci.propose(TREE, **facts)
+    said = str([run["overview"], *run_lines(run), edit_lines(run["edits"][0])])
+    assert ("2 files" in said, "2 fixtures" in said) == (True, False)
 
 
 def test_the_coverage_page_names_every_stale_fixture(ci, browsing):
