@@ -52,9 +52,10 @@ _LINE_OF_CODE = re.compile(
     r"^ *(import \S+$|from \S+ import |(async )?(def|function) \w+\(|\[[\w.-]+\]$|<html)",
     re.MULTILINE,
 )
+# "a clerk", "Ada, a clerk" or "ShopBot", but not "Offline".
+_WHO = r"(an?|the|{…}) \w|[A-Z{][^.,\n]{1,30}, (an?|the|your) |[A-Z]\w+[A-Z]"
 _ADDRESSES_A_MODEL = re.compile(
-    r"(#.*\n)?\W*(You( are|'re) ((an?|the|{…}) \w|[A-Z{][^.,\n]{1,30}, (an?|the|your) |[A-Z]\w+[A-Z])"
-    r"|Your (task|job|goal|role) is to )"
+    rf"(#.*\n)?\W*(You( are|'re) ({_WHO})|Your (task|job|goal|role) is to )"
 )
 
 

@@ -56,7 +56,7 @@ def test_one_edit_in_two_files_is_not_said_to_be_in_two_fixtures(ci):
     assert ("2 files" in said, "2 fixtures" in said) == (True, False)
 
 
-def test_the_coverage_page_names_every_stale_fixture(ci, browsing):
+def test_the_coverage_page_names_the_stale_fixtures(ci, browsing):
     stale = STALE | {"fixtures": [f"tests/{number}.yaml" for number in range(9)]}
     run = ci.propose(TREE, **edited(ci, stale=[stale]))
     assert "tests/8.yaml" in browsing.get(f"{run['url']}coverage/").text
