@@ -1,10 +1,9 @@
 """Sending what is in the outbox. Any number of processes may do so at once."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db import transaction
-from django.db.models import Case, Q, QuerySet, When
+from django.db.models import Case, DateTimeField, Q, QuerySet, Value, When
 from django.utils import timezone
 
 from fixtures_app.integrations.outbound import DeliveryError
@@ -43,6 +42,17 @@ class _Lease:
         if not self.row.update(leased_until=until, remote=self.delivery.remote):
             raise _LeaseLostError
         self.delivery.leased_until = until
+
+    def end(self, due_at: datetime | None, **outcome: object) -> None:
+        """In one statement, or a job could find its status neither queued nor sent."""
+        # After a newer state or a person's "Try again", the revision has moved and it stays due.
+        is_current = When(revision=self.delivery.revision, then=Value(due_at, DateTimeField()))
+        self.row.update(
+            due_at=Case(is_current, default="due_at"),
+            leased_until=timezone.now(),
+            remote=self.delivery.remote,
+            **outcome,
+        )
 
 
 class _LeaseLostError(Exception):
@@ -88,40 +98,21 @@ def deliver_next(integration_id: int | None = None, *, among: Q | None = None) -
     return True
 
 
-@transaction.atomic
 def _succeeded(lease: _Lease) -> None:
-    """In one step, or a job could find its status neither queued nor sent."""
-    delivery, now = lease.delivery, timezone.now()
-    # If the state changed while it was being sent, the revision has moved and it stays due.
-    lease.row.filter(revision=delivery.revision).update(due_at=None)
-    lease.row.update(
-        leased_until=now,
-        remote=delivery.remote,
-        attempts=0,
-        error="",
-        cause="",
-        sent_at=now if delivery.remote else None,
-    )
+    delivery = lease.delivery
+    sent_at = timezone.now() if delivery.remote else None
+    lease.end(due_at=None, attempts=0, error="", cause="", sent_at=sent_at)
     if delivery.topic == Delivery.Topic.ISSUE:
         _pause(delivery, _BETWEEN_ISSUES)
 
 
-@transaction.atomic
 def _failed(lease: _Lease, error: DeliveryError) -> None:
     delivery, now = lease.delivery, timezone.now()
     attempts = delivery.attempts + 1
     wait = timedelta(seconds=min(2**attempts, _LONGEST_PAUSE))
     due_at = now + wait if attempts < _MOST_ATTEMPTS else None
     _integration(delivery).update(last_failure=printable(error.cause))
-    # A newer state, or a person's "Try again", does not wait for this attempt's pause.
-    lease.row.filter(revision=delivery.revision).update(due_at=due_at)
-    lease.row.update(
-        leased_until=now,
-        remote=delivery.remote,
-        attempts=attempts,
-        error=printable(str(error)),
-        cause=printable(error.cause),
-    )
+    lease.end(due_at, attempts=attempts, error=printable(str(error)), cause=printable(error.cause))
     if error.pause:
         _pause(delivery, min(error.pause, _LONGEST_PAUSE))
 

@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 
 from fixtures_app.integrations import health, outbound
 from fixtures_app.integrations.connecting import address_of
@@ -31,6 +32,27 @@ def rate_limited(ci, forge):
     deliver()
     assert forge.states == []
     return integration
+
+
+@pytest.mark.parametrize("trouble", [[], [(429, {}, {"Retry-After": 3000})]])
+def test_a_status_is_always_queued_or_sent_and_delivering_holds_no_lock(ci, forge, trouble):
+    """A transaction over a delivery and its integration can deadlock with an admin's form."""
+    ci.baseline(A)
+    forge.connect()
+    ci.propose(B, commit="t")
+    forge.trouble += trouble
+    depth, seen = len(connection.atomic_blocks), set()
+
+    def watch(execute, statement, *rest):
+        result = execute(statement, *rest)
+        if statement.startswith("UPDATE"):
+            lost = Delivery.objects.filter(topic="status", due_at=None, sent_at=None)
+            seen.add((lost.exists(), len(connection.atomic_blocks) - depth))
+        return result
+
+    with connection.execute_wrapper(watch):
+        deliver()
+    assert seen == {(False, 0)}
 
 
 def test_try_again_sends_now_even_after_a_rate_limit(rate_limited, forge, client, admin):
