@@ -226,6 +226,7 @@ def _storage(repository: _Repository) -> Row:
             )
             site.approve_edits(_link(repository.push()))
         site.read_accepted()
+        repository.push()  # SQLite cuts its write-ahead log back at the next write.
         return Row(
             "storage after 100 runs that change 1%",
             site.stored_megabytes(),

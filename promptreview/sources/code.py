@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
-from itertools import islice
+from itertools import islice, takewhile
 
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
@@ -62,7 +62,7 @@ _ARGUMENTS = re.compile(r"\([^()]*\)|\s")
 
 def differing_strings(path: str, old: str, new: str) -> tuple[list[Text], list[Text]]:
     parser, query = _reader(*_GRAMMARS[path.rpartition(".")[2].lower()])
-    before, after = (parser.parse(it.encode(errors="replace")).root_node for it in (old, new))
+    before, after = _parsed(parser, *(each.encode(errors="replace") for each in (old, new)))
     sides = _strings_in(_only_in(before, after), query), _strings_in(_only_in(after, before), query)
     was, now = (Counter(map(_with_its_name, side)) for side in sides)
 
@@ -96,6 +96,24 @@ def _with_its_name(node: Node) -> tuple[str, bytes | None]:
     return _written(
         holder and holder.child_by_field_name(_NAMING.get(holder.type, "name"))
     ), node.text
+
+
+def _parsed(parser: Parser, old: bytes, new: bytes) -> tuple[Node, Node]:
+    """The parser is told how many lines at each end are the same, and reads those only once."""
+    was, now = old.split(b"\n"), new.split(b"\n")
+    head = _same_start(was[:-1], now[:-1])
+    tail = _same_start(was[: len(head) : -1], now[: len(head) : -1])
+    start, rest = (sum(len(line) + 1 for line in lines) for lines in (head, tail))
+    ends = [(len(lines) - len(tail) - 1, len(lines[-len(tail) - 1])) for lines in (was, now)]
+    tree = parser.parse(old)
+    edited = tree.copy()
+    edited.edit(start, len(old) - rest, len(new) - rest, (len(head), 0), *ends)
+    return tree.root_node, parser.parse(new, edited).root_node
+
+
+def _same_start(one: list[bytes], other: list[bytes]) -> list[bytes]:
+    pairs = zip(one, other, strict=False)
+    return [line for line, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
 
 
 def _only_in(module: Node, other: Node) -> list[Node]:

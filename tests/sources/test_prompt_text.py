@@ -1,11 +1,13 @@
 """What is prompt text, and what is an edit of it."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from promptreview.config import Settings
 from promptreview.sources.edits import edits_between, without_unchanged
 from promptreview.sources.evidence import is_long_enough, is_named_a_prompt
-from promptreview.sources.reading import texts_in
+from promptreview.sources.reading import differing_texts, texts_in
 
 WORDS = "Never promise a delivery date."
 
@@ -150,6 +152,21 @@ def edits(old, new):
         for side in (old, new)
     )
     return list(edits_between(*without_unchanged(*sides)))
+
+
+STATEMENTS = st.lists(
+    st.sampled_from(
+        ["", 'A = "one two"', 'A = "one drei ü"', 'B = """x y\nA = 1\n"""', 'def f():\n  g("a b")']
+    ),
+    max_size=6,
+).map("\n".join)
+
+
+@given(STATEMENTS, STATEMENTS)
+def test_two_versions_that_are_read_together_differ_as_when_read_apart(old, new):
+    together = differing_texts("a.py", old.encode(), new.encode())
+    apart = [texts_in("a.py", each.encode()) for each in (old, new)]
+    assert without_unchanged(*together) == without_unchanged(*apart)
 
 
 ONE = 'PROMPT = f"Greet {name} warmly. Never promise a date. It\'s free."'

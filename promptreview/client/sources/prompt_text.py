@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import TypeVar
 
 from promptreview import limits
@@ -106,12 +107,12 @@ class Checkout:
         # Imported late: most commits change no string.
         from promptreview.sources.judging import Repository, judge
 
-        @cache
-        def changed() -> tuple[Tree, Tree]:
-            was = commit_tree(before, paths.__contains__)
-            now = {path: self._fixtures[path] for path in paths & self._fixtures.keys()}
-            same = {p for p in was.keys() & now.keys() if was[p].content_id == now[p].content_id}
-            return {p: now[p] for p in now.keys() - same}, {p: was[p] for p in was.keys() - same}
+        now = {path: self._fixtures[path] for path in paths & self._fixtures.keys()}
+        was = cache(lambda: commit_tree(before, paths.__contains__))
+
+        def sent_if_changed(path: str, data: bytes) -> str:
+            ids = {tree[path].content_id if path in tree else None for tree in (was(), now)}
+            return _sent_in(path, data) if len(ids) > 1 else ""
 
         def source() -> Tree:
             """Docs often keep old words. A test that has them may still send them."""
@@ -122,8 +123,8 @@ class Checkout:
         search = partial(_Search, self._read)
         repository = Repository(
             fixtures=search(lambda: self._fixtures, _sent_in, self._fixtures_lacking),
-            changed=search(lambda: changed()[0], _sent_in),
-            changed_before=search(lambda: changed()[1], _sent_in),
+            changed=search(lambda: now, sent_if_changed),
+            changed_before=search(was, sent_if_changed),
             source=search(source, _said_in),
         )
         found = judge(old, new, repository, self._settings)
@@ -133,13 +134,13 @@ class Checkout:
 
     def _fixtures_lacking(self, signs: set[bytes]) -> set[str]:
         """Git searches many times faster than Python can read them."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        with ThreadPoolExecutor() as pool:
-            lacking = pool.submit(self._git.lacking, signs)
-            import_module("promptreview.credentials")  # Slow to load, and needed next.
+        lacking: set[str] = set()
+        searching = Thread(target=lambda: lacking.update(self._git.lacking(signs)))
+        searching.start()
+        import_module("promptreview.credentials")  # Slow to load, and needed next.
+        searching.join()
         own = self._fixtures.items()
-        return lacking.result() & {p for p, it in own if isinstance(it, InGit) and not it.entry.lfs}
+        return lacking & {p for p, it in own if isinstance(it, InGit) and not it.entry.lfs}
 
     @cached_property
     def _untracked(self) -> set[str]:
