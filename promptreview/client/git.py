@@ -189,9 +189,9 @@ class Git:
         return list(dict.fromkeys(filter(wanted, paths)))
 
     def lacking(self, signs: Iterable[bytes]) -> set[str]:
-        """The text files that have none of these byte strings. Packed ones count as binary."""
+        """The files that git has searched, and that have none of these byte strings."""
         commit = () if self.revision == "HEAD" else (self.revision,)
-        asked = ("grep", "-L", "-z", "-F", "-I", "--no-full-name", "--no-color", "-f", "-")
+        asked = ("grep", "-L", "-z", "-F", "--text", "--no-full-name", "--no-color", "-f", "-")
         try:
             names = self.run(*_OFFLINE, *asked, *commit, "--", stdin=b"\n".join(signs), **_FOR_GREP)
         except GitError:

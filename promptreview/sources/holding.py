@@ -12,12 +12,14 @@ _BETWEEN = (
 )
 # What a quick look cannot see into: gzip, zstd, UTF-16, and a body in base64.
 _PACKED = (b"\x1f\x8b", b"\x28\xb5", b"\xff\xfe", b"\xfe\xff")
+# Each of those has one of these in its first four bytes. One byte is the quickest to find.
+_BYTES_OF_PACKED = (b"\x1f", b"\xfd", b"\xff")
 _PACKED_BODY = b"body: !!binary"
 
 
 def signs_of_any(phrases: Iterable[str]) -> set[bytes]:
-    """A file that is not packed, and has none of these, holds none of the phrases."""
-    return {_PACKED_BODY, *(sign for each in phrases for sign in _signs_of(each))}
+    """A file that has none of these holds none of the phrases."""
+    return {*_BYTES_OF_PACKED, _PACKED_BODY, *(it for each in phrases for it in _signs_of(each))}
 
 
 def may_hold(phrases: Iterable[str], data: bytes) -> list[str]:

@@ -10,6 +10,7 @@ from promptreview.client.sources import prompt_text
 from promptreview.client.sources.prompt_text import Checkout, coverage_of
 from promptreview.client.tree_files import work_tree
 from promptreview.config import Settings
+from promptreview.formats.compression import pack
 from tests.client.conftest import uploaded_run
 from tests.support.builders import SECRET, answer, answering, asking, chat
 from tests.support.server import review_link
@@ -71,8 +72,9 @@ def test_a_prompt_without_spaces_is_found_behind_escapes(repository):
     assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
 
 
-@pytest.mark.parametrize("stored", [gzip.compress, lambda it: it.decode().encode("utf-16")])
+@pytest.mark.parametrize("stored", [gzip.compress, pack, lambda it: it.decode().encode("utf-16")])
 def test_a_packed_fixture_is_searched_too(repository, stored):
+    repository.write({".gitattributes": "*.yaml diff\n"})  # Git then takes it for text.
     repository.commit({"app.py": APP, "fixtures/a.yaml": stored(folded(RULES).encode())})
     repository.edit("app.py", "Never", "Always")
     assert check(repository).stale[0].fixtures == ["fixtures/a.yaml"]
