@@ -22,7 +22,7 @@ _AGENT_FOLDER = re.compile(r"/tools?/|(^|/)((sub_?)?agents?|skills?)/")
 _OF_A_SITE = re.compile(r"(^|/)(templates|pages|content)/")
 # Such as NOTES.md and requirements.txt.
 _FOR_DEVELOPERS = re.compile(r"(^|/)((?!SKILL)[A-Z_]+|readme|requirements[^/]*|CMakeLists)\.\w+$")
-_OUTPUT = re.compile(r"(^|/)(reports?|results?|out|outputs?|logs?)/|(report|results?)\.md$")
+_OUTPUT = re.compile(r"(^|/)(reports?|results?|out|outputs?|logs?)/|(report|summary|results?)\.md$")
 
 
 def is_aside(path: str) -> bool:

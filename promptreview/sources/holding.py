@@ -49,6 +49,6 @@ def _pattern(phrase: str) -> re.Pattern[bytes]:
 
 
 def _ascii_words(phrase: str) -> list[bytes]:
-    """None of a phrase that has too few to be known by them."""
+    """Empty for a phrase in another script, which has too few to be known by them."""
     words = _ASCII_WORD.findall(phrase)
-    return [word.encode() for word in words] if len(words) >= 3 else []
+    return [word.encode() for word in words] if len(words) >= 3 or phrase.isascii() else []

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from promptreview.config import Settings
 from promptreview.sources.edits import edits_between, without_unchanged
 from promptreview.sources.evidence import is_long_enough, is_named_a_prompt
+from promptreview.sources.holding import may_hold
 from promptreview.sources.reading import differing_texts, texts_in
 
 WORDS = "Never promise a delivery date."
@@ -140,6 +141,11 @@ def test_a_users_message_that_is_filled_in_is_a_prompt():
 
 def test_a_short_sentence_counts_and_a_short_label_does_not():
     assert prompts("a.py", 'prompt += " Be brief."\nprompt += "Order number"') == ["Be brief."]
+
+
+def test_a_file_without_a_short_sentence_need_not_be_parsed():
+    assert may_hold(["Be brief."], b"Read every order.") == []
+    assert may_hold(["Be brief."], b"Be\\n  brief.") == ["Be brief."]
 
 
 def test_a_setting_adds_a_path():

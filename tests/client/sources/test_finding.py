@@ -166,7 +166,8 @@ def test_a_base_that_git_lacks_leaves_it_unsure(repository):
 
 
 @pytest.mark.parametrize(
-    ("path", "lines"), [("report.xml", []), ("out.txt", []), ("new.go", ["new.go:1"])]
+    ("path", "lines"),
+    [("report.xml", []), ("out.txt", []), ("summary.md", []), ("new.go", ["new.go:1"])],
 )
 def test_untracked_output_is_no_source(repository, path, lines):
     base = repository.commit()
