@@ -52,7 +52,7 @@ class Manifest:
             self._add("committed", Content(path, entry, reference))
 
     def as_json(self) -> dict[str, Any]:
-        """Most fixtures go in the short form, which the server reads in a third of the time."""
+        """Most fixtures go in the short form, which is quicker for the server to check."""
         fixtures, oids = [], {}
         for path, each in self.fixtures.items():
             if each.keys() == {"path", "committed"} and "git_oid" in each["committed"]:

@@ -87,7 +87,8 @@ def is_named_a_prompt(text: Text, settings: Settings) -> bool:
     if folders.is_aside(text.path):
         return False
     return (
-        any(_has_a_prompts_name(each) and not _is_for_others(each) for each in (text, *text.uses))
+        _has_a_prompts_name(text)
+        or any(_has_a_prompts_name(use) and not _is_for_others(use) for use in text.uses)
         or _belongs_to_an_agent(text)
         or folders.is_prompt_file(text.path)
         or ("user message" in around and has_placeholder(text.text))
