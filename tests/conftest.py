@@ -13,6 +13,7 @@ from django.db import connection
 from xdist.scheduler import LoadFileScheduling
 
 from fixtures_app.models import Integration, Membership, Project, Role, User
+from promptreview.compare.version import COMPARISON_VERSION
 from tests.support.ci import CI
 from tests.support.databases import POSTGRES, Database
 from tests.support.repository import Repository
@@ -109,7 +110,9 @@ def _quick_polls(monkeypatch):
 
 @pytest.fixture
 def project(db):
-    return Project.objects.create(name="Shop", slug="shop", default_branch="main")
+    return Project.objects.create(
+        name="Shop", slug="shop", default_branch="main", comparison_version=COMPARISON_VERSION
+    )
 
 
 @pytest.fixture

@@ -59,11 +59,7 @@ def put_json(project: Project, value: Any) -> str:
 
 
 def present(project: Project, hashes: Collection[str]) -> set[str]:
-    return {
-        name
-        for batch in batches(hashes)
-        for name in project.blobs.filter(sha256__in=among(batch)).values_list("sha256", flat=True)
-    }
+    return {name for (name,) in _look_up(project, "sha256", hashes)}
 
 
 def recordings_among(project: Project, hashes: Iterable[str]) -> set[str]:
@@ -74,13 +70,7 @@ def recordings_among(project: Project, hashes: Iterable[str]) -> set[str]:
 
 
 def by_git_oid(project: Project, oids: Collection[str]) -> dict[str, str]:
-    return {
-        oid: name
-        for batch in batches(oids)
-        for oid, name in project.blobs.filter(git_oid__in=among(batch)).values_list(
-            "git_oid", "sha256"
-        )
-    }
+    return dict(_look_up(project, "git_oid", oids, "sha256"))
 
 
 def get(project: Project, content: str) -> bytes | None:
@@ -89,15 +79,21 @@ def get(project: Project, content: str) -> bytes | None:
 
 
 def get_each(project: Project, contents: Sequence[str]) -> list[bytes | None]:
-    # In SQL: an upload asks this for each change, and Django takes ten times as long to write it.
-    query = (
-        f"SELECT sha256, packed FROM {Blob._meta.db_table} "
-        f"WHERE project_id = %s AND sha256 IN ({among(contents).sql}) AND NOT erased"
-    )
-    with connection.cursor() as cursor:
-        cursor.execute(query, [project.pk, *contents])
-        packed = dict(cursor.fetchall())
+    rows = _look_up(project, "sha256", contents, "packed", "erased")
+    packed = {name: data for name, data, erased in rows if not erased}
     return [zstd.decompress(packed[each]) if each in packed else None for each in contents]
+
+
+def _look_up(project: Project, column: str, values: Iterable[str], *more: str) -> list[Any]:
+    """In SQL: an upload asks this for each change, and Django takes longer to write the query
+    than the database takes to answer it."""
+    select = f"SELECT {', '.join([column, *more])} FROM {Blob._meta.db_table} WHERE project_id = %s"
+    rows = []
+    for batch in batches(values):
+        with connection.cursor() as cursor:
+            cursor.execute(f"{select} AND {column} IN ({among(batch).sql})", [project.pk, *batch])
+            rows += cursor.fetchall()
+    return rows
 
 
 def get_json(project: Project, content: str) -> dict[str, Any]:

@@ -103,10 +103,11 @@ def load(file: Path) -> int:
         raise CommandError(
             f"the backup is from a newer version (it has {min(unknown)}); upgrade first"
         )
-    _drop_unused_tables()
-    executor = MigrationExecutor(connection)
     targets = list(dict(applied).items())
-    executor.migrate(targets)
+    if set(applied) != {key for key in executor.loader.applied_migrations if key[0] in _APPS}:
+        _drop_unused_tables()
+        executor = MigrationExecutor(connection)
+        executor.migrate(targets)
     schema = executor.loader.project_state(targets).apps
     with transaction.atomic():
         rows = _insert_rows(lines, schema)
@@ -138,7 +139,7 @@ def _stored_models() -> list[type[models.Model]]:
 
 
 def _drop_unused_tables() -> None:
-    """A server that was only started leaves its first invitation, and maybe a newer schema."""
+    """A server that was only started may have left a newer schema."""
     stored = _stored_models()
     if stored:
         with connection.schema_editor() as editor:
@@ -203,6 +204,7 @@ def _insert_rows(lines: Iterator[Any], schema: Any) -> int:
             )
         elif "table" in line:
             model = schema.get_model(line["table"])
+            model._base_manager.all().delete()  # Such as the invitation of a server's first start.
             fields = [model._meta.get_field(column) for column in line["columns"]]
             for field in fields:
                 field.auto_now = field.auto_now_add = False

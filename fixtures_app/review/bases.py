@@ -38,11 +38,7 @@ def has_own_history(project: Project, run: Run) -> bool:
     """Is it a push to a branch that work is merged into? Each such push follows the one before."""
     return run.landed or (
         run.event == Event.PUSH
-        and (
-            not project.default_branch
-            or project.is_long_lived(run.branch)
-            or project.runs.filter(target_branch=run.branch).exists()
-        )
+        and (not project.default_branch or project.is_long_lived(run.branch) or run.is_on_a_target)
     )
 
 
@@ -135,7 +131,7 @@ def become_base_of_later_runs(project: Project, arrival: Run) -> list[Run]:
         return []
     later = [
         run
-        for run in _skipping(project.runs.select_related("base"), arrival.commit)
+        for run in _skipping(project.runs.all(), arrival.commit)
         if _would_choose(project, run, arrival)
     ]
     if later:

@@ -75,7 +75,9 @@ def _judge_again(project: Project, affected: set[int], *, baseline_changed: bool
     else:
         # What a base has accepted decides whether a branch built on it deletes or reverts.
         moved = {pk for pk, run in runs.items() if changed and (final or not run.landed)}
-        outdated = [run for run in _branches_in_use(project) if run.base_id in moved]
+        outdated = (
+            [run for run in _branches_in_use(project) if run.base_id in moved] if moved else []
+        )
     outdated += _under_settings_taken_back(project, changed, runs.values())
     if baseline_changed:
         outdated += bases.use_new_baseline(project)
@@ -120,10 +122,10 @@ def _under_settings_taken_back(
     project: Project, changed: set[int], runs: Iterable[Run]
 ) -> list[Run]:
     """Runs compared under settings that lost their approval, whose masks must stop hiding edits."""
-    unapproved = project.changes.filter(path_hash=keys.path(SETTINGS_PATH)).exclude(
-        state=State.APPROVED
+    rows = project.changes.filter(path_hash=keys.path(SETTINGS_PATH)).values_list(
+        "pk", "state", "new_content"
     )
-    settings = {new for pk, new in unapproved.values_list("pk", "new_content") if pk in changed}
+    settings = {new for pk, state, new in rows if pk in changed and state != State.APPROVED}
     compared = Change.objects.filter(settings__in=settings)
     return [run for run in runs if settings and compared.filter(sets__in=run.set_ids).exists()]
 
@@ -138,8 +140,10 @@ def _branches_in_use(project: Project) -> QuerySet[Run]:
 
 def _make_final(project: Project, run: Run | None) -> set[str]:
     """What is approved while the default branch holds it has landed for good. Returns its paths."""
+    if run is None or not run.set_ids:
+        return set()
     changes = Change.objects.filter(
-        sets__in=run.set_ids if run else [], state=State.APPROVED, candidate=False, final=False
+        sets__in=run.set_ids, state=State.APPROVED, candidate=False, final=False
     )
     edits = {
         subject: landed_edits(change) if subject == change.subject else []

@@ -21,6 +21,11 @@ NEEDED = (
 )
 # Where there are owners, only an admin accepts a baseline.
 _OVERRIDING = (Review.Via.OVERRIDE, Review.Via.BASELINE)
+_STANDING = Decision.objects.standing().values_list(
+    *("project", "subject", "path", "old_path", "deleted", "content", "compared_with", "settings"),
+    *("edits", "others", "review", "review__action", "review__user", "review__via"),
+    named=True,
+)
 
 
 def judge(project: Project, changes: Collection[Change]) -> dict[str, list[Verdict]]:
@@ -77,21 +82,9 @@ def standing_rejections(project: Project) -> Rejections:
 
 
 def _decided_at(project: Project, paths: Iterable[str]) -> dict[str, list[Decided]]:
-    fields = ("project", "review", "review__action", "subject", "path", "old_path", "deleted")
-    rows = Decision.objects.standing().values_list(
-        *fields,
-        "content",
-        "compared_with",
-        "settings",
-        "edits",
-        "others",
-        "review__user",
-        "review__via",
-        named=True,
-    )
     decided: dict[str, list[Decided]] = defaultdict(list)
     for batch in batches(map(keys.path, paths)):
-        for row in rows.filter(path_hash__in=among(batch)):
+        for row in _STANDING.filter(path_hash__in=among(batch)):
             # Checked here. In SQL, it would make the database pick a slower index.
             if row.project == project.pk:
                 old = row.old_path or row.path, row.compared_with
@@ -127,13 +120,15 @@ class LandedRenames:
     """So that an approval follows a fixture that is renamed while its branch is open."""
 
     def __init__(self, project: Project) -> None:
-        landings = Landing.objects.filter(run__project=project)
-        # If another file has taken the old path since, the decisions there may be about that one.
-        later = landings.filter(path_hash=OuterRef("path_hash"), run__gt=OuterRef("run"))
-        renames = landings.filter(renamed_to__gt="", approved=True).exclude(Exists(later))
         self._earlier: dict[str, list[str]] = defaultdict(list)
         self._later: dict[str, list[str]] = defaultdict(list)
-        for old, new in renames.values_list("path", "renamed_to"):
+        landings = Landing.objects.filter(run__project=project)
+        renames = landings.filter(renamed_to__gt="", approved=True)
+        if not renames.exists():
+            return
+        # If another file has taken the old path since, the decisions there may be about that one.
+        later = landings.filter(path_hash=OuterRef("path_hash"), run__gt=OuterRef("run"))
+        for old, new in renames.exclude(Exists(later)).values_list("path", "renamed_to"):
             self._earlier[new].append(old)
             self._later[old].append(new)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from django.db.models import Count, F, Min, Q, Sum
 
@@ -46,7 +46,7 @@ def refresh(project: Project, change_ids: Collection[int]) -> tuple[set[int], se
     judge, light = standing.Judge(project), Change.objects.only(*standing.NEEDED)
     changed, cards, set_ids = set[int](), set[int](), set[int]()
     # A batch at a time, since the sentences of all new files would fill the memory.
-    for batch in batches(_by_path(change_ids)):
+    for batch in _by_path(change_ids):
         changes = list(light.filter(pk__in=among(batch)))
         before = {change.pk: (change.state, change.final) for change in changes}
         cards |= _refresh_rows(changes, judge.verdicts(changes))
@@ -65,11 +65,13 @@ def refresh(project: Project, change_ids: Collection[int]) -> tuple[set[int], se
     return changed, set_ids
 
 
-def _by_path(change_ids: Collection[int]) -> list[int]:
-    """So that a path's decisions are loaded once, however many branches change it."""
+def _by_path(change_ids: Collection[int]) -> Iterable[list[int]]:
+    """Batches in which a path's decisions are loaded once, however many branches change it."""
+    if len(unsorted := list(batches(change_ids))) == 1:
+        return unsorted
     rows = Change.objects.values_list("path_hash", "pk")
-    found = (row for batch in batches(change_ids) for row in rows.filter(pk__in=among(batch)))
-    return [pk for _, pk in sorted(found)]
+    found = (row for batch in unsorted for row in rows.filter(pk__in=among(batch)))
+    return batches(pk for _, pk in sorted(found))
 
 
 def _refresh_rows(changes: list[Change], verdicts: dict[str, list[Verdict]]) -> set[int]:

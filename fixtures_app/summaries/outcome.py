@@ -38,13 +38,13 @@ def summary(run: Run) -> str:
     return "; ".join(pieces)
 
 
-def reasons(run: Run) -> list[str]:
+def reasons(run: Run, lines: list[obligations.Line]) -> list[str]:
     accepted = [
         f"{review.user} accepted that {count(review.fixtures, 'check')} need not run: "
         f"{shorten(review.reason, 300)}"
         for review in obligations.acceptances(run)
     ]
-    return [*(line.sentence for line in obligations.lines(run)), *accepted, *notes(run)]
+    return [*(line.sentence for line in lines), *accepted, *notes(run)]
 
 
 def notes(run: Run) -> Iterator[str]:

@@ -36,6 +36,7 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
         for position, edit in enumerate(card.shared_edits[:_MOST_EDITS])
     ]
     edits.sort(key=lambda edit: ["rejected", "undecided", "approved"].index(edit["state"]))
+    lines = obligations.lines(run)
     return {
         "id": run.pk,
         "url": site + run.get_absolute_url(),
@@ -45,8 +46,8 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
         "event": run.event,
         "description": run.description,
         "summary": outcome.summary(run),
-        "reasons": outcome.reasons(run),
-        "obligations": _obligations(run),
+        "reasons": outcome.reasons(run, lines),
+        "obligations": _obligations(run, lines),
         "base": run.base and run.base.commit,
         "compared_with": outcome.compared_with(run),
         "waiting": outcome.awaits_decision(run),
@@ -68,8 +69,7 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
     }
 
 
-def _obligations(run: Run) -> list[dict[str, Any]]:
-    lines = obligations.lines(run)
+def _obligations(run: Run, lines: list[obligations.Line]) -> list[dict[str, Any]]:
     return [
         {
             "owed": each.owed,

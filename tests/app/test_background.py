@@ -23,6 +23,7 @@ def test_a_project_that_fails_is_shown_and_tried_again_and_the_others_go_on(
     project, browsing, monkeypatch, caplog
 ):
     Project.objects.create(name="Other", slug="other")
+    Project.objects.update(comparison_version="older")
     refresh, tried = upgrading.refresh_project, []
 
     def refresh_or_fail(its):

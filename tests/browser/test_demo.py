@@ -1,11 +1,15 @@
 """Every page of the demo, through axe-core."""
 
+from unittest import mock
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from fixtures_app.demo import loading
 from fixtures_app.models import Project
 from tests.browser.helpers import DESKTOP
+from tests.support.programs import promptreview
 
 pytestmark = pytest.mark.browser
 RULES_ON_COLOUR = ["color-contrast", "link-in-text-block"]
@@ -24,9 +28,22 @@ DROP_REPEATED_ROWS = """() => {
 
 @pytest.fixture(scope="module")
 def server(browser, server_maker):
+    """A smaller demo, with commands that start quickly. `.ci/check-install` serves the real one."""
+
+    def run(repository, *arguments):
+        done = promptreview(*arguments, cwd=repository._root, **repository._environment)
+        assert done.returncode in (0, 1), done.stderr
+
     with server_maker() as made:
         made.create_project("empty")
-        yield made.start("demo")
+        with (
+            made.start().orm(),
+            # Just enough for a second page of fixtures.
+            mock.patch.object(loading, "_MORE_CUSTOMERS", 50),
+            mock.patch.object(loading._Repository, "promptreview", run),
+        ):
+            loading.load(made.url)
+        yield made
 
 
 def pages_of(project):

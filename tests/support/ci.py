@@ -5,7 +5,9 @@ import itertools
 from django.test import Client
 
 from fixtures_app.background import new_files
-from fixtures_app.models import Change, Run, Token
+from fixtures_app.ingest.schema import Upload
+from fixtures_app.ingest.uploads import receive
+from fixtures_app.models import Change, Project, Run, Token
 from fixtures_app.review import decisions
 from fixtures_app.summaries import obligations
 
@@ -23,7 +25,12 @@ class CI:
     def post(self, payload, route="runs"):
         return self.client.post(f"/api/v1/{route}", payload, content_type="application/json")
 
-    def upload(self, tree, *, candidates=None, verdicts=None, **facts):
+    def upload(self, tree, **facts):
+        response = self.post(self._payload(tree, **facts))
+        assert response.status_code == 200, response.content
+        return response.json()
+
+    def _payload(self, tree, *, candidates=None, verdicts=None, **facts):
         fixtures = {
             path: {"path": path, "committed": {"text": text}} for path, text in tree.items()
         }
@@ -35,17 +42,16 @@ class CI:
             fixtures[path]["replay"] = (
                 verdict if isinstance(verdict, dict) else {"verdict": verdict}
             )
-        response = self.post(
-            {"commit": f"c{next(self._numbers)}", "fixtures": list(fixtures.values())} | facts
-        )
-        assert response.status_code == 200, response.content
-        return response.json()
+        return {"commit": f"c{next(self._numbers)}", "fixtures": list(fixtures.values())} | facts
 
     def land(self, tree, **facts):
         """A push to main."""
+        return self.upload(tree, **self._next_on_main(), **facts)
+
+    def _next_on_main(self):
         commit, ancestors = f"m{len(self.main) + 1}", self.main[::-1]
         self.main.append(commit)
-        return self.upload(tree, commit=commit, branch="main", ancestors=ancestors, **facts)
+        return {"commit": commit, "branch": "main", "ancestors": ancestors}
 
     def propose(self, tree, *, branch="topic", fork=None, **facts):
         """A push to a branch that left main at `fork`, by default its newest commit."""
@@ -62,7 +68,9 @@ class CI:
         return self.upload(tree, candidates=recorded, **facts)
 
     def baseline(self, tree, **facts):
-        run = self.row(self.land(tree, **facts))
+        """Not through the webhook: its answer takes time, and nobody would read it."""
+        upload = Upload.model_validate(self._payload(tree, **self._next_on_main(), **facts))
+        run = receive(Project.objects.get(pk=self.project.pk), upload)
         while new_files.read_some(self.project.pk):
             pass
         decisions.accept_baseline(self.project, self.reviewer, run.pk, run.manifest)
@@ -82,9 +90,8 @@ class CI:
         return Run.objects.get(pk=run["id"])
 
     def changes(self, run):
-        return list(
-            Change.objects.filter(sets__in=self.row(run).set_ids).order_by("path", "candidate")
-        )
+        sets = Run.objects.values_list("own", "inherited").get(pk=run["id"])
+        return list(Change.objects.filter(sets__in=sets).order_by("path", "candidate"))
 
     def change(self, run):
         (only,) = self.changes(run)

@@ -13,8 +13,8 @@ from django.test import Client
 
 from fixtures_app.background import upgrading
 from fixtures_app.integrations import encryption
-from fixtures_app.models import ChangeSet, Delivery, Part, Project, Run, User
-from fixtures_app.operations import backups
+from fixtures_app.models import ChangeSet, Delivery, Integration, Part, Project, Run, User
+from fixtures_app.operations import backups, migrating
 from fixtures_app.people.invitations import invite
 from fixtures_app.summaries.drift import checked_by
 from tests.support.forges import GitHub
@@ -30,10 +30,19 @@ def release(request):
 
 @pytest.fixture(scope="module")
 def restored(release, server_maker):
+    """Migrated, from the schema that the release had. No background work has been done."""
     with server_maker() as server:
         with server.orm():
             invite(None)  # As in a folder that was served once.
-        assert "Restored" in server.manage("restore", release / "backup.jsonl.gz")
+            backups.load(release / "backup.jsonl.gz")
+
+        # Before the upgrade, it can be backed up and not verified.
+        server.manage("backup", server.folder / "before.gz")
+        assert row_count(server.folder / "before.gz") == row_count(release / "backup.jsonl.gz")
+        with pytest.raises(CommandError, match="older version"):
+            server.manage("verify")
+        with server.orm():
+            migrating.migrate()
         yield server
 
 
@@ -63,15 +72,10 @@ class Upgraded:
             wait_for(lambda: not Delivery.objects.exclude(due_at=None).exists())
 
 
-def point_at(forge, connection):
+def point_at(forge):
     """The stand-in has another port on every run. Its token stays the one that was stored."""
-    cursor = connection.cursor()
-    cursor.execute("SELECT * FROM fixtures_app_integration")
-    column = next(each[0] for each in cursor.description if each[0] in ("sealed", "encrypted"))
-    cursor.execute(f"SELECT {column} FROM fixtures_app_integration")
-    token = encryption.decrypt(cursor.fetchone()[0]).secret
-    moved = encryption.encrypt(forge.url + forge.api, token)
-    cursor.execute(f"UPDATE fixtures_app_integration SET {column} = %s", [moved])
+    token = encryption.decrypt(Integration.objects.get().encrypted).secret
+    Integration.objects.update(encrypted=encryption.encrypt(forge.url + forge.api, token))
 
 
 def row_count(backup):
@@ -79,30 +83,22 @@ def row_count(backup):
 
 
 @pytest.fixture
-def upgraded(release, new_server, tmp_path):
-    """The database is as the release left it when today's `serve` starts on it."""
+def upgraded(release, restored, new_server):
     state = json.loads((release / "state.json").read_text())
     with GitHub() as forge:
         forge.issues = {int(number): each for number, each in state["issues"].items()}
         forge.comments = {int(number): each for number, each in state["comments"].items()}
         forge.ids = iter(range(100, 200))
-        server = new_server(copy_of=None, **SERVER_VARIABLES)
-        with server.orm() as connection:
-            backups.load(release / "backup.jsonl.gz")
-            point_at(forge, connection)
-
-        # Before the upgrade, it can be backed up and not verified.
-        server.manage("backup", tmp_path / "before.gz")
-        assert row_count(tmp_path / "before.gz") == row_count(release / "backup.jsonl.gz")
-        with pytest.raises(CommandError, match="older version"):
-            server.manage("verify")
+        server = new_server(copy_of=restored.database, **SERVER_VARIABLES)
+        with server.orm():
+            point_at(forge)
         server.start()
         with server.orm():
             wait_for(lambda: not upgrading.outdated())
         yield Upgraded(server, forge, state)
 
 
-def test_every_review_goes_on_after_the_upgrade(upgraded, release, new_server):
+def test_every_review_goes_on_after_the_upgrade(upgraded, new_server):
     server, session, forge = upgraded.server, upgraded.session, upgraded.forge
     assert "intact" in server.manage("verify")
     assert upgraded.run("baseline")["gate"] == "passed"
@@ -140,12 +136,11 @@ def test_every_review_goes_on_after_the_upgrade(upgraded, release, new_server):
     assert [each["id"] for each in forge.open_issues] == list(map(int, upgraded.state["issues"]))
     assert list(forge.comments) == list(map(int, upgraded.state["comments"]))
 
-    if release == RELEASES / "a56d2b7":  # Once is enough for so slow a check.
-        server.manage("backup", server.folder / "backup.gz")
-        copy = new_server(copy_of=None)
-        copy.manage("restore", server.folder / "backup.gz")
-        with copy.orm():
-            assert Run.objects.get(pk=upgraded.run("half_decided")["id"]).gate == "passed"
+    server.manage("backup", server.folder / "backup.gz")
+    copy = new_server()
+    copy.manage("restore", server.folder / "backup.gz")
+    with copy.orm():
+        assert Run.objects.get(pk=upgraded.run("half_decided")["id"]).gate == "passed"
 
 
 def test_the_releases_backup_restores_into_a_folder_that_was_served_once(release, restored):
@@ -186,7 +181,7 @@ def test_every_page_opens_before_the_background_loop_has_run(restored):
 
 def test_a_backup_with_a_failed_replay_opens_whole(new_server):
     server, client = new_server(copy_of=None), Client(SERVER_NAME="localhost")
-    server.manage("restore", RELEASES / "a56d2b7/failed-run-backup.jsonl.gz")
+    assert "Restored" in server.manage("restore", RELEASES / "a56d2b7/failed-run-backup.jsonl.gz")
     assert "intact" in server.manage("verify")
     with server.orm():
         client.force_login(User.objects.get(username="admin"))

@@ -7,17 +7,46 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from fixtures_app.integrations.encryption import encrypt
-from fixtures_app.models import Delivery, Integration, Invitation, Token
+from fixtures_app.models import Delivery, Integration, Invitation, Run, Token
+
+# What the release counted, and the gate that it gave a push and a night.
+# fmt: off
+STORED = [
+    ({}, "passed", "passed"),
+    ({"matched": 2, "skipped": 1}, "passed", "passed"),
+    ({"no_replay": "docs only"}, "passed", "passed"),
+    ({"rerecorded": 2, "carried": 1, "ended": 1}, "passed", "passed"),
+    ({"matched": 2, "missing": 1}, "pending", "pending"),
+    ({"parts_missing": 1}, "pending", "pending"),
+    ({"of_a_later_version": 1}, "pending", "pending"),
+    ({"differed": 1, "problems": [["a.txt", "differed", "at 3"]]}, "failed", "pending"),
+    ({"error": 1}, "failed", "pending"),
+    ({"withheld": 1}, "failed", "pending"),
+    ({"coverage_fell": 1, "exits": [1, 2], "base_exits": [2, 2]}, "failed", "pending"),
+    ({"rerecorded": 2, "failed_recordings": 1}, None, "pending"),
+    ({"not_recorded": 1}, None, "pending"),
+]
+# fmt: on
+CASES = [
+    (tally, event, gate)
+    for tally, *gates in STORED
+    for event, gate in zip(("push", "schedule"), gates, strict=True)
+    if gate
+]
 
 
-def store_as_released(connection):
-    state = MigrationExecutor(connection).migrate(
-        [("fixtures_app", "0005_named_edits_and_renames")]
-    )
+def maker_at(migration, connection):
+    apps = MigrationExecutor(connection).migrate([("fixtures_app", migration)]).apps
+    return lambda model, **facts: apps.get_model("fixtures_app", model).objects.create(**facts)
 
-    def make(model, **facts):
-        return state.apps.get_model("fixtures_app", model).objects.create(**facts)
 
+def store_tallies(make):
+    project = make("Project", slug="tallies")
+    for key, (tally, event, _) in enumerate(CASES):
+        make("Run", project=project, key=key, event=event, stored_tally=tally)
+
+
+def store_forges_and_people(make):
     for slug, label, stored in [
         ("first", "team/shop", encrypt("https://git.test", "t")),
         ("second", "Team/Shop", encrypt("https://git.test", "t")),
@@ -46,7 +75,8 @@ def store_as_released(connection):
 def site(server_maker):
     with server_maker(copy_of=None) as site:
         with site.orm() as connection:
-            store_as_released(connection)
+            store_forges_and_people(maker_at("0005_named_edits_and_renames", connection))
+            store_tallies(maker_at("0010_sources_and_runs_as_data", connection))
         site.manage("migrate")
         yield site
 
@@ -55,6 +85,11 @@ def site(server_maker):
 def _upgraded(site):
     with site.orm():
         yield
+
+
+def test_each_run_keeps_its_gate():
+    runs = Run.objects.filter(project__slug="tallies").order_by("pk")
+    assert [run.gate for run in runs] == [gate for _, _, gate in CASES]
 
 
 def test_projects_that_shared_a_status_get_their_own_and_send_it_again():
