@@ -2,14 +2,19 @@
 
 import itertools
 
+from django.forms import model_to_dict
 from django.test import Client
+from django.urls import reverse
 
 from fixtures_app.background import new_files
 from fixtures_app.ingest.schema import Upload
 from fixtures_app.ingest.uploads import receive
-from fixtures_app.models import Change, Project, Run, Token
+from fixtures_app.models import Blob, Change, Integration, OwnerRule, Project, Run, Token
 from fixtures_app.review import decisions
 from fixtures_app.summaries import obligations
+from tests.support.copied_rows import CopiedRows
+
+_baselines = {}
 
 
 class CI:
@@ -68,13 +73,28 @@ class CI:
         return self.upload(tree, candidates=recorded, **facts)
 
     def baseline(self, tree, **facts):
+        """Many tests start from the same one. In a plain, empty project they get a copy."""
+        payload = self._payload(tree, **self._next_on_main(), **facts)
+        project = Project.objects.get(pk=self.project.pk)
+        name = repr((payload, model_to_dict(project, exclude=["id", "created_at"])))
+        if any(model.objects.exists() for model in (Blob, Integration, OwnerRule)):
+            self._accept(project, payload)
+        elif name in _baselines:
+            _baselines[name].put_back(self.project, self.reviewer)
+        else:
+            _baselines[name] = CopiedRows(project, lambda: self._accept(project, payload))
+        number = self.project.baseline_id
+        return {
+            "id": number,
+            "url": "http://testserver" + reverse("run", args=[project.slug, number]),
+        }
+
+    def _accept(self, project, payload):
         """Not through the webhook: its answer takes time, and nobody would read it."""
-        upload = Upload.model_validate(self._payload(tree, **self._next_on_main(), **facts))
-        run = receive(Project.objects.get(pk=self.project.pk), upload)
-        while new_files.read_some(self.project.pk):
+        run = receive(project, Upload.model_validate(payload))
+        while new_files.read_some(project.pk):
             pass
         decisions.accept_baseline(self.project, self.reviewer, run.pk, run.manifest)
-        return {"id": run.pk, "url": f"http://testserver{run.get_absolute_url()}"}
 
     def again(self, run):
         return self.client.get(f"/api/v1/runs/{run['id']}").json()
