@@ -1,5 +1,6 @@
 """Comparing two files, or two trees of them."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -108,8 +109,14 @@ def _compare_all(
     return list(reports.values())
 
 
+def _content_ids(tree: Tree) -> dict[str, str]:
+    return {name: each.content_id for name, each in tree.items()}
+
+
 def _plan(old: Tree, new: Tree) -> list[_Job]:
-    old_ids, new_ids = ({name: each.content_id for name, each in t.items()} for t in (old, new))
+    # Reading and hashing let other threads run.
+    with ThreadPoolExecutor(2) as pool:
+        old_ids, new_ids = pool.map(_content_ids, (old, new))
     files = {old_ids[name]: each for name, each in old.items()}
     files |= {new_ids[name]: each for name, each in new.items()}
     pairs = pair_files(old_ids, new_ids, lambda content: read_all([files[content]])[0] or b"")

@@ -55,16 +55,19 @@ def _elements(inside: str) -> _Step:
         )
     condition = _CONDITION.fullmatch("index!=[1-9].*" if inside == "0" else inside)
     assert condition is not None
-    path, operator, pattern = condition[1], condition[2], re.compile(condition[3], re.DOTALL)
+    keys, is_wanted = condition[1].split("."), condition[2] == "="
+    matches = re.compile(condition[3], re.DOTALL).fullmatch
 
-    def holds(value: Json) -> bool:
-        if value is None:
-            return False
-        for each in _pick([value], path):
-            if not isinstance(each, (dict, list)) and pattern.fullmatch(
-                str(each).lower() if isinstance(each, bool) else str(each)
-            ):
-                return operator == "="
-        return operator != "="
+    def step(value: Json) -> list[Json]:
+        found = []
+        for element in value if isinstance(value, list) else [value]:
+            own = element
+            for key in keys:
+                own = own.get(key) if isinstance(own, dict) else None
+            is_plain = own is not None and not isinstance(own, (dict, list))
+            is_match = is_plain and matches(str(own).lower() if isinstance(own, bool) else str(own))
+            if element is not None and bool(is_match) == is_wanted:
+                found.append(element)
+        return found
 
-    return lambda value: list(filter(holds, value if isinstance(value, list) else [value]))
+    return step

@@ -52,9 +52,11 @@ class Reply:
         if body.kind not in ("json", "stream"):
             return ""
         events = body.value if self._is_streamed else [body.value]
+        # Most streams have none, and one search of all events shows that.
+        paths = [path for path in KNOWN.error_paths if pick_all(events, [path])]
         for event, name in zip_longest(events, body.event_names, fillvalue=""):
             fields = event if isinstance(event, dict) else {}
-            if error := next(filter(None, pick_all([event], KNOWN.error_paths)), None):
+            if paths and (error := next(filter(None, pick_all([event], paths)), None)):
                 return _as_text(error)
             if label := next(filter(_ERROR_EVENT.fullmatch, (name, str(fields.get("type")))), ""):
                 inner = fields.get("response")

@@ -4,7 +4,7 @@ import base64
 import binascii
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from promptreview.formats.documents import Json
 from promptreview.hashing import sha256
@@ -76,6 +76,8 @@ def _type_in(holder: dict[str, Json]) -> str:
     return next((name for name in names if isinstance(name, str)), "")
 
 
+# Both sides have the same file, and so has each request of a conversation.
+@lru_cache(maxsize=4)
 def _decoded(declared_type: str, text: str) -> Attachment | None:
     if not _BASE64.fullmatch(text):
         return None
