@@ -61,7 +61,9 @@ def _projects_that_moved_on() -> list[Task]:
 
 def _read_accepted_fixtures(project_id: int) -> bool:
     """So that no page and no upload has to wait for them to be parsed."""
-    indexing.build(Project.objects.get(pk=project_id))
+    project = Project.objects.get(pk=project_id)
+    if not indexing.stored(project):  # A page may have done it meanwhile.
+        indexing.build(project)
     return False
 
 

@@ -44,6 +44,8 @@ class Loop:
     def __init__(self, jobs: Sequence[Job]) -> None:
         self._jobs = jobs
         self._asked_at: dict[Job, float] = {}
+        # Those that were due when a job was last asked, until they are done.
+        self._due: dict[Job, dict[Task, None]] = {}
         self._started_at: dict[tuple[Job, int], float] = {}
         self._running: dict[tuple[Job, Task], threading.Thread] = {}
 
@@ -56,20 +58,30 @@ class Loop:
     def start_due_tasks(self) -> list[threading.Thread]:
         """Returns the threads that are at work."""
         for job in self._jobs:
-            if time.monotonic() >= self._asked_at.get(job, -job.every_seconds) + job.every_seconds:
-                self._asked_at[job] = time.monotonic()
-                try:
+            try:
+                self._ask(job)
+                if self._due.get(job):
                     self._start(job)
-                except Exception:
-                    logger.exception("%s could not be started, and will be tried again", job.title)
+            except Exception:
+                logger.exception("%s could not be started, and will be tried again", job.title)
         return list(self._running.values())
+
+    def _ask(self, job: Job) -> None:
+        if time.monotonic() >= self._asked_at.get(job, -job.every_seconds) + job.every_seconds:
+            self._asked_at[job] = time.monotonic()
+            tasks = dict.fromkeys(job.due())
+            due, self._due[job] = {task.project_id for task in tasks}, tasks
+            # An upload or another process may have done the work meanwhile.
+            _forget(
+                it for it in JobFailure.objects.filter(job=job.title) if it.project_id not in due
+            )
 
     def _start(self, job: Job) -> None:
         self._running = {key: each for key, each in self._running.items() if each.is_alive()}
         running = [task for its_job, task in self._running if its_job == job]
         busy = Counter(task.group for task in running)
         taken = {task.target_id for task in running}
-        tasks = _not_paused(job, list(job.due()))
+        tasks = _not_paused(job, list(self._due[job]))
         for task in sorted(tasks, key=lambda each: self._started_at.get((job, each.target_id), 0)):
             if task.target_id not in taken and busy[task.group] < job.threads:
                 busy[task.group] += 1
@@ -81,24 +93,22 @@ class Loop:
     def _take_turn(self, job: Job, task: Task) -> None:
         until = time.monotonic() + _TURN_SECONDS
         try:
-            while job.step(task.target_id) and time.monotonic() < until:
+            while (has_more := job.step(task.target_id)) and time.monotonic() < until:
                 pass
         except Exception as error:
             logger.exception("%s failed in project %s", job.title, task.project_id)
             _note_failure(job, task, error)
         else:
+            if not has_more:
+                self._due[job].pop(task, None)
             _forget(JobFailure.objects.filter(job=job.title, project=task.project_id))
         finally:
             connection.close()
-            # Another project may be waiting for this thread.
-            self._asked_at.pop(job, None)
 
 
 def _not_paused(job: Job, tasks: list[Task]) -> list[Task]:
-    failures, due = JobFailure.objects.filter(job=job.title), {each.project_id for each in tasks}
-    # An upload or another process may have done the work meanwhile.
-    _forget(each for each in failures if each.project_id not in due)
-    paused = {each.project_id for each in failures if each.retry_at > timezone.now()}
+    failures = JobFailure.objects.filter(job=job.title, retry_at__gt=timezone.now())
+    paused = set(failures.values_list("project", flat=True))
     return [task for task in tasks if task.project_id not in paused]
 
 

@@ -67,3 +67,12 @@ def test_a_job_that_hangs_or_cannot_start_holds_up_no_other(project):
     released.set()
     for thread in threads:
         thread.join()
+
+
+def test_a_rare_job_is_asked_once_for_all_the_projects_that_wait(project):
+    projects = [project, *(Project.objects.create(slug=name) for name in "ab")]
+    tasks, asked, done = [Task(each.pk, each.pk) for each in projects], [], []
+    job = Job("Reading", lambda: asked.append(1) or tasks, done.append, every_seconds=60)
+    go_round(Loop([job]), times=4)
+    assert done == [each.pk for each in projects]
+    assert len(asked) == 1
