@@ -37,6 +37,6 @@ const response = await fetch(`${process.env.PROMPTREVIEW_URL}/api/v1/runs`, {
     fixtures,
   }),
 });
-const run = await response.json();
+const run = (await response.json()) as Record<"gate" | "summary" | "url" | "detail", string>;
 console.log(response.ok ? `${run.gate}: ${run.summary}\nReview: ${run.url}` : run.detail);
 process.exit(!response.ok ? 2 : run.gate === "passed" ? 0 : 1);

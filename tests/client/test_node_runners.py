@@ -50,7 +50,7 @@ def test_a_failed_snapshot_test_yields_a_diff_to_review(
     connected.write(
         {
             ".gitignore": "node_modules",
-            "package.json": "{}",
+            "package.json": '{"jest": {"transform": {}}}',  # Loading Babel takes a second.
             "vitest.config.mjs": "export default { test: { globals: true } };",
             "prompt.test.js": TESTS,
         }

@@ -19,6 +19,7 @@ from django.db import transaction
 from django.test import Client, override_settings
 
 from fixtures_app.models import Project, Token, User
+from promptreview.compare.version import COMPARISON_VERSION
 from promptreview.site.environment import secret_key
 from tests.support.databases import POSTGRES
 from tests.support.programs import Fork
@@ -107,7 +108,8 @@ class Server:
     def create_project(self, slug):
         """The variables that CI would get."""
         with self.orm():
-            token = Token.issue(Project.objects.create(name=slug, slug=slug), "CI")
+            current = {"comparison_version": COMPARISON_VERSION}
+            token = Token.issue(Project.objects.create(name=slug, slug=slug, **current), "CI")
         return {"PROMPTREVIEW_URL": self.url, "PROMPTREVIEW_TOKEN": token}
 
     def admin(self):
