@@ -152,7 +152,7 @@ def _upload(project: Project, git: Git, settings: Settings, **facts: Any) -> Run
             "title": shorten(printable(title), 300),
             "description": shorten(body, limits.DESCRIPTION_CHARS),
             "settings": settings.as_json(),
-            "fixtures": list(manifest.fixtures.values()),
         }
+        | manifest.as_json()
     )
     return receive(project, upload)

@@ -7,12 +7,14 @@ import gzip
 import http.client
 import json
 import re
+import ssl
 import time
 import urllib.error
 import urllib.request
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from email.message import Message
+from functools import cache
 from typing import Any
 
 from promptreview import __version__
@@ -49,6 +51,13 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
     def redirect_request(self, *_: object) -> None:
         return None
+
+
+@cache
+def _opener(url: str) -> urllib.request.OpenerDirector:
+    """One for all requests, since reading the trusted certificates takes longer than most."""
+    context = ssl.create_default_context() if url.startswith("https://") else None
+    return urllib.request.build_opener(_NoRedirects, urllib.request.HTTPSHandler(context=context))
 
 
 @dataclass(frozen=True)
@@ -89,11 +98,10 @@ class Server:
             **(kind or {}),
         }
         request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, headers)
-        opener = urllib.request.build_opener(_NoRedirects)
         for pause in (*_PAUSES, None):
             asked = ""
             try:
-                with opener.open(request, timeout=_TIMEOUT) as response:
+                with _opener(self.url).open(request, timeout=_TIMEOUT) as response:
                     self._check_version(response.headers)
                     return bytes(response.read())
             except urllib.error.HTTPError as error:

@@ -9,6 +9,7 @@ import pytest
 
 from promptreview.client import api
 from tests.support.builders import SECRET, asking
+from tests.support.certificates import Authority
 from tests.support.programs import promptreview, run
 from tests.support.server import review_link, wait_for
 from tests.support.standin import StandIn
@@ -244,6 +245,20 @@ def test_a_cut_connection_is_retried_and_a_redirect_is_not_followed(monkeypatch)
         with pytest.raises(api.ServerError, match="redirects"):
             api.Server(flaky.url, "t").get("runs")
         assert len(flaky.requests) == 4
+
+
+def test_over_https_the_trusted_certificates_are_read_once(monkeypatch, tmp_path):
+    monkeypatch.setattr(api, "_PAUSES", ())
+    authority, ours, other = Authority(tmp_path), StandIn(), StandIn()
+    ours.tls = other.tls = authority.server()
+    ours.answer = lambda _: (200, {}, {"Promptreview-Version": "99.0.0"})
+    with ours, other:
+        with pytest.raises(api.ServerError, match="CERTIFICATE_VERIFY_FAILED"):
+            api.Server(other.url, "t").get("runs")
+        monkeypatch.setenv("SSL_CERT_FILE", str(authority.file))
+        assert api.Server(ours.url, "t").get("runs") == {}
+        authority.file.unlink()
+        assert api.Server(ours.url, "t").get("runs") == {}
 
 
 def test_finding_no_fixture_is_exit_2(repository):
