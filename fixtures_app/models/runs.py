@@ -144,11 +144,6 @@ class Run(models.Model):
         is_night = self.event == Event.SCHEDULE
         return is_night and not Run.objects.current().filter(pk=self.pk).exists()
 
-    @cached_property
-    def is_on_a_target(self) -> bool:
-        """Other runs want to be merged into its branch."""
-        return self.project.runs.filter(target_branch=self.branch).exists()
-
     @property
     def sets(self) -> list[ChangeSet]:
         return [each for each in (self.own, self.inherited) if each]

@@ -38,7 +38,11 @@ def has_own_history(project: Project, run: Run) -> bool:
     """Is it a push to a branch that work is merged into? Each such push follows the one before."""
     return run.landed or (
         run.event == Event.PUSH
-        and (not project.default_branch or project.is_long_lived(run.branch) or run.is_on_a_target)
+        and (
+            not project.default_branch
+            or project.is_long_lived(run.branch)
+            or project.runs.filter(target_branch=run.branch).exists()
+        )
     )
 
 

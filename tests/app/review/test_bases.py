@@ -83,3 +83,10 @@ def test_the_branch_that_sets_promptreview_up_can_pass_before_main_has_an_upload
     queued = ci.upload(ONE, branch="queue", event="merge_queue", ancestors=["before"])
     assert [ci.gate(run) for run in (push, twin, queued)] == ["passed"] * 3
     assert ci.upload(ONE, branch="other", ancestors=["before"])["gate"] == "pending"
+
+
+def test_a_late_push_that_makes_its_branch_a_target_does_not_replace_a_newer_one(ci):
+    ci.baseline(ONE)
+    newer = ci.upload(TWO, branch="next", commit="n2", ancestors=["n1", "m1"])
+    older = ci.upload(ONE, branch="next", target_branch="next", commit="n1", ancestors=["m1"])
+    assert [ci.row(run).superseded for run in (newer, older)] == [False, True]
