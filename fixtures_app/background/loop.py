@@ -101,6 +101,8 @@ class Loop:
         else:
             if not has_more:
                 self._due[job].pop(task, None)
+            if not self._due[job]:
+                self._asked_at.pop(job, None)  # More may have come up meanwhile.
             _forget(JobFailure.objects.filter(job=job.title, project=task.project_id))
         finally:
             connection.close()

@@ -69,10 +69,12 @@ def test_a_job_that_hangs_or_cannot_start_holds_up_no_other(project):
         thread.join()
 
 
-def test_a_rare_job_is_asked_once_for_all_the_projects_that_wait(project):
+def test_a_rare_job_is_asked_again_when_all_the_projects_that_waited_had_their_turn(project):
     projects = [project, *(Project.objects.create(slug=name) for name in "ab")]
-    tasks, asked, done = [Task(each.pk, each.pk) for each in projects], [], []
-    job = Job("Reading", lambda: asked.append(1) or tasks, done.append, every_seconds=60)
-    go_round(Loop([job]), times=4)
-    assert done == [each.pk for each in projects]
-    assert len(asked) == 1
+    tasks, done = [Task(each.pk, each.pk) for each in projects], []
+    # The first project moves on while it is being read.
+    answers = [tasks, tasks[:1], [], tasks]
+    job = Job("Reading", lambda: answers.pop(0), done.append, every_seconds=60)
+    go_round(Loop([job]), times=7)
+    assert done == [each.pk for each in (*projects, project)]
+    assert answers == [tasks]
