@@ -13,8 +13,8 @@ from django.test import Client
 
 from fixtures_app.background import upgrading
 from fixtures_app.integrations import encryption
-from fixtures_app.models import ChangeSet, Delivery, Integration, Part, Project, Run, User
-from fixtures_app.operations import backups, migrating
+from fixtures_app.models import ChangeSet, Delivery, Part, Project, Run, User
+from fixtures_app.operations import backups
 from fixtures_app.people.invitations import invite
 from fixtures_app.summaries.drift import checked_by
 from tests.support.forges import GitHub
@@ -30,19 +30,11 @@ def release(request):
 
 @pytest.fixture(scope="module")
 def restored(release, server_maker):
-    """Migrated, from the schema that the release had. No background work has been done."""
+    """No background work has been done."""
     with server_maker() as server:
         with server.orm():
             invite(None)  # As in a folder that was served once.
-            backups.load(release / "backup.jsonl.gz")
-
-        # Before the upgrade, it can be backed up and not verified.
-        server.manage("backup", server.folder / "before.gz")
-        assert row_count(server.folder / "before.gz") == row_count(release / "backup.jsonl.gz")
-        with pytest.raises(CommandError, match="older version"):
-            server.manage("verify")
-        with server.orm():
-            migrating.migrate()
+        assert "Restored" in server.manage("restore", release / "backup.jsonl.gz")
         yield server
 
 
@@ -72,10 +64,15 @@ class Upgraded:
             wait_for(lambda: not Delivery.objects.exclude(due_at=None).exists())
 
 
-def point_at(forge):
+def point_at(forge, connection):
     """The stand-in has another port on every run. Its token stays the one that was stored."""
-    token = encryption.decrypt(Integration.objects.get().encrypted).secret
-    Integration.objects.update(encrypted=encryption.encrypt(forge.url + forge.api, token))
+    cursor = connection.cursor()
+    cursor.execute("SELECT * FROM fixtures_app_integration")
+    column = next(each[0] for each in cursor.description if each[0] in ("sealed", "encrypted"))
+    cursor.execute(f"SELECT {column} FROM fixtures_app_integration")
+    token = encryption.decrypt(cursor.fetchone()[0]).secret
+    moved = encryption.encrypt(forge.url + forge.api, token)
+    cursor.execute(f"UPDATE fixtures_app_integration SET {column} = %s", [moved])
 
 
 def row_count(backup):
@@ -83,15 +80,23 @@ def row_count(backup):
 
 
 @pytest.fixture
-def upgraded(release, restored, new_server):
+def upgraded(release, new_server):
+    """The database is as the release left it when today's `serve` starts on it."""
     state = json.loads((release / "state.json").read_text())
     with GitHub() as forge:
         forge.issues = {int(number): each for number, each in state["issues"].items()}
         forge.comments = {int(number): each for number, each in state["comments"].items()}
         forge.ids = iter(range(100, 200))
-        server = new_server(copy_of=restored.database, **SERVER_VARIABLES)
-        with server.orm():
-            point_at(forge)
+        server = new_server(copy_of=None, **SERVER_VARIABLES)
+        with server.orm() as connection:
+            backups.load(release / "backup.jsonl.gz")
+            point_at(forge, connection)
+
+        # Before the upgrade, it can be backed up and not verified.
+        server.manage("backup", server.folder / "before.gz")
+        assert row_count(server.folder / "before.gz") == row_count(release / "backup.jsonl.gz")
+        with pytest.raises(CommandError, match="older version"):
+            server.manage("verify")
         server.start()
         with server.orm():
             wait_for(lambda: not upgrading.outdated())
