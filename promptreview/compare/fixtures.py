@@ -156,8 +156,10 @@ def _compare_documents(result: Comparison) -> bool:
     match result.old, result.new:
         case Captured() as old, Captured() as new:
             compare_cassettes(result, old, new)
-            if (names := [each.test or each.shared_fixture for each in (old, new)])[0] != names[1]:
-                result.hide("test", "the name of the test", *names)
+            was, now = (each.test or each.shared_fixture for each in (old, new))
+            if was != now:
+                finding = Finding.of(Kind.TEST_RENAMED, "test", f"renamed from {was} to {now}")
+                result.report(finding, (), title="test renamed", removed=was, added=now)
         case Cassette() as old, Cassette() as new:
             compare_cassettes(result, old, new)
         case Snapshot() as old, Snapshot() as new:

@@ -59,6 +59,7 @@ class Kind(StrEnum):
     INPUT_CHANGED = "input_changed", "review", Trait.NOT_SENT | Trait.EXACT
     STATE_CHANGED = "state_changed", "review", Trait.NOT_SENT | Trait.EXACT
     BUILDER_CHANGED = "builder_changed", "review", Trait.NOT_SENT | Trait.EXACT
+    TEST_RENAMED = "test_renamed", "info", Trait.NOT_SENT | Trait.EXACT
 
     REQUEST_CHANGED = "request_changed", "review", Trait.WRITTEN | Trait.EXACT
     ATTACHMENT_CHANGED = "attachment_changed", "review", Trait.MUST_BE_OPENED

@@ -164,6 +164,24 @@ def test_an_approval_follows_a_fixture_that_is_renamed_meanwhile(ci):
     assert ci.propose({"b": edited(REFUND)["a"]})["gate"] == "passed"
 
 
+def captured(test, rules=RULES, indent=2):
+    request = {"body": {"messages": [{"role": "system", "content": rules}]}}
+    content = {"promptreview": 1, "test": test, "requests": [request]}
+    return json.dumps(content, indent=indent)
+
+
+@pytest.mark.parametrize(
+    ("test", "indent", "state"),
+    [("test_new", 2, "approved"), ("test_other", 2, "undecided"), ("test_new", 4, "undecided")],
+)
+def test_the_approved_rename_of_a_test_holds_when_its_prompt_is_edited(ci, test, indent, state):
+    ci.baseline({"old.json": captured("test_old")})
+    ci.approve(ci.propose({"new.json": captured("test_new")}, branch="rename"))
+    ci.merge_approved({"old.json": captured("test_old", RULES.replace(*REFUND))})
+    merged = ci.land({"new.json": captured(test, RULES.replace(*REFUND), indent)})
+    assert ci.change(merged).state == state
+
+
 def test_approved_bytes_do_not_pass_beside_another_left_pane(ci):
     ci.baseline({"a": f"# Rules\n{RULES}"})
     own = edited(REFUND, text=f"# Rules\n{RULES}")
