@@ -58,9 +58,10 @@ def detect(git: Git, environment: Mapping[str, str]) -> Context:
     else:
         branch = git.ask("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
         event = "push" if is_in_ci(environment) and branch else "local"
-        context = replace(
-            context, branch=branch, event=event, actor=git.ask("config", "user.email")
-        )
+        # A CI machine's own address says nothing about who made the commit.
+        author = ("log", "-1", "--no-show-signature", "--format=%ae", git.revision, "--")
+        actor = git.ask(*author) if is_in_ci(environment) else git.ask("config", "user.email")
+        context = replace(context, branch=branch, event=event, actor=actor)
     default_branch = context.default_branch or _default_branch(git)
     return replace(
         context,

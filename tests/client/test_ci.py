@@ -44,6 +44,12 @@ def test_a_github_pull_request_from_a_forks_main(context):
     assert found.pull_request_url == "https://github.com/o/r/pull/7"
 
 
+def test_an_unknown_ci_names_the_commits_author_and_a_laptop_its_user(context, repository):
+    repository.git("commit", "--amend", "--allow-empty", "-m", "Mine", "--author=A <a@shop.test>")
+    repository.git("config", "user.email", "machine@shop.test")
+    assert [context(CI="true").actor, context().actor] == ["a@shop.test", "machine@shop.test"]
+
+
 def test_a_github_merge_queue(context):
     found = context(
         {"merge_group": {"base_ref": "refs/heads/release"}},
