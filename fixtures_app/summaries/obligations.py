@@ -11,14 +11,12 @@ from fixtures_app.summaries.edits import reviews_of
 from fixtures_app.summaries.landings import Unapproved
 from fixtures_app.summaries.owners import waiting_for
 from promptreview import limits
-from promptreview.paths import SOURCE_PREFIX
 from promptreview.wording import count, shorten
 
 _NAMED_REJECTIONS = 3
 _NAMED_FIXTURES = 3
 _LONGEST_STATUS = 140
 _OR_ACCEPT = "or have a reviewer accept that"
-_RUN_THE_TESTS = f"run the tests before the upload, {_OR_ACCEPT}"
 _RECORD_AGAIN = "mend the cause, then record again"
 
 
@@ -51,13 +49,13 @@ _WORDINGS: dict[tuple[str, str], Wording] = {
         "run the tests to see why and what to do"),
     (Owed.VERDICT, Outcome.MISSING): Wording(
         "fixtures are no longer tested", "{fixtures} {are} no longer tested ({names})",
-        _RUN_THE_TESTS),
+        f"run the tests before the upload, delete a fixture whose test is gone, {_OR_ACCEPT}"),
     (Owed.VERDICT, Outcome.SKIPPED): Wording(
         "tests of fixtures were skipped", "{fixtures} {are} not tested, but skipped ({names})",
         f"let the tests run, {_OR_ACCEPT}"),
     (Owed.VERDICT, Outcome.NEVER_TESTED): Wording(
         "recorded fixtures were not replayed", "Nothing replayed {fixtures} ({names})",
-        f"set `builders` or `capture` and {_RUN_THE_TESTS}"),
+        f"set `builders` or `capture` and run the tests before the upload, {_OR_ACCEPT}"),
     (Owed.SUITE, Outcome.DIFFERED): Wording("tests failed", "Tests failed", "mend them"),
     (Owed.SUITE, Outcome.ERROR): Wording(
         "the tests ended in an error", "The suite ended in an error", "its log says why"),
@@ -217,7 +215,8 @@ def _undecided(run: Run) -> Iterator[tuple[str, str]]:
 
 def _to_review(change_set: ChangeSet, fixtures: int, noun: str) -> str:
     edits = count(change_set.undecided_edits or fixtures, noun)
-    if change_set.changes.filter(path__startswith=SOURCE_PREFIX).exists():
+    # The settings and the source are no fixtures.
+    if change_set.changes.filter(path__startswith="/").exists():
         return f"{edits} to review"
     return f"{edits} to review, in {count(fixtures, 'fixture')}"
 

@@ -113,8 +113,9 @@ def _explain(current: Current, manifest: Manifest) -> None:
         changed = sorted({file for path in left_out for file in current.left_out[path]})
         say(
             f"Left out the verdict{'s' * (len(left_out) > 1)} of "
-            f"{count(len(left_out), 'fixture')}: {some_of(changed)} changed after the tests ran. "
-            "Next: run them again, and upload before anything changes a tracked file.",
+            f"{count(len(left_out), 'fixture')}, last tested before {some_of(changed)} changed. "
+            "Next: run the tests again, and upload before anything changes a tracked file. "
+            "If a fixture's test is gone, delete the fixture.",
             "pending",
         )
     if current.unsteady:

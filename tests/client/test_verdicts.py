@@ -47,7 +47,7 @@ def test_a_verdict_does_not_outlive_the_edit_that_it_was_made_on(tree, send, ci)
     verdict, said, sent = send(tree, CI=ci)
     assert verdict is None
     assert "candidate" not in sent
-    assert "Left out the verdict of 1 fixture: app.py changed after the tests ran" in said
+    assert "Left out the verdict of 1 fixture, last tested before app.py changed" in said
 
 
 def test_nor_does_it_outlive_an_edit_to_a_fixture_that_the_code_may_read(tree, send):

@@ -40,7 +40,8 @@ def test_the_page_the_api_and_the_status_say_the_same(ci, untested, browsing):
     said = "1 fixture is no longer tested (b.txt)"
     assert unmet(untested) == [("verdict", "missing", ["b.txt"])]
     assert untested["reasons"] == [
-        f"{said}: run the tests before the upload, or have a reviewer accept that."
+        f"{said}: run the tests before the upload, delete a fixture whose test is gone, "
+        "or have a reviewer accept that."
     ]
     assert ci.status(untested) == "Fixtures are no longer tested"
     assert said in browsing.get(untested["url"]).text
@@ -161,3 +162,8 @@ def test_a_renamed_fixture_still_owes_its_verdict_and_a_deleted_one_does_not(ci,
     renamed = ci.propose({"a.txt": "alpha", "c.txt": "beta"}, verdicts=ONLY_A)
     assert ("verdict", "missing", ["c.txt"]) in unmet(renamed)
     assert unmet(ci.propose({"a.txt": "alpha"}, verdicts=ONLY_A)) == [("decision", "missing", [])]
+
+
+def test_the_settings_are_not_counted_as_a_fixture(ci):
+    run = ci.land({"a.txt": "One."}, settings={"fixtures": ["a.txt"]})
+    assert run["reasons"] == ["2 edits to review."]
