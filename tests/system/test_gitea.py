@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -49,7 +50,9 @@ def test_a_pull_request_merges_only_while_its_edits_are_approved(
     def push_and_upload(text):
         commit = repository.commit({"fixtures/turn.txt": text})
         repository.git("push", "--quiet", "origin", "topic")
-        gitea.send("POST", f"{shop.route}/pulls", base="main", head="topic", title="Dates")
+        # Gitea takes in a push after it has answered. 409 says that the request is open already.
+        opening = partial(gitea.send, "POST", f"{shop.route}/pulls", base="main", head="topic")
+        wait_for(lambda: opening(title="Dates").status_code in (201, 409))
         wait_for(lambda: gitea.call("GET", f"{shop.route}/pulls/1")["head"]["sha"] == commit)
         event = {"pull_request": gitea.call("GET", f"{shop.route}/pulls/1")}
         (tmp_path / "event.json").write_text(json.dumps(event))
