@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -22,7 +22,8 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Min
 
 from fixtures_app.models import Project, User
-from fixtures_app.operations.migrating import require_database
+from fixtures_app.operations.errors import NotDoneError
+from fixtures_app.operations.migrating import holds_data, require_database
 from promptreview.user_files import RefusedError, change_file
 
 _FORMAT = 1
@@ -35,7 +36,7 @@ def back_up(file: Path) -> tuple[int, Path | None]:
     """The number of rows, and the folder to which another database's backup was moved."""
     require_database(migrated=False)
     if file.is_dir() or not file.parent.is_dir():
-        raise CommandError(f"cannot write {file}: name a file in a folder that exists")
+        raise NotDoneError(f"cannot write {file}: name a file in a folder that exists")
     # It tells one database from another, and is the same after a restore.
     since = str(Project.objects.aggregate(first=Min("created_at"))["first"])
     rows = 0
@@ -54,7 +55,7 @@ def back_up(file: Path) -> tuple[int, Path | None]:
             file, write, expected=lambda old: bool(_header_of(old)), root=None, keep_in=keep_in
         )
     except RefusedError as refusal:
-        raise CommandError(refusal) from None
+        raise NotDoneError(refusal) from None
     return rows, keep_in
 
 
@@ -75,7 +76,7 @@ def _write_rows(out: TextIO, since: str) -> int:
 
 def _header_of(file: Path) -> dict[str, Any] | None:
     """None unless it is a backup."""
-    with suppress(CommandError):
+    with suppress(NotDoneError):
         header = next(_lines(file), None) if file.is_file() else None
         if isinstance(header, dict) and "promptreview_backup" in header:
             return header
@@ -90,17 +91,16 @@ def restore(file: Path) -> int:
 
 def load(file: Path) -> int:
     """Leaves the database in the schema that the backup was made from."""
-    tables = connection.introspection.table_names()
-    if any(model._meta.db_table in tables and model.objects.exists() for model in (User, Project)):
-        raise CommandError("this database is in use. Restore into an empty database or data folder")
+    if holds_data():
+        raise NotDoneError("this database is in use. Restore into an empty database or data folder")
     lines = _lines(file)
     header = next(lines, None)
     if not isinstance(header, dict) or header.get("promptreview_backup") != _FORMAT:
-        raise CommandError(f"{file} is not a backup that this version can read")
+        raise NotDoneError(f"{file} is not a backup that this version can read")
     executor = MigrationExecutor(connection)
     applied = [(app, name) for app, name in header["migrations"] if app in _APPS]
     if unknown := set(applied) - executor.loader.graph.nodes.keys():
-        raise CommandError(
+        raise NotDoneError(
             f"the backup is from a newer version (it has {min(unknown)}); upgrade first"
         )
     targets = list(dict(applied).items())
@@ -124,7 +124,7 @@ def _stored_models() -> list[type[models.Model]]:
     loader = MigrationExecutor(connection).loader
     applied = sorted(key for key in loader.applied_migrations if key[0] in _APPS)
     if unknown := set(applied) - loader.graph.nodes.keys():
-        raise CommandError(f"the database is from a newer version (it has {min(unknown)})")
+        raise NotDoneError(f"the database is from a newer version (it has {min(unknown)})")
     schema = loader.project_state(applied).apps
     # Links to Django's own groups and permissions are not used, and their ids differ between
     # databases.
@@ -175,7 +175,7 @@ def _lines(file: Path) -> Iterator[Any]:
         with gzip.open(file, "rt") as lines:
             yield from map(json.loads, lines)
     except (OSError, EOFError, ValueError, zlib.error) as error:
-        raise CommandError(f"cannot read {file}, so nothing was restored: {error}") from None
+        raise NotDoneError(f"cannot read {file}, so nothing was restored: {error}") from None
 
 
 def _insert_rows(lines: Iterator[Any], schema: Any) -> int:
@@ -210,4 +210,4 @@ def _insert_rows(lines: Iterator[Any], schema: Any) -> int:
                 field.auto_now = field.auto_now_add = False
         elif line.get("rows") == rows and next(lines, None) is None:
             return rows
-    raise CommandError("the backup is cut off, so nothing was restored")
+    raise NotDoneError("the backup is cut off, so nothing was restored")

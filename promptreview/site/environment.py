@@ -52,7 +52,9 @@ def database(folder: Path) -> dict[str, Any]:
         config = dict(dj_database_url.parse(url))
     else:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": folder / SQLITE_FILE}
+        if not (file := folder / SQLITE_FILE).exists():
+            file.touch(mode=0o600)  # The folder may have been there, and be open to everyone.
+        config = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}
     if config["ENGINE"].endswith("sqlite3"):
         config["OPTIONS"] = {
             # A writer that takes its lock late cannot wait for it, and fails as "locked".

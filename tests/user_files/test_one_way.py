@@ -23,8 +23,8 @@ OWN_FILES = {
     "promptreview/client/originals.py": "copy put_back",
     # Appends to the step summary of GitHub's runner.
     "promptreview/cli/upload.py": "_write_reports",
-    # Creates a key where there is none.
-    "promptreview/site/environment.py": "secret_key",
+    # Creates a key and a database where there is none.
+    "promptreview/site/environment.py": "secret_key database",
     # The draft that `change_file` hands it.
     "fixtures_app/operations/backups.py": "write",
     # A temporary repository.

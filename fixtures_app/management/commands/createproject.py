@@ -1,9 +1,10 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 from django.db import connection
 
 from fixtures_app.models import AuditEvent, Token
+from fixtures_app.operations.errors import NotDoneError
 from fixtures_app.operations.migrating import migrate
 from fixtures_app.views.forms import NewProjectForm
 
@@ -21,7 +22,7 @@ class Command(BaseCommand):
         migrate()
         form = NewProjectForm({"name": name})
         if not form.is_valid():
-            raise CommandError(" ".join(map(str, form.errors["name"])), returncode=2)
+            raise NotDoneError(" ".join(map(str, form.errors["name"])))
         form.instance.default_branch = default_branch
         project = form.save()
         AuditEvent.log(project, None, "token", "created the upload token CI")

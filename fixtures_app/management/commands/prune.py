@@ -1,9 +1,10 @@
 from datetime import timedelta
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 
 from fixtures_app.models import Project
+from fixtures_app.operations.errors import NotDoneError
 from fixtures_app.operations.migrating import require_database
 from fixtures_app.operations.pruning import prune
 from promptreview.wording import count
@@ -22,7 +23,7 @@ class Command(BaseCommand):
 
     def handle(self, *_: Any, days: int, **__: Any) -> None:
         if days < 0:
-            raise CommandError(f"--days must be 0 or more, not {days}")
+            raise NotDoneError(f"--days must be 0 or more, not {days}")
         require_database()
         for project in Project.objects.order_by("slug"):
             pruned = prune(project, timedelta(days=min(days, _MOST_DAYS)))

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 from django.core.wsgi import get_wsgi_application
 from waitress.server import create_server
 
 from fixtures_app.background import jobs
 from fixtures_app.models import User
+from fixtures_app.operations.errors import NotDoneError
 from fixtures_app.operations.migrating import migrate
 from fixtures_app.operations.pools import Pools
 from fixtures_app.people.invitations import invite
@@ -77,8 +78,8 @@ class Command(BaseCommand):
                 ident="promptreview",
             )
         except (OSError, ValueError) as error:
-            raise CommandError(
-                f"cannot listen on {host}:{port} ({error}); try another --port", returncode=2
+            raise NotDoneError(
+                f"cannot listen on {host}:{port} ({error}); try another --port"
             ) from None
 
     def _welcome(self, address: str, demo: bool) -> None:
