@@ -95,7 +95,7 @@ _UNKNOWN = Wording(
 )
 
 
-class Line(NamedTuple):
+class Explanation(NamedTuple):
     """Why an obligation is not met, and what to do."""
 
     obligation: Obligation
@@ -116,8 +116,8 @@ def unmet(run: Run) -> list[Obligation]:
     return sorted(found, key=lambda each: each.state != Gate.FAILED)
 
 
-def lines(run: Run) -> list[Line]:
-    return [Line(each, *words) for each in unmet(run) for words in _words(run, each)]
+def lines(run: Run) -> list[Explanation]:
+    return [Explanation(each, *words) for each in unmet(run) for words in _words(run, each)]
 
 
 def status_of(run: Run) -> str:

@@ -38,7 +38,7 @@ def summary(run: Run) -> str:
     return "; ".join(pieces)
 
 
-def reasons(run: Run, lines: list[obligations.Line]) -> list[str]:
+def reasons(run: Run, lines: list[obligations.Explanation]) -> list[str]:
     accepted = [
         f"{review.user} accepted that {count(review.fixtures, 'check')} need not run: "
         f"{shorten(review.reason, 300)}"

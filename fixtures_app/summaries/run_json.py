@@ -69,7 +69,7 @@ def run_as_json(run: Run, site: str) -> dict[str, Any]:
     }
 
 
-def _obligations(run: Run, lines: list[obligations.Line]) -> list[dict[str, Any]]:
+def _obligations(run: Run, lines: list[obligations.Explanation]) -> list[dict[str, Any]]:
     return [
         {
             "owed": each.owed,
