@@ -94,7 +94,7 @@ def test_the_same_names_tell_in_an_address_and_in_headers(request_):
         {"API_KEY_ID": OPAQUE, "secret_name": OPAQUE, "tokenAddress": OPAQUE},
         {"sync_token": OPAQUE, "clientRequestToken": OPAQUE, "prompt_cache_key": OPAQUE},
         {"sell_token": "0x" + "9f3a7c2e8b4d6a1e5c0f" * 2, "bypass": OPAQUE},
-        {"out": "PWD=/home/runner/work/shop2x/shop2x\nAPP_CREDENTIALS=keys/shop-9f3a7c2e8b.json"},
+        {"out": "PWD=/builds/shop/work/shop2x/shop2x\nAPP_CREDENTIALS=keys/shop-9f3a7c2e8b.json"},
         {"out": "password=request.form['password2']\napi_key=load_key(version=2)"},
         {"out": "password = hashlib.sha256(raw).hexdigest()"},
         {"out": "auth = self._client.SigV4AuthHandler\ntoken = b64encode(userpass).decode()"},

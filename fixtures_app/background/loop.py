@@ -69,12 +69,12 @@ class Loop:
     def _ask(self, job: Job) -> None:
         if time.monotonic() >= self._asked_at.get(job, -job.every_seconds) + job.every_seconds:
             self._asked_at[job] = time.monotonic()
-            tasks = dict.fromkeys(job.due())
-            due, self._due[job] = {task.project_id for task in tasks}, tasks
+            tasks = list(job.due())
+            self._due[job] = dict.fromkeys(tasks)
             # An upload or another process may have done the work meanwhile.
-            _forget(
-                it for it in JobFailure.objects.filter(job=job.title) if it.project_id not in due
-            )
+            due = {task.project_id for task in tasks}
+            failures = JobFailure.objects.filter(job=job.title)
+            _forget(each for each in failures if each.project_id not in due)
 
     def _start(self, job: Job) -> None:
         self._running = {key: each for key, each in self._running.items() if each.is_alive()}

@@ -55,7 +55,7 @@ class _NoRedirects(urllib.request.HTTPRedirectHandler):
 
 @cache
 def _opener(url: str) -> urllib.request.OpenerDirector:
-    """One for all requests, since reading the trusted certificates takes longer than most."""
+    """One for all requests, so that the trusted certificates are read only once."""
     context = ssl.create_default_context() if url.startswith("https://") else None
     return urllib.request.build_opener(_NoRedirects, urllib.request.HTTPSHandler(context=context))
 

@@ -58,16 +58,16 @@ def _elements(inside: str) -> _Step:
     keys, is_wanted = condition[1].split("."), condition[2] == "="
     matches = re.compile(condition[3], re.DOTALL).fullmatch
 
+    def holds(value: Json) -> bool:
+        # Not with `_pick`: this runs for each event of a stream, and needs only plain keys.
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        if value is None or isinstance(value, (dict, list)):
+            return False
+        return bool(matches(str(value).lower() if isinstance(value, bool) else str(value)))
+
     def step(value: Json) -> list[Json]:
-        found = []
-        for element in value if isinstance(value, list) else [value]:
-            own = element
-            for key in keys:
-                own = own.get(key) if isinstance(own, dict) else None
-            is_plain = own is not None and not isinstance(own, (dict, list))
-            is_match = is_plain and matches(str(own).lower() if isinstance(own, bool) else str(own))
-            if element is not None and bool(is_match) == is_wanted:
-                found.append(element)
-        return found
+        elements = value if isinstance(value, list) else [value]
+        return [each for each in elements if each is not None and holds(each) == is_wanted]
 
     return step
